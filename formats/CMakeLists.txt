@@ -1,0 +1,18 @@
+ringtrace_find(lz4 lz4.h REQUIRED_PACKAGE liblz4-dev)
+
+# The settings and the hash table, which every layer may use.
+file(GLOB sources CONFIGURE_DEPENDS common/*.c)
+add_library(rt_common STATIC ${sources})
+ringtrace_layer(rt_common PUBLIC common)
+
+add_library(rt_event_kinds INTERFACE)
+target_include_directories(rt_event_kinds INTERFACE
+    "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+install(DIRECTORY include/ DESTINATION include)
+
+# Its users choose the LZ4 to link: the recorder takes a private copy where it can.
+file(GLOB sources CONFIGURE_DEPENDS codec/*.c calls/*.c)
+add_library(rt_formats STATIC ${sources})
+ringtrace_layer(rt_formats PUBLIC .)
+target_include_directories(rt_formats PRIVATE "${lz4_INCLUDE_DIR}")
+target_link_libraries(rt_formats PUBLIC rt_common rt_event_kinds Threads::Threads)

@@ -1,0 +1,43 @@
+/* The clock of all events. */
+#ifndef RT_CLOCK_H
+#define RT_CLOCK_H
+
+#include "formats/clock_pair.h"
+
+#include <stdbool.h>
+#include <time.h>
+
+#pragma GCC visibility push(default)
+
+extern enum rt_clock_kind rt_clock_in_use;
+
+/* Picks the CPU's counter, if that is allowed and it is invariant. Call before any reading. */
+void rt_clock_choose(bool allow_counter);
+
+struct rt_clock_pair rt_clock_pair_now(void);
+
+#pragma GCC visibility pop
+
+static inline uint64_t rt_clock_ns(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static inline uint64_t rt_clock_ticks(void)
+{
+#if defined(__x86_64__)
+    if (__builtin_expect(rt_clock_in_use == RT_CLOCK_COUNTER, 1))
+        return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+    if (__builtin_expect(rt_clock_in_use == RT_CLOCK_COUNTER, 1)) {
+        uint64_t ticks;
+        __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+        return ticks;
+    }
+#endif
+    return rt_clock_ns(CLOCK_MONOTONIC);
+}
+
+#endif

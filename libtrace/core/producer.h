@@ -1,0 +1,82 @@
+/* A thread's way into its lane. Appending takes no lock, allocation, system call or atomic
+ * read-modify-write; a few times per lap of the lane, the slow path wakes the drain. */
+#ifndef RT_PRODUCER_H
+#define RT_PRODUCER_H
+
+#include "core/clock.h"
+#include "formats/ring.h"
+
+struct rt_producer {
+    /* Never NULL. A thread without a lane of its own has a private stand-in. */
+    struct rt_lane *lane;
+    struct rt_ring *ring; /* Likewise a stand-in, and paused, once the recording is over. */
+    struct rt_record *records;
+    uint64_t mask;
+    uint64_t head;
+    uint64_t limit;   /* From this position on, appends take the slow path. */
+    uint64_t id_base; /* rt_event_id of position 0. */
+    uint16_t lane_number;
+    uint16_t scope; /* The innermost named region. */
+    bool timed;     /* False at the level `counts`. */
+    bool shared;
+};
+
+#pragma GCC visibility push(default)
+
+extern __thread struct rt_producer *rt_this_producer __attribute__((tls_model("initial-exec")));
+
+/* Gives this thread a lane, which returns to the pool when the thread ends. NULL when there is no
+ * recording. The tracer's own threads ask for a `small` one before their first event. */
+struct rt_producer *rt_producer_attach(bool small);
+
+uint64_t rt_producer_append_slowly(struct rt_producer *producer, const struct rt_record *record);
+
+/* Counts an unsuccessful poll, a RINGTRACE_CALL, into the open fold of its call and site. */
+void rt_producer_poll(struct rt_producer *producer, const struct rt_record *record);
+
+#pragma GCC visibility pop
+
+static inline struct rt_producer *rt_producer_get(void)
+{
+    struct rt_producer *producer = rt_this_producer;
+    return __builtin_expect(producer != NULL, 1) ? producer : rt_producer_attach(false);
+}
+
+static inline uint64_t rt_producer_now(const struct rt_producer *producer)
+{
+    return producer->timed ? rt_clock_ticks() : 0;
+}
+
+/* Fills in where the thread is: region, scope and phase. */
+static inline void rt_producer_locate(const struct rt_producer *producer, struct rt_signature *sig)
+{
+    sig->region = atomic_load_explicit(&producer->ring->region, memory_order_relaxed);
+    sig->phase = atomic_load_explicit(&producer->ring->phase, memory_order_relaxed);
+    sig->scope = producer->scope;
+}
+
+static inline bool rt_producer_paused(const struct rt_producer *producer)
+{
+    return atomic_load_explicit(&producer->ring->paused, memory_order_relaxed) != 0;
+}
+
+/* Appends without looking for room. */
+static inline uint64_t rt_producer_put(struct rt_producer *producer, const struct rt_record *record)
+{
+    uint64_t position = producer->head++;
+    producer->records[position & producer->mask] = *record;
+    /* Publishes the record; the drain and outside readers acquire. */
+    atomic_store_explicit(&producer->lane->head, position + 1, memory_order_release);
+    return producer->id_base | position;
+}
+
+/* Returns the event's id, or 0 if it was not recorded (paused, or dropped). */
+static inline uint64_t rt_producer_append(struct rt_producer *producer,
+                                          const struct rt_record *record)
+{
+    if (__builtin_expect(producer->head >= producer->limit || rt_producer_paused(producer), 0))
+        return rt_producer_append_slowly(producer, record);
+    return rt_producer_put(producer, record);
+}
+
+#endif

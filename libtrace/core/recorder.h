@@ -1,0 +1,70 @@
+/* The recorder of this process: what the MPI wrappers and the API record through.
+ *
+ * Everything is thread-safe, leaves errno alone, and does nothing when there is no recording:
+ * before the start, at the level `off`, after exit handlers, and in a forked child. */
+#ifndef RT_RECORDER_H
+#define RT_RECORDER_H
+
+#include "common/settings.h"
+#include "formats/block.h"
+#include "formats/definitions.h"
+
+#include <pthread.h>
+
+#pragma GCC visibility push(default)
+
+/* Reads the settings, makes the ring and starts the drain, the first time. Call it before
+ * MPI_Init, which may change the launcher's variables. True while there is a recording. */
+bool rt_recorder_start(void);
+
+/* NULL when there is no recording. It stays mapped until the process ends, but not across fork. */
+struct rt_ring *rt_recorder_ring(void);
+
+/* Valid after rt_recorder_start, whatever it returned. A bad value has become the default. */
+uint64_t rt_recorder_number(enum rt_setting_id setting);
+const char *rt_recorder_text(enum rt_setting_id setting);
+
+/* Records the rank and size, and takes this rank's share of max_size. */
+void rt_recorder_set_world(int rank, int size);
+
+/* Waits, for stall_timeout at most, until all that was recorded is in the trace folder. */
+void rt_recorder_flush(void);
+
+/* Appends to the definitions stream, under a lock: not for hot paths. */
+void rt_define(enum rt_definition_kind kind, uint64_t id, struct rt_bytes head,
+               struct rt_bytes rest);
+void rt_define_name(enum ringtrace_name_space space, uint32_t number, const char *text);
+__attribute__((format(printf, 2, 3))) void rt_define_property(const char *key, const char *format,
+                                                              ...);
+
+/* One line on stderr. Works without a recording too. */
+__attribute__((format(printf, 1, 2))) void rt_warn(const char *format, ...);
+
+/* Starts a thread that blocks all signals. Returns an error number, or 0. */
+int rt_thread_spawn(const char *name, void *(*run)(void *), void *argument, pthread_t *thread);
+
+/* What another part of the library asks of the recorder. Any member may be NULL. */
+struct rt_extension {
+    /* Runs on the drain thread at every flush, and once more at exit: appends the snapshot
+     * numbered `snapshot`, which replaces the last one. False, or no bytes, writes none. */
+    bool (*capture)(struct rt_buffer *out);
+    uint16_t snapshot;
+    /* Runs in the exiting thread, while events can still be recorded. */
+    void (*before_exit)(void);
+    /* Sees the totals of every event exactly once, as it leaves the ring. It runs under the
+     * recorder's lock, and so may not record or define. */
+    void (*observe)(const struct rt_total *totals, size_t count);
+    struct rt_extension *next; /* The recorder's. */
+};
+
+/* The extension must last as long as the process. */
+void rt_recorder_extend(struct rt_extension *extension);
+
+/* Under the recorder's lock, calls `visit` with the totals of the events that `observe` has not
+ * yet seen, and last with a count of 0: with the observed ones they are all events so far. */
+void rt_recorder_peek(void (*visit)(const struct rt_total *totals, size_t count, void *argument),
+                      void *argument);
+
+#pragma GCC visibility pop
+
+#endif

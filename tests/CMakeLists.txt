@@ -1,0 +1,38 @@
+ringtrace_find(cmocka cmocka.h REQUIRED_PACKAGE libcmocka-dev)
+find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
+
+# Test programs stay out of bin/, which mirrors an installed tree.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+
+function(ringtrace_add_test name)
+    get_filename_component(folder "${CMAKE_CURRENT_SOURCE_DIR}" NAME)
+    add_test(NAME ${folder}/${name} COMMAND ${ARGN})
+    set(environment "RT_BUILD=${PROJECT_BINARY_DIR}" "PYTHONDONTWRITEBYTECODE=1"
+        "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests")
+    set_tests_properties(${folder}/${name} PROPERTIES
+        SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT "${environment}")
+endfunction()
+
+# Makes a test of each test_*.py and test_*.c of the calling folder. The arguments are the
+# libraries that the C tests link, besides cmocka.
+function(ringtrace_add_tests)
+    file(GLOB files CONFIGURE_DEPENDS test_*.c test_*.py)
+    foreach(file IN LISTS files)
+        get_filename_component(target "${file}" NAME_WE)
+        string(REGEX REPLACE "^test_" "" name ${target})
+        if(file MATCHES "\\.py$")
+            ringtrace_add_test(${name} "${Python3_EXECUTABLE}" "${file}")
+        else()
+            add_executable(${target} "${file}")
+            target_link_libraries(${target} PRIVATE ${ARGN} dep::cmocka)
+            ringtrace_add_test(${name} ${target})
+        endif()
+    endforeach()
+endfunction()
+
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list IN LISTS lists)
+    get_filename_component(folder "${list}" DIRECTORY)
+    add_subdirectory("${folder}")
+endforeach()

@@ -1,0 +1,112 @@
+"""What the command-line and MPI tests share. RT_BUILD names the build tree; CTest sets it."""
+
+import csv
+import io
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("RT_BUILD", SOURCE / "build")).resolve()
+RINGTRACE = BUILD / "bin" / "ringtrace"
+FRONT = BUILD / "lib" / "libringtrace.so"
+PROGRAMS = BUILD / "tests" / "bin"
+MPIS = ("openmpi", "mpich")
+
+
+def require(*programs):
+    """Ends the test file as skipped unless all the programs are installed."""
+    for program in programs:
+        if not shutil.which(program):
+            print(f"skipped: {program} is not installed")
+            sys.exit(77)
+
+
+def launcher(mpi, ranks):
+    """The start of a command line that runs a program on this machine."""
+    extra = ["--oversubscribe"] if mpi == "openmpi" else []
+    return [f"mpirun.{mpi}", *extra, "-n", str(ranks)]
+
+
+class Case(unittest.TestCase):
+    """A test with a folder of its own, `self.dir`, in which commands run and rings are kept."""
+
+    def setUp(self):
+        self.dir = Path(tempfile.mkdtemp(prefix="rt-test-"))
+        self.addCleanup(shutil.rmtree, self.dir, ignore_errors=True)
+        self.rings = self.dir / "rings"
+        self.rings.mkdir()
+        self.env = {k: v for k, v in os.environ.items() if not k.startswith("RINGTRACE_")}
+        self.env.update(
+            RINGTRACE_RING_DIR=str(self.rings),
+            OMPI_MCA_btl="self,vader",
+            OMPI_MCA_mpi_yield_when_idle="1",
+            OMPI_MCA_hwloc_base_binding_policy="none",
+            OMPI_MCA_orte_tmpdir_base=str(self.dir),
+            UCX_TLS="self,sm",
+        )
+        if os.geteuid() == 0:
+            self.env.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
+
+    def start(self, *command, env=None, **options):
+        """Starts a command in a process group that is ended with the test."""
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        process = subprocess.Popen(
+            [str(word) for word in command],
+            env={**self.env, **(env or {})},
+            encoding="utf-8",
+            errors="replace",
+            start_new_session=True,
+            **{"cwd": self.dir, **pipes, **options},
+        )
+        self.addCleanup(self._end, process)
+        return process
+
+    @staticmethod
+    def _end(process):
+        # A launcher needs SIGTERM to take its ranks with it.
+        for number in (signal.SIGTERM, signal.SIGKILL):
+            if process.poll() is None:
+                os.killpg(process.pid, number)
+                try:
+                    process.wait(timeout=5)
+                except subprocess.TimeoutExpired:
+                    continue
+        for pipe in (process.stdin, process.stdout, process.stderr):
+            if pipe:
+                pipe.close()
+
+    def sh(self, *command, status=0, timeout=300, **options):
+        """Runs a command to its end and checks its exit status, unless that is None."""
+        process = self.start(*command, **options)
+        out, err = process.communicate(timeout=timeout)
+        if status is not None:
+            self.assertEqual(process.returncode, status, f"{process.args}\n{out}\n{err}")
+        return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
+    def ringtrace(self, *arguments, **options):
+        return self.sh(RINGTRACE, *arguments, **options)
+
+    def trace(self, mpi, ranks, *command, output="trace", run_options=(), **options):
+        """Traces an MPI program into the folder `output`."""
+        launch = [*launcher(mpi, ranks), *command]
+        return self.ringtrace("run", "-o", output, *run_options, "--", *launch, **options)
+
+    def rows(self, *arguments, **options):
+        """A command's CSV output, as dictionaries of text."""
+        out = self.ringtrace(*arguments, "--format", "csv", **options).stdout
+        return list(csv.DictReader(io.StringIO(out)))
+
+    def json(self, *arguments, **options):
+        return json.loads(self.ringtrace(*arguments, "--format", "json", **options).stdout)
+
+    def matrix(self, *arguments, trace="trace"):
+        """{(src, dst): (messages, bytes)}"""
+        rows = self.json("matrix", trace, *arguments)
+        return {(row["src"], row["dst"]): (row["messages"], row["bytes"]) for row in rows}
