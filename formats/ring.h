@@ -41,8 +41,8 @@ struct rt_lane {
     _Alignas(64) _Atomic uint64_t head;
     /* The folds count only while this equals `head`: the store that publishes them as records
      * also retires them, so a kill never leaves them counted twice. */
-    uint64_t fold_position;
-    uint32_t fold_count;
+    _Atomic uint64_t fold_position;
+    _Atomic uint32_t fold_count;
     _Atomic uint32_t use;
     _Atomic uint64_t dropped; /* Events that never got a position. */
     _Atomic uint64_t stalls;  /* How often, and how long, the producer waited for room. */
@@ -55,7 +55,7 @@ struct rt_lane {
     _Alignas(64) _Atomic uint64_t tail;
     uint64_t records_offset;
     uint32_t capacity; /* A power of two. */
-    int32_t tid;
+    _Atomic int32_t tid;
 };
 
 /* Positions from..to of one lane; empty when they are equal. */
