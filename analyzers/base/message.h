@@ -1,0 +1,28 @@
+/* Messages on stderr, one line each, starting "ringtrace: ". Control characters in them are
+ * escaped, so they may quote anything. Any thread may call these. */
+#ifndef RT_MESSAGE_H
+#define RT_MESSAGE_H
+
+#define RT_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+enum rt_exit {
+    RT_EXIT_OK,
+    RT_EXIT_FINDING,
+    RT_EXIT_FAILED
+};
+
+RT_PRINTF(1) void rt_note(const char *format, ...);
+RT_PRINTF(1) void rt_warn(const char *format, ...);
+
+/* Names the cause and the way out. */
+RT_PRINTF(1) void rt_error(const char *format, ...);
+
+/* The same, as an expression: return rt_fail(...). */
+#define rt_fail(...) (rt_error(__VA_ARGS__), RT_EXIT_FAILED)
+
+/* Shows "what: 40%" if stderr is a terminal and the command has already taken a second. It is
+ * cheap enough to call for each block or process. Any message clears it too. */
+void rt_progress_show(const char *what, double share);
+void rt_progress_clear(void);
+
+#endif

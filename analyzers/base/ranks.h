@@ -1,0 +1,28 @@
+/* Sets of world ranks, as users type and read them: 0-3,8. */
+#ifndef RT_RANKS_H
+#define RT_RANKS_H
+
+#include <ringtrace/reader.h>
+
+/* Ascending, disjoint ranges of stride 1. With no ranges it stands for every rank. */
+struct rt_ranks {
+    struct ringtrace_rank_range *ranges;
+    size_t count;
+};
+
+/* On failure prints an error that names `option`, and leaves nothing to free. */
+bool rt_ranks_parse(const char *option, const char *text, struct rt_ranks *ranks);
+
+/* Prints an error unless every rank is below `world_size`. */
+bool rt_ranks_check(const char *option, const struct rt_ranks *ranks, uint32_t world_size);
+
+/* Adds a rank that is above all those in the set. */
+void rt_ranks_append(struct rt_ranks *ranks, int32_t rank);
+
+bool rt_ranks_contain(const struct rt_ranks *ranks, int32_t rank);
+void rt_ranks_close(struct rt_ranks *ranks);
+
+/* "0-3,8,10-20:2", to be freed. Past `most` ranges it ends in ",...". */
+char *rt_ranks_spell(const struct ringtrace_rank_range *ranges, size_t count, size_t most);
+
+#endif

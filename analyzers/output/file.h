@@ -1,0 +1,22 @@
+/* An output file that is whole or absent: it is written beside its path, then renamed. The
+ * temporary file is also removed if the command exits or is interrupted. One at a time. */
+#ifndef RT_FILE_H
+#define RT_FILE_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+struct rt_file {
+    FILE *stream;    /* Write here, or give it to a child as its stdout. */
+    char *path;      /* Where it will end up. */
+    char *temporary; /* NULL for a device, a pipe or "-" (stdout), which are written directly. */
+};
+
+/* Both print an error on failure. After a failure or a commit there is nothing to discard. */
+bool rt_file_open(const char *path, struct rt_file *file);
+bool rt_file_commit(struct rt_file *file);
+
+/* Leaves whatever was at the path before. */
+void rt_file_discard(struct rt_file *file);
+
+#endif
