@@ -1,0 +1,2 @@
+install(DIRECTORY ./ DESTINATION share/doc/ringtrace PATTERN CMakeLists.txt EXCLUDE)
+install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" DESTINATION share/doc/ringtrace)

@@ -1,0 +1,76 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: installs packages and builds.
+
+root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
+build=$root/build
+
+say() {
+    printf '%s: %s\n' "${0##*/}" "$*" >&2
+}
+
+fail() {
+    say "$@"
+    exit 2
+}
+
+# Prints the packages of the named lists that this machine lacks. A line of packages/NAME.txt is a
+# Debian package, and optionally a command that makes it unnecessary if it is on PATH.
+missing_packages() {
+    local list package command
+    for list; do
+        while read -r package command || [[ $package ]]; do
+            if [[ ! $package || $package == \#* ]] || command -v "$command" >/dev/null; then
+                continue
+            fi
+            if [[ $(dpkg-query -W -f='<${db:Status-Status}>' "$package" 2>&1) != *'<installed>'* ]]
+            then
+                echo "$package"
+            fi
+        done <"$root/scripts/packages/$list.txt"
+    done | sort -u
+}
+
+# Installs what is missing of the named lists.
+install_packages() {
+    [[ ! ${NO_INSTALL:-} ]] || return 0
+    local missing as_root=()
+    mapfile -t missing < <(missing_packages "$@")
+    ((${#missing[@]})) || return 0
+
+    local way_out="Provide them another way (docs/install.md) and run this again with NO_INSTALL=1."
+    command -v apt-get >/dev/null ||
+        fail "there is no apt-get to install these Debian packages with: ${missing[*]}. $way_out"
+    say "installing with apt-get: ${missing[*]}"
+    if ((EUID != 0)); then
+        as_root=(sudo)
+        sudo true 2>/dev/null ||
+            fail "that takes root, and sudo is missing or refused. $way_out"
+    fi
+    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive
+        apt-get -qq -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0)
+    "${apt[@]}" update </dev/null >&2 || say "some package indexes could not be updated; going on"
+    "${apt[@]}" install -y --no-install-recommends --no-remove "${missing[@]}" </dev/null >&2 ||
+        fail "apt-get could not install them. $way_out"
+}
+
+# Installs every list but those of lint.sh and bench.sh.
+install_test_packages() {
+    local file lists=()
+    for file in "$root"/scripts/packages/*.txt; do
+        case ${file##*/} in
+        lint* | bench*) ;;
+        *) lists+=("$(basename "$file" .txt)") ;;
+        esac
+    done
+    install_packages "${lists[@]}"
+}
+
+# The arguments are CMake's.
+configure() {
+    cmake -S "$root" -B "$build" --log-level=WARNING "$@" >/dev/null
+}
+
+compile() {
+    say "building in $build"
+    cmake --build "$build" --parallel "$(nproc)"
+}
