@@ -41,7 +41,7 @@ json.dump(list(entries.values()), sys.stdout)
 tidy() {
     local folder options=(-p "$build/lint" --quiet)
     for folder in $(mpicc.openmpi --showme:incdirs); do
-        options+=("--extra-arg=-idirafter$folder")
+        options+=("--extra-arg-before=-idirafter$folder")
     done
     printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" clang-tidy "${options[@]}" 2>&1 |
         sed -E '/^[0-9]+ warnings? generated\.$/d'
