@@ -1,0 +1,91 @@
+#include "cli/help.h"
+
+#include "base/memory.h"
+#include "cli/options.h"
+#include "output/fold.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define COMMAND_WIDTH 11
+#define OPTION_WIDTH 22
+
+static int compare_commands(const void *a, const void *b)
+{
+    const struct rt_command *left = a;
+    const struct rt_command *right = b;
+    if (left->group != right->group)
+        return RT_COMPARE(left->group, right->group);
+    int order = RT_COMPARE(left->order, right->order);
+    return order ? order : strcmp(left->name, right->name);
+}
+
+static void print_entry(FILE *stream, const char *term, int width, const char *meaning)
+{
+    if (strlen(term) < (size_t)width)
+        fprintf(stream, "  %-*s", width, term);
+    else
+        fprintf(stream, "  %s\n  %*s", term, width, "");
+    rt_fold_print(stream, 2 + (size_t)width, meaning);
+}
+
+void rt_help_overview(FILE *stream)
+{
+    static const char *const titles[] = {
+        [RT_GROUP_RECORDING] = "Recording",
+        [RT_GROUP_ANSWERS] = "Answers",
+        [RT_GROUP_LIVE] = "Live, or after a crash",
+        [RT_GROUP_FILES] = "Files",
+    };
+    size_t count = 0;
+    while (rt_command_table[count])
+        count++;
+    struct rt_command *commands = rt_allocate(count, sizeof *commands);
+    for (size_t i = 0; i < count; i++)
+        commands[i] = *rt_command_table[i];
+    qsort(commands, count, sizeof *commands, compare_commands);
+
+    fputs("Usage: ringtrace COMMAND [ARGUMENT]...\n\n"
+          "Trace an MPI program once, then ask what it did:\n"
+          "  ringtrace run -o melt -- mpirun -n 4 ./app\n"
+          "  ringtrace summary melt\n",
+          stream);
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || commands[i].group != commands[i - 1].group)
+            fprintf(stream, "\n%s:\n", titles[commands[i].group]);
+        print_entry(stream, commands[i].name, COMMAND_WIDTH, commands[i].summary);
+    }
+    fputs("\n'ringtrace COMMAND --help' gives a command's options, and an example.\n", stream);
+    free(commands);
+}
+
+static void print_option(const struct rt_command *command, const struct rt_option *option)
+{
+    char letter[] = {'-', option->letter, ',', ' ', '\0'};
+    char *term = rt_sprintf("%s--%s%s%s", option->letter ? letter : "", option->name,
+                            option->value ? " " : "", option->value ? option->value : "");
+    bool by = command->by && strcmp(option->name, "by") == 0;
+    char *meaning = rt_sprintf("%s%s%s", option->help, by ? " " : "", by ? command->by : "");
+    print_entry(stdout, term, OPTION_WIDTH, meaning);
+    free(meaning);
+    free(term);
+}
+
+void rt_help_command(const struct rt_command *command)
+{
+    printf("Usage: ringtrace %s %s\n\n%s.\n", command->name, command->usage, command->summary);
+    if (command->details) {
+        putchar('\n');
+        rt_fold_print(stdout, 0, command->details);
+    }
+    puts("\nOptions:");
+    const struct rt_option *option;
+    for (size_t i = 0; (option = rt_option_at(command, i)); i++)
+        print_option(command, option);
+    puts(strchr(command->example, '\n') ? "\nExamples:" : "\nExample:");
+    for (const char *line = command->example; *line;) {
+        int length = (int)strcspn(line, "\n");
+        printf("  %.*s\n", length, line);
+        line += length + (line[length] != '\0');
+    }
+}

@@ -1,0 +1,97 @@
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/help.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <signal.h>
+#include <string.h>
+
+static bool is_one_of(const char *word, const char *list)
+{
+    return rt_text_place(list, word, strlen(word)) >= 0;
+}
+
+static const struct rt_command *find_command(const char *name)
+{
+    struct rt_suggestion suggestion = {.word = name};
+    for (const struct rt_command *const *command = rt_command_table; *command; command++) {
+        if (strcmp((*command)->name, name) == 0)
+            return *command;
+        rt_suggestion_offer(&suggestion, (*command)->name);
+    }
+    rt_suggestion_offer(&suggestion, "--help");
+    rt_suggestion_offer(&suggestion, "--version");
+    if (suggestion.best)
+        rt_error("there is no command '%s'. Did you mean '%s'?", name, suggestion.best);
+    else if (name[0] == '-')
+        rt_error("the command must come before %s: see 'ringtrace --help'", name);
+    else
+        rt_error("there is no command '%s': 'ringtrace --help' lists them", name);
+    return NULL;
+}
+
+static int execute(const struct rt_command *command, const struct rt_arguments *arguments)
+{
+    if (rt_arguments_value(arguments, "help")) {
+        rt_help_command(command);
+        return RT_EXIT_OK;
+    }
+    /* A closed pipe ends a command quietly, whatever its parent did. A traced program, though,
+     * must inherit what it would have. */
+    if (!(command->takes & RT_TAKES_PROGRAM))
+        signal(SIGPIPE, SIG_DFL);
+    if (command->run)
+        return command->run(arguments);
+
+    struct rt_trace trace;
+    if (!rt_trace_open(arguments, arguments->operands[0], &trace))
+        return RT_EXIT_FAILED;
+    int status = command->analyze(arguments, &trace);
+    rt_trace_close(&trace);
+    return status;
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        rt_help_overview(stderr);
+        return RT_EXIT_FAILED;
+    }
+    if (is_one_of(argv[1], "--version|version")) {
+        puts("ringtrace " RINGTRACE_VERSION);
+        return RT_EXIT_OK;
+    }
+    bool help = is_one_of(argv[1], "--help|-h|help");
+    if (help && (argc == 2 || is_one_of(argv[2], "--help|-h|help"))) {
+        rt_help_overview(stdout);
+        return RT_EXIT_OK;
+    }
+    const struct rt_command *command = find_command(argv[1 + help]);
+    if (!command)
+        return RT_EXIT_FAILED;
+    if (help) {
+        rt_help_command(command);
+        return RT_EXIT_OK;
+    }
+
+    struct rt_arguments arguments;
+    int status = RT_EXIT_FAILED;
+    if (rt_arguments_parse(command, argc - 1, argv + 1, &arguments))
+        status = execute(command, &arguments);
+    rt_arguments_close(&arguments);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    /* Text is UTF-8 and numbers are spelled as in C, whatever the user's locale. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    int status = dispatch(argc, argv);
+    rt_progress_clear();
+    if (fflush(stdout) != 0)
+        return rt_fail("cannot write the output: %s", strerror(errno));
+    if (ferror(stdout))
+        return rt_fail("cannot write the output: check that its disk has room");
+    return status;
+}

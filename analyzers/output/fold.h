@@ -1,0 +1,11 @@
+/* Paragraphs for a terminal. */
+#ifndef RT_FOLD_H
+#define RT_FOLD_H
+
+#include <stdio.h>
+
+/* Prints text that starts in column `indent`, where the caller has left the cursor, and ends the
+ * line. Lines break at newlines, and between words to stay within the terminal. */
+void rt_fold_print(FILE *stream, size_t indent, const char *text);
+
+#endif
