@@ -1,0 +1,8 @@
+/* Looks at the programs on a command line for what keeps a library from being preloaded. */
+#ifndef RT_PROGRAM_H
+#define RT_PROGRAM_H
+
+/* The obstacle and the way round it, to be freed; or NULL if none is seen. */
+char *rt_program_obstacle(char *const *command);
+
+#endif
