@@ -1,0 +1,50 @@
+# Prepares to read `data`, a CSV file from ringtrace that a spreadsheet may have saved since: finds
+# the separator, the header row, and the columns named in `wanted`. A plot then reads it with
+#
+#   stats data using (is_row(0) ? take(whole(1), whole(2)) : 0) nooutput
+#   eval check_rows
+#
+# where whole(i) is the number in the i-th wanted column, and text(i) its text.
+
+array place[words(wanted)]
+ends_with(s, end) = strlen(s) >= strlen(end) && s[strlen(s) - strlen(end) + 1:*] eq end
+trimmed(s) = s eq "" ? s : s[1:1] eq " " || s[1:1] eq "\357\273\277" || s[1:1] eq '"' \
+    ? trimmed(s[2:*]) : ends_with(s, " ") || ends_with(s, "\r") || ends_with(s, '"') \
+    ? trimmed(s[1:strlen(s) - 1]) : s
+field(c) = (s_ = strcol(c), s_ eq "" ? s_ : trimmed(s_))
+place_of(name, c) = c > 16 ? 0 : lower(field(c)) eq name ? c : place_of(name, c + 1)
+is_header(dummy) = (sum [i = 1:words(wanted)] \
+    (place[i] = place_of(word(wanted, i), 1), place[i] > 0)) == words(wanted)
+
+set datafile commentschars ""
+found = 0
+do for [i = 1:3] {
+    if (!found) {
+        set datafile separator ",;\t"[i:i]
+        stats data every ::::20 using (found = found || is_header(0), 0) nooutput
+    }
+}
+if (!found) {
+    problem = data." has no header row with the columns ".wanted."; it should be the output of " \
+        ."ringtrace ".command." --format csv, in UTF-8"
+    eval fail
+}
+
+text(i) = field(place[i])
+is_blank(dummy) = text(1) eq "" && (sum [k = 2:words(wanted)] text(k) ne "") == 0
+
+# Digits, 12.0, 12.00 or 1.2E+10. What 1.234 and 1,234 mean depends on the country.
+is_spelling(s, x) = s eq sprintf("%.0f", x) || s eq sprintf("%.1f", x) || s eq sprintf("%.2f", x) \
+    || (!strstrt(s, ",") && strstrt(lower(s), "e+")) \
+    || (x > 1e15 && !strstrt(s, ",") && !strstrt(s, "."))
+complain(i) = (problem = problem ne "" ? problem : sprintf( \
+    "%s, row %d after the header: %s is '%s'; write a whole number, without separators or units", \
+    data, row, word(wanted, i), text(i)), 0)
+whole(i) = (x_ = column(place[i]), x_ >= 0 && (strcol(place[i]) eq sprintf("%.0f", x_) \
+    || (x_ == floor(x_) || x_ > 1e15) && is_spelling(text(i), x_)) ? x_ : complain(i))
+
+is_row(dummy) = row < 0 ? (row = is_header(0) ? 0 : -1, 0) \
+    : strcol(place[1]) eq "" && is_blank(0) ? 0 : (row = row + 1, 1)
+problem = ""
+row = -1
+check_rows = 'row = -1; if (problem ne "") { eval fail }'
