@@ -87,7 +87,8 @@ enum rt_gap_cause {
     RT_GAP_MAX_SIZE = 1,
     RT_GAP_STALL = 2,
     RT_GAP_WRITE_ERROR = 4,
-    RT_GAP_OVERWRITE = 8
+    RT_GAP_OVERWRITE = 8,
+    RT_GAP_DEFINITIONS = 16 /* At any level: some definitions were lost. */
 };
 
 struct rt_ring {

@@ -9,12 +9,15 @@
 struct rt_producer {
     /* Never NULL. A thread without a lane of its own has a private stand-in. */
     struct rt_lane *lane;
-    struct rt_ring *ring; /* Likewise a stand-in, and paused, once the recording is over. */
+    struct rt_ring *ring; /* Never NULL; paused once the recording is over. */
     struct rt_record *records;
     uint64_t mask;
     uint64_t head;
     uint64_t limit;   /* From this position on, appends take the slow path. */
     uint64_t id_base; /* rt_event_id of position 0. */
+    uint64_t next_wake; /* The drain is not woken again before this position. */
+    uint32_t dropping_since;
+    bool dropping;
     uint16_t lane_number;
     uint16_t scope; /* The innermost named region. */
     bool timed;     /* False at the level `counts`. */

@@ -1,0 +1,364 @@
+/* The thread that moves the ring's content to the trace folder. */
+#include "core/clock.h"
+#include "output.h"
+#include "ring_file.h"
+#include "state.h"
+#include "tally.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Waits are cut into slices, and a slice counts for no more than its length, so that a process
+ * that was suspended does not blame the disk when it wakes. */
+#define SLICE_NS UINT64_C(50000000)
+
+/* Between the drain and other threads. */
+static _Atomic uint64_t flushes_asked;
+static _Atomic uint64_t flushes_done;
+static _Atomic bool finish_asked;
+static _Atomic bool finished;
+
+static struct {
+    struct rt_encoder *encoder;
+    struct rt_buffer blocks;
+    struct rt_buffer section;
+    /* Second copies of definitions, held back so that one bad page cannot take both. */
+    struct rt_buffer echo;
+    uint64_t generation;
+    bool failed; /* A write has failed since the last flush. */
+    bool warned;
+    bool too_large;
+    bool finishing;
+} drain;
+
+static struct rt_block_header new_header(enum rt_block_kind kind)
+{
+    struct rt_ring *ring = rt_state.ring;
+    struct rt_clock_pair pair = rt_clock_pair_now();
+    ring->pairs[(ring->pair_generation + 1) % 2] = pair;
+    ring->pair_generation++;
+    return (struct rt_block_header){.kind = (uint8_t)kind, .process = ring->process, .pair = pair};
+}
+
+static bool append_simple_block(struct rt_block_header header, struct rt_buffer *out)
+{
+    struct rt_bytes section = {drain.section.data, drain.section.size};
+    return rt_block_append(header, section, (struct rt_bytes){0}, out);
+}
+
+/* Writes `blocks`, if they could be `made`, with one of the two output functions. */
+static bool write_blocks(bool made, int (*write)(const struct rt_buffer *), struct rt_buffer *blocks)
+{
+    uint64_t start_ns = rt_clock_ns(CLOCK_MONOTONIC);
+    int error = made ? write(blocks) : ENOMEM;
+    blocks->size = 0;
+    if (!error) {
+        if (rt_clock_ns(CLOCK_MONOTONIC) - start_ns < rt_state.numbers[RT_SET_stall_timeout] / 10)
+            rt_state.stalled = false;
+        rt_bell_ring(&rt_state.progress);
+        return true;
+    }
+    rt_state.ring->write_errno = error;
+    if (!drain.warned)
+        rt_warn("cannot write the trace in %s (%s): keeping totals only, until that works again.",
+                rt_state.ring->output, strerror(error));
+    drain.warned = drain.failed = true;
+    return false;
+}
+
+static void write_echo(void)
+{
+    if (drain.echo.size && !drain.failed)
+        write_blocks(true, rt_output_append, &drain.echo);
+}
+
+static void write_definitions(void)
+{
+    struct rt_ring *ring = rt_state.ring;
+    uint64_t tail = ring->definitions_tail;
+    size_t size = ring->definitions_head - tail;
+    if (!size || drain.failed)
+        return;
+    if (drain.echo.size > ring->definitions_capacity)
+        write_echo();
+
+    const char *stream = rt_ring_at(ring, ring->definitions_offset);
+    size_t index = tail % ring->definitions_capacity;
+    size_t before_wrap = ring->definitions_capacity - index;
+    before_wrap = size < before_wrap ? size : before_wrap;
+    struct rt_block_header header = new_header(RT_BLOCK_DEFINITIONS);
+    header.first = tail;
+    header.count = (uint32_t)size;
+    drain.section.size = 0;
+    bool made = rt_buffer_append(&drain.section, stream + index, before_wrap) &&
+                rt_buffer_append(&drain.section, stream, size - before_wrap) &&
+                append_simple_block(header, &drain.blocks);
+    if (write_blocks(made, rt_output_append, &drain.blocks)) {
+        append_simple_block(header, &drain.echo);
+        ring->definitions_tail = tail + size;
+        rt_bell_ring(&rt_state.progress);
+    }
+}
+
+/* Called with the lock, which it gives up for the write. */
+static bool append_unlocked(bool made)
+{
+    pthread_mutex_unlock(&rt_state.lock);
+    bool written = write_blocks(made, rt_output_append, &drain.blocks);
+    pthread_mutex_lock(&rt_state.lock);
+    return written;
+}
+
+/* Moves the tally to the trace file. Called with the lock. */
+static bool spill_tally(void)
+{
+    uint64_t version = rt_tally_version();
+    if (!version || drain.failed ||
+        !append_unlocked(rt_tally_save(new_header(RT_BLOCK_TALLY), &drain.blocks)))
+        return false;
+    /* If a thread added to it meanwhile, a later version of this epoch will replace that one. */
+    if (rt_tally_version() == version)
+        rt_tally_reset();
+    return true;
+}
+
+/* Writes one block of events. Called with the lock. */
+static void write_events(unsigned number, uint64_t to)
+{
+    struct rt_lane *lane = rt_ring_lane(rt_state.ring, number);
+    struct rt_block_header header = new_header(RT_BLOCK_EVENTS);
+    header.lane = (uint16_t)number;
+    header.first = lane->tail;
+    rt_encoder_begin(drain.encoder, rt_clock_shift(rt_state.ring->first_pair, header.pair), false);
+    uint64_t count = rt_lane_encode(lane, (struct rt_span){header.first, to}, drain.encoder);
+    bool made = rt_encoder_finish(drain.encoder, header, &drain.blocks);
+    if (rt_output_size() + drain.blocks.size > rt_state.size_share) {
+        drain.blocks.size = 0;
+        drain.too_large = true;
+        return;
+    }
+    /* The tail has moved if the producer gave up on this write and tallied the whole block. */
+    if (append_unlocked(made) && lane->tail == header.first)
+        rt_lane_release(lane, count, drain.encoder);
+}
+
+static bool overwriting(void)
+{
+    return rt_state.numbers[RT_SET_when_full] == RT_FULL_OVERWRITE && !drain.finishing;
+}
+
+/* Why events cannot be written just now at the level `trace`, or 0. */
+static unsigned gap_causes(void)
+{
+    return (drain.too_large ? RT_GAP_MAX_SIZE : 0) | (rt_state.stalled ? RT_GAP_STALL : 0) |
+           (drain.failed ? RT_GAP_WRITE_ERROR : 0) | (overwriting() ? RT_GAP_OVERWRITE : 0);
+}
+
+static void drain_lane(unsigned number, bool everything)
+{
+    struct rt_lane *lane = rt_ring_lane(rt_state.ring, number);
+    bool tracing = rt_state.numbers[RT_SET_level] == RT_LEVEL_TRACE;
+    /* Acquires the records that rt_producer_put released. */
+    uint64_t to = atomic_load_explicit(&lane->head, memory_order_acquire);
+    uint64_t tail = lane->tail;
+    if (tail >= to || (!everything && to - tail < rt_lane_watermark(lane)))
+        return;
+    if (tracing && overwriting())
+        to = to > lane->capacity / 2 ? to - lane->capacity / 2 : 0;
+
+    /* After reading the head, so that these include all that its events refer to. */
+    write_definitions();
+    pthread_mutex_lock(&rt_state.lock);
+    while (lane->tail < to) {
+        unsigned causes = tracing ? gap_causes() : 0;
+        rt_state.ring->gap_causes |= causes;
+        if (!tracing || causes) {
+            if (rt_tally_take(number, to))
+                break;
+            if (!spill_tally()) {
+                rt_state.stalled = true; /* There is no point in waiting for this thread. */
+                rt_bell_ring(&rt_state.progress);
+                break;
+            }
+        } else if (rt_tally_version()) {
+            spill_tally();
+        } else {
+            write_events(number, to);
+            /* A sliver would make a poor block; it can wait for the next. */
+            if (!everything && to - lane->tail < rt_lane_watermark(lane) / 2)
+                break;
+        }
+    }
+    pthread_mutex_unlock(&rt_state.lock);
+}
+
+static void drain_ring(bool everything)
+{
+    struct rt_ring *ring = rt_state.ring;
+    if (everything)
+        write_echo();
+    for (unsigned number = 0; number < ring->lanes_used; number++)
+        drain_lane(number, everything);
+    if (everything || ring->definitions_head - ring->definitions_tail > ring->definitions_capacity / 2)
+        write_definitions();
+}
+
+/* Appends the blocks that say where the process stands: snapshots, the tally and the status. */
+static bool make_state(int status_copies)
+{
+    struct rt_block_header header = new_header(RT_BLOCK_SNAPSHOT);
+    header.first = ++drain.generation;
+    bool made = true;
+    for (struct rt_extension *each = rt_state.extensions; each; each = each->next) {
+        drain.section.size = 0;
+        header.lane = each->snapshot;
+        if (each->capture && each->capture(&drain.section) && drain.section.size)
+            made = made && append_simple_block(header, &drain.blocks);
+    }
+
+    header.lane = 0;
+    header.kind = RT_BLOCK_STATUS;
+    drain.section.size = 0;
+    pthread_mutex_lock(&rt_state.lock);
+    made = made && (!rt_tally_version() || rt_tally_save(new_header(RT_BLOCK_TALLY), &drain.blocks));
+    made = made && rt_status_capture(rt_state.ring, rt_clock_ns(CLOCK_REALTIME), &drain.section);
+    pthread_mutex_unlock(&rt_state.lock);
+    while (status_copies--)
+        made = made && append_simple_block(header, &drain.blocks);
+    return made;
+}
+
+static void flush(void)
+{
+    drain.failed = false;
+    drain_ring(true);
+    write_blocks(make_state(1), rt_output_save_state, &drain.blocks);
+}
+
+static void finish(void)
+{
+    drain.failed = false;
+    drain.finishing = true;
+    drain_ring(true);
+    write_echo();
+    rt_state.ring->ended = true;
+    if (!drain.failed && write_blocks(make_state(2), rt_output_append, &drain.blocks) &&
+        rt_output_close() == 0) {
+        rt_ring_file_remove();
+        return;
+    }
+    /* The ring stays, for readers on this node. The state file may still have room for the rest. */
+    write_blocks(make_state(1), rt_output_save_state, &drain.blocks);
+}
+
+/* The C library calls exit(0) when the last thread ends, which ours would put off for ever. */
+static void *exit_as_last_thread(void *unused)
+{
+    (void)unused;
+    exit(0);
+}
+
+static void serve(void)
+{
+    /* A little early, so that the files lag by less than the interval. */
+    uint64_t period_ns = rt_state.numbers[RT_SET_flush_interval] / 8 * 7;
+    uint64_t due_ns = 0;
+    for (;;) {
+        uint32_t seen = rt_state.work.rings;
+        if (finish_asked)
+            return;
+        uint64_t asked = flushes_asked;
+        uint64_t now_ns = rt_clock_ns(CLOCK_MONOTONIC);
+        if (now_ns < due_ns && asked == flushes_done) {
+            drain_ring(false);
+            rt_bell_wait(&rt_state.work, seen, due_ns - now_ns);
+            continue;
+        }
+        due_ns = now_ns + period_ns;
+        flush();
+        flushes_done = asked;
+        rt_bell_ring(&rt_state.progress);
+        pthread_t thread;
+        if (rt_only_tracer_threads_remain())
+            pthread_create(&thread, NULL, exit_as_last_thread, NULL);
+    }
+}
+
+static void *run(void *unused)
+{
+    (void)unused;
+    int error = rt_output_open();
+    if (error) {
+        rt_warn("cannot write a trace in %s (%s): this process runs untraced.",
+                rt_state.ring->output, strerror(error));
+        rt_ring_file_remove();
+    } else {
+        serve();
+        finish();
+    }
+    rt_state.recording = false;
+    rt_state.ring->paused = true; /* Sends every thread's next append down the slow path. */
+    finished = true;
+    rt_bell_ring(&rt_state.progress);
+    return NULL;
+}
+
+int rt_drain_start(void)
+{
+    drain.encoder = rt_encoder_open();
+    if (!drain.encoder || !rt_tally_open())
+        return ENOMEM;
+    pthread_t thread;
+    int error = rt_thread_spawn("ringtrace-drain", run, NULL, &thread);
+    if (!error)
+        pthread_detach(thread);
+    return error;
+}
+
+bool rt_drain_await(bool (*done)(const void *argument), const void *argument)
+{
+    uint64_t timeout_ns = rt_state.numbers[RT_SET_stall_timeout];
+    uint64_t slice_ns = timeout_ns < SLICE_NS ? timeout_ns : SLICE_NS;
+    rt_bell_ring(&rt_state.work);
+    for (uint64_t idle_ns = 0;;) {
+        uint32_t seen = rt_state.progress.rings;
+        if (done(argument))
+            return true;
+        /* At exit even a stalled disk gets its chance, since nothing else is left to hold up. */
+        if (finished || (rt_state.stalled && !finish_asked))
+            return done(argument);
+        if (idle_ns >= timeout_ns) {
+            rt_state.stalled = true;
+            return false;
+        }
+        uint64_t start_ns = rt_clock_ns(CLOCK_MONOTONIC);
+        rt_bell_wait(&rt_state.progress, seen, slice_ns);
+        uint64_t slept_ns = rt_clock_ns(CLOCK_MONOTONIC) - start_ns;
+        idle_ns = seen != rt_state.progress.rings ? 0 : idle_ns + (slept_ns < slice_ns ? slept_ns : slice_ns);
+    }
+}
+
+static bool flushed(const void *ticket)
+{
+    return flushes_done >= *(const uint64_t *)ticket;
+}
+
+void rt_recorder_flush(void)
+{
+    if (rt_state.recording) {
+        uint64_t ticket = ++flushes_asked;
+        rt_drain_await(flushed, &ticket);
+    }
+}
+
+static bool has_finished(const void *unused)
+{
+    (void)unused;
+    return finished;
+}
+
+bool rt_drain_finish(void)
+{
+    finish_asked = true;
+    return rt_drain_await(has_finished, NULL);
+}

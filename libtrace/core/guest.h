@@ -1,0 +1,40 @@
+/* Ways of using the process's resources that its owner, the traced program, cannot notice. */
+#ifndef RT_GUEST_H
+#define RT_GUEST_H
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+static inline void rt_restore_errno(const int *saved)
+{
+    errno = *saved;
+}
+
+/* Puts errno back when the enclosing block ends. */
+#define RT_KEEP_ERRNO const int kept_errno __attribute__((cleanup(rt_restore_errno), unused)) = errno
+
+/* Reads the start of a file and terminates it. Returns its length: 0 if it cannot be read. */
+size_t rt_read_small_file(const char *path, char *text, size_t capacity);
+
+/* Opens a file, close-on-exec, away from the low numbers that programs assume are theirs, and
+ * marks it so that rt_descriptor_is_ours knows it. Use only positioned I/O on it. */
+int rt_descriptor_open(const char *path, int flags, unsigned mode);
+
+/* False if the program has closed it, in which case the number may now be the program's. */
+bool rt_descriptor_is_ours(int descriptor);
+
+/* True if the main thread has ended and only the tracer's threads keep the process alive. */
+bool rt_only_tracer_threads_remain(void);
+
+/* A doorbell. Read `rings` before testing for what you wait for, and pass that to the wait. */
+struct rt_bell {
+    _Atomic uint32_t rings;
+};
+
+void rt_bell_ring(struct rt_bell *bell);
+void rt_bell_wait(struct rt_bell *bell, uint32_t seen, uint64_t timeout_ns);
+
+#endif

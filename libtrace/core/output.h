@@ -1,0 +1,22 @@
+/* This process's two files in the trace folder. Only the drain calls these, since they can block
+ * for ever. Each returns an error number, or 0. */
+#ifndef RT_OUTPUT_H
+#define RT_OUTPUT_H
+
+#include "formats/block.h"
+
+/* Makes the folders and the trace file. */
+int rt_output_open(void);
+
+/* After a failure the file is as it was before. */
+int rt_output_append(const struct rt_buffer *blocks);
+
+uint64_t rt_output_size(void);
+
+/* Writes a set of blocks to the state file without touching the set before it. */
+int rt_output_save_state(const struct rt_buffer *blocks);
+
+/* Removes the state file, if the trace file closes without error. */
+int rt_output_close(void);
+
+#endif

@@ -1,0 +1,192 @@
+#include "ring_file.h"
+
+#include "state.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#define LARGE_LANES 4
+#define MIN_LANE_BYTES 4096
+#define SHARED_LANE_BYTES 65536
+#define DEFINITIONS_BYTES 262144
+#define REQUEST_SLOTS 4096
+
+static struct {
+    char path[PATH_MAX + 64]; /* Empty for a ring in private memory. */
+    int descriptor;
+    uint64_t lane_bytes;
+    uint64_t shared_offset;
+    uint64_t next_offset; /* Of the next lane's records. */
+    uint64_t reserved;    /* Bytes from the start that cannot raise SIGBUS. */
+    unsigned large_lanes;
+} file;
+
+static uint64_t small_lane_bytes(void)
+{
+    return file.lane_bytes / 8 > MIN_LANE_BYTES ? file.lane_bytes / 8 : MIN_LANE_BYTES;
+}
+
+static uint64_t allot(uint64_t *offset, uint64_t bytes)
+{
+    uint64_t start = *offset;
+    *offset += (bytes + 4095) & ~UINT64_C(4095);
+    return start;
+}
+
+static void lay_out(uint64_t lane_bytes, struct rt_ring *ring)
+{
+    ring->lane_count = (uint32_t)rt_state.numbers[RT_SET_lanes];
+    ring->tally_capacity = (uint32_t)rt_state.numbers[RT_SET_tally_rows];
+    ring->definitions_capacity = DEFINITIONS_BYTES;
+    ring->request_capacity = REQUEST_SLOTS;
+
+    uint64_t offset = 0;
+    allot(&offset, sizeof *ring);
+    ring->lanes_offset = allot(&offset, ring->lane_count * sizeof(struct rt_lane));
+    ring->definitions_offset = allot(&offset, DEFINITIONS_BYTES);
+    ring->requests_offset = allot(&offset, REQUEST_SLOTS * sizeof(struct rt_record));
+    for (int copy = 0; copy < 2; copy++)
+        ring->tally_offset[copy] = allot(&offset, sizeof(struct rt_tally_header) +
+                                                      ring->lane_count * sizeof(struct rt_span) +
+                                                      ring->tally_capacity * sizeof(struct rt_total));
+    file.shared_offset = allot(&offset, SHARED_LANE_BYTES);
+    file.lane_bytes = lane_bytes;
+    file.next_offset = offset;
+    file.reserved = offset + lane_bytes;
+    ring->size = offset + LARGE_LANES * lane_bytes + ring->lane_count * small_lane_bytes();
+}
+
+/* MPI keeps its own shared memory in the same place, so take only a little of what is free. */
+static bool can_spare(uint64_t bytes)
+{
+    struct statvfs space;
+    return fstatvfs(file.descriptor, &space) != 0 || !space.f_blocks ||
+           bytes <= (uint64_t)space.f_bavail * space.f_frsize / 8;
+}
+
+static int reserve(uint64_t offset, uint64_t bytes)
+{
+    if (!can_spare(bytes))
+        return ENOSPC;
+    int error;
+    do
+        error = posix_fallocate(file.descriptor, (off_t)offset, (off_t)bytes);
+    while (error == EINTR);
+    return error;
+}
+
+/* Returns an error number, or 0. */
+static int size_file(uint64_t lane_bytes, struct rt_ring *layout)
+{
+    struct rlimit limit; /* Passing it would raise SIGXFSZ. */
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0)
+        return errno;
+    int error = 0;
+    for (; lane_bytes >= MIN_LANE_BYTES; lane_bytes /= 2) {
+        lay_out(lane_bytes, layout);
+        error = layout->size > limit.rlim_cur ? EFBIG : reserve(0, file.reserved);
+        if (!error)
+            return ftruncate(file.descriptor, (off_t)layout->size) == 0 ? 0 : errno;
+    }
+    return error;
+}
+
+/* Returns an error number, or 0. */
+static int map_file(uint64_t lane_bytes, struct rt_ring *layout, void **memory)
+{
+    char folder[PATH_MAX];
+    if (!realpath(rt_state.texts[RT_SET_ring_dir], folder))
+        return errno;
+    snprintf(file.path, sizeof file.path, "%s/" RT_RING_PREFIX "%u-%016" PRIx64 RT_RING_SUFFIX,
+             folder, (unsigned)geteuid(), layout->process);
+    file.descriptor = rt_descriptor_open(file.path, O_RDWR | O_CREAT | O_EXCL, 0600);
+    if (file.descriptor < 0)
+        return errno;
+
+    struct flock alive = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
+    int error = fcntl(file.descriptor, F_SETLK, &alive) == 0 ? size_file(lane_bytes, layout) : errno;
+    if (!error) {
+        *memory = mmap(NULL, layout->size, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor, 0);
+        error = *memory == MAP_FAILED ? errno : 0;
+    }
+    if (error) {
+        unlink(file.path);
+        close(file.descriptor);
+    }
+    return error;
+}
+
+struct rt_ring *rt_ring_file_create(uint64_t process)
+{
+    struct rt_ring layout = {.version = RT_RING_VERSION, .process = process, .pid = getpid()};
+    uint64_t lane_bytes = rt_size_bin_floor(rt_state.numbers[RT_SET_lane_size]);
+    void *memory = MAP_FAILED;
+    int error = map_file(lane_bytes, &layout, &memory);
+    if (error) {
+        file.path[0] = '\0';
+        lay_out(lane_bytes, &layout);
+        file.reserved = layout.size;
+        memory = mmap(NULL, layout.size, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (memory == MAP_FAILED)
+            return NULL;
+        rt_warn("cannot keep a ring in %s (%s): recording goes on, but a crash would lose its last "
+                "moments. Set RINGTRACE_RING_DIR to a node-local folder with room.",
+                rt_state.texts[RT_SET_ring_dir], strerror(error));
+    }
+    madvise(memory, layout.size, MADV_DONTFORK);
+    madvise(memory, layout.size, MADV_DONTDUMP);
+    madvise(memory, layout.size, MADV_NOHUGEPAGE);
+    return memcpy(memory, &layout, sizeof layout);
+}
+
+/* The most that can be had, up to `bytes`; 0 if even the least cannot. */
+static uint64_t reserve_records(uint64_t bytes)
+{
+    for (; bytes >= MIN_LANE_BYTES; bytes /= 2) {
+        uint64_t end = file.next_offset + bytes;
+        if (end <= file.reserved)
+            return bytes;
+        if (rt_descriptor_is_ours(file.descriptor) && !reserve(file.reserved, end - file.reserved)) {
+            file.reserved = end;
+            return bytes;
+        }
+    }
+    return 0;
+}
+
+struct rt_lane *rt_ring_file_add_lane(enum rt_lane_size size)
+{
+    struct rt_ring *ring = rt_state.ring;
+    uint64_t offset = file.shared_offset;
+    uint64_t bytes = SHARED_LANE_BYTES;
+    if (size != RT_LANE_LAST) {
+        bool large = size == RT_LANE_LARGE && file.large_lanes < LARGE_LANES;
+        /* One lane is always left for the shared one. */
+        if (ring->lanes_used + 1 >= ring->lane_count)
+            return NULL;
+        bytes = reserve_records(large ? file.lane_bytes : small_lane_bytes());
+        if (!bytes)
+            return NULL;
+        file.large_lanes += large;
+        offset = allot(&file.next_offset, bytes);
+    }
+    struct rt_lane *lane = rt_ring_lane(ring, ring->lanes_used);
+    lane->records_offset = offset;
+    lane->capacity = (uint32_t)(bytes / sizeof(struct rt_record));
+    return lane;
+}
+
+void rt_ring_file_remove(void)
+{
+    if (file.path[0])
+        unlink(file.path);
+}

@@ -1,0 +1,23 @@
+/* Makes, grows and removes this process's ring. */
+#ifndef RT_RING_FILE_H
+#define RT_RING_FILE_H
+
+#include "formats/ring.h"
+
+enum rt_lane_size {
+    RT_LANE_LARGE,
+    RT_LANE_SMALL,
+    RT_LANE_LAST /* Reserved from the start, for the shared lane. */
+};
+
+/* Lays out a ring by the settings, and leaves its names and magic to the caller. Where ring_dir
+ * has no room, it warns and uses private memory. NULL only if that fails too. */
+struct rt_ring *rt_ring_file_create(uint64_t process);
+
+/* Sets up the next lane, without publishing it. NULL when there is no room. Needs the lock. */
+struct rt_lane *rt_ring_file_add_lane(enum rt_lane_size size);
+
+/* The mapping stays. */
+void rt_ring_file_remove(void);
+
+#endif

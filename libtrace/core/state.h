@@ -1,0 +1,51 @@
+/* What the parts of the recorder share. */
+#ifndef RT_STATE_H
+#define RT_STATE_H
+
+#include "core/recorder.h"
+#include "guest.h"
+
+struct rt_state {
+    /* Fixed once the recorder has started. */
+    struct rt_ring *ring;
+    uint64_t numbers[RT_SETTING_COUNT];
+    const char *texts[RT_SETTING_COUNT];
+
+    _Atomic bool recording;
+    _Atomic bool stalled; /* A thread gave up on the disk, which has not been quick since. */
+    _Atomic uint64_t size_share;
+    struct rt_extension *_Atomic extensions;
+
+    /* Guards the tails, the tally and the giving out of lanes. It is never held while writing a
+     * file, so a thread can always make room in its own lane. */
+    pthread_mutex_t lock;
+    struct rt_bell work;     /* Wakes the drain. */
+    struct rt_bell progress; /* Wakes those who wait for it. */
+};
+
+extern struct rt_state rt_state;
+
+/* Wakes the drain, and waits until done(argument). False if the recording ends first, or the
+ * drain makes no progress for stall_timeout, which sets `stalled`. */
+bool rt_drain_await(bool (*done)(const void *argument), const void *argument);
+
+/* Returns an error number, or 0. */
+int rt_drain_start(void);
+
+/* Has the drain save everything and end. False if it did not in time. */
+bool rt_drain_finish(void);
+
+/* How many records wait in a lane before the drain is woken for it. */
+static inline uint64_t rt_lane_watermark(const struct rt_lane *lane)
+{
+    bool overwrite = rt_state.numbers[RT_SET_when_full] == RT_FULL_OVERWRITE;
+    return overwrite ? lane->capacity - lane->capacity / 4 : lane->capacity / 2;
+}
+
+/* In a forked child, which has no ring. */
+void rt_producer_forget(void);
+
+/* The id that all ranks of this launch reach alone. `label`, if not empty, names the launch. */
+void rt_run_id_make(const char *label, uint64_t process, char id[17]);
+
+#endif

@@ -1,0 +1,192 @@
+#include "tally.h"
+
+#include "common/table.h"
+#include "state.h"
+
+#include <string.h>
+
+/* The working copy. The ring gets it whole, in the copy that is not valid, and then one store makes
+ * that the valid one: a kill at any moment leaves a tally that agrees with its spans. */
+static struct {
+    struct rt_encoder *encoder;
+    struct rt_tally_header header;
+    struct rt_table totals;
+    struct rt_span spans[RT_MAX_LANES];
+} tally;
+
+bool rt_tally_open(void)
+{
+    tally.totals = (struct rt_table){.key_size = sizeof(struct rt_signature),
+                                     .entry_size = sizeof(struct rt_total)};
+    tally.header.span_count = rt_state.ring->lane_count;
+    tally.encoder = rt_encoder_open();
+    rt_tally_reset();
+    return tally.encoder != NULL;
+}
+
+uint64_t rt_lane_encode(const struct rt_lane *lane, struct rt_span span, struct rt_encoder *encoder)
+{
+    const struct rt_record *records = rt_ring_at(rt_state.ring, lane->records_offset);
+    uint64_t position = span.from;
+    while (position < span.to) {
+        uint64_t index = position & (lane->capacity - 1);
+        uint64_t run = span.to - position;
+        if (run > lane->capacity - index)
+            run = lane->capacity - index;
+        size_t taken = rt_encoder_add(encoder, records + index, run);
+        position += taken;
+        if (taken < run)
+            break;
+    }
+    return position - span.from;
+}
+
+static void add_running_totals(const struct rt_total *totals, size_t count)
+{
+    struct rt_running_totals running = rt_state.ring->running;
+    for (const struct rt_total *total = totals; total < totals + count; total++) {
+        const struct rt_signature *sig = &total->sig;
+        if (sig->kind <= RINGTRACE_LAST_MPI_KIND && !(sig->flags & RINGTRACE_PART)) {
+            running.calls += total->count;
+            running.mpi_ticks += sig->flags & RINGTRACE_NESTED ? 0 : total->ticks;
+        }
+        uint64_t sign = (uint64_t)((sig->kind == RINGTRACE_SEND) - (sig->kind == RINGTRACE_SEND_CANCELLED));
+        running.p2p_messages += sign * total->count;
+        running.p2p_bytes += sign * total->bytes;
+    }
+    rt_state.ring->running = running;
+}
+
+void rt_lane_release(struct rt_lane *lane, uint64_t count, struct rt_encoder *encoder)
+{
+    size_t rows;
+    const struct rt_total *totals = rt_encoder_totals(encoder, &rows);
+    add_running_totals(totals, rows);
+    for (struct rt_extension *each = rt_state.extensions; each; each = each->next)
+        if (each->observe)
+            each->observe(totals, rows);
+    /* Hands the slots back; the producer acquires before it writes them again. */
+    atomic_store_explicit(&lane->tail, lane->tail + count, memory_order_release);
+    rt_bell_ring(&rt_state.progress);
+}
+
+static void publish(void)
+{
+    struct rt_ring *ring = rt_state.ring;
+    tally.header.generation++;
+    tally.header.total_count = (uint32_t)tally.totals.count;
+    char *copy = rt_ring_at(ring, ring->tally_offset[tally.header.generation % 2]);
+    copy = mempcpy(copy, &tally.header, sizeof tally.header);
+    copy = mempcpy(copy, tally.spans, ring->lane_count * sizeof *tally.spans);
+    if (tally.totals.count)
+        memcpy(copy, tally.totals.entries, tally.totals.count * sizeof(struct rt_total));
+    /* Makes that copy the valid one; outside readers acquire, copy, and look here again. */
+    atomic_store_explicit(&ring->tally_generation, tally.header.generation, memory_order_release);
+}
+
+/* Leaves out what would make the tally grow with the length of the run. */
+static struct rt_signature coarsen(struct rt_signature sig)
+{
+    sig.flags &= (uint8_t) ~(RT_HAS_VALUE | RT_SAME_TIME);
+    if (sig.kind == RINGTRACE_POLLS) {
+        sig.poll_min_ticks = 0;
+        sig.poll_max_ticks = sig.poll_ticks = 0;
+    }
+    if (sig.kind != RINGTRACE_COLLECTIVE)
+        sig.tag = 0;
+    sig.bytes = rt_size_bin_floor(sig.bytes);
+    return sig;
+}
+
+/* Gives each total a row, or changes nothing. */
+static bool make_rows(const struct rt_total *totals, size_t count)
+{
+    size_t before = tally.totals.count;
+    for (size_t i = 0; i < count; i++) {
+        struct rt_signature sig = coarsen(totals[i].sig);
+        bool room = tally.totals.count < rt_state.ring->tally_capacity;
+        if (room ? rt_table_insert(&tally.totals, &sig) : rt_table_find(&tally.totals, &sig))
+            continue;
+        while (tally.totals.count > before)
+            rt_table_remove(&tally.totals, rt_table_at(&tally.totals, tally.totals.count - 1));
+        return false;
+    }
+    return true;
+}
+
+static void add_rows(const struct rt_total *totals, size_t count)
+{
+    for (const struct rt_total *total = totals; total < totals + count; total++) {
+        struct rt_signature sig = coarsen(total->sig);
+        struct rt_total *row = rt_table_find(&tally.totals, &sig);
+        if (!row->count || total->min_ticks < row->min_ticks)
+            row->min_ticks = total->min_ticks;
+        if (total->max_ticks > row->max_ticks)
+            row->max_ticks = total->max_ticks;
+        row->count += total->count;
+        row->bytes += total->bytes;
+        row->ticks += total->ticks;
+    }
+}
+
+bool rt_tally_take(unsigned lane_number, uint64_t to)
+{
+    struct rt_lane *lane = rt_ring_lane(rt_state.ring, lane_number);
+    struct rt_span *span = &tally.spans[lane_number];
+    for (uint64_t from = lane->tail; from < to; from = lane->tail) {
+        rt_encoder_begin(tally.encoder, 0, true);
+        uint64_t count = rt_lane_encode(lane, (struct rt_span){from, to}, tally.encoder);
+        size_t rows;
+        const struct rt_total *totals = rt_encoder_totals(tally.encoder, &rows);
+        if (!make_rows(totals, rows))
+            return false;
+        add_rows(totals, rows);
+        /* A span has no holes, because no events are written while the tally holds any. */
+        if (span->from == span->to)
+            span->from = from;
+        span->to = from + count;
+        publish();
+        rt_lane_release(lane, count, tally.encoder);
+    }
+    return true;
+}
+
+uint64_t rt_tally_version(void)
+{
+    return tally.totals.count ? tally.header.generation : 0;
+}
+
+bool rt_tally_save(struct rt_block_header header, struct rt_buffer *out)
+{
+    struct rt_tally_header used = tally.header;
+    used.span_count = rt_state.ring->lanes_used;
+    return rt_tally_append(header, &used, tally.spans, tally.totals.entries, out);
+}
+
+void rt_tally_reset(void)
+{
+    tally.header.epoch++;
+    rt_table_clear(&tally.totals);
+    memset(tally.spans, 0, tally.header.span_count * sizeof *tally.spans);
+    publish();
+}
+
+void rt_recorder_peek(void (*visit)(const struct rt_total *totals, size_t count, void *argument),
+                      void *argument)
+{
+    if (!rt_state.recording)
+        return;
+    pthread_mutex_lock(&rt_state.lock);
+    for (unsigned number = 0; number < rt_state.ring->lanes_used; number++) {
+        const struct rt_lane *lane = rt_ring_lane(rt_state.ring, number);
+        for (struct rt_span rest = {lane->tail, lane->head}; rest.from < rest.to;) {
+            rt_encoder_begin(tally.encoder, 0, true);
+            rest.from += rt_lane_encode(lane, rest, tally.encoder);
+            size_t rows;
+            const struct rt_total *totals = rt_encoder_totals(tally.encoder, &rows);
+            visit(totals, rows, argument);
+        }
+    }
+    visit(NULL, 0, argument);
+    pthread_mutex_unlock(&rt_state.lock);
+}

@@ -1,0 +1,29 @@
+/* Moves events out of the lanes' keeping, and totals those that are not written one by one.
+ * Everything here needs the recorder's lock. */
+#ifndef RT_TALLY_H
+#define RT_TALLY_H
+
+#include "formats/codec.h"
+
+/* False without memory. */
+bool rt_tally_open(void);
+
+/* Fills `encoder` with a block's worth of the lane's positions from..to, and says how many. */
+uint64_t rt_lane_encode(const struct rt_lane *lane, struct rt_span span, struct rt_encoder *encoder);
+
+/* Advances the tail over the `count` events in `encoder`, which are now safe elsewhere. */
+void rt_lane_release(struct rt_lane *lane, uint64_t count, struct rt_encoder *encoder);
+
+/* Tallies the lane's events from its tail to `to`. False if the tally filled up on the way. */
+bool rt_tally_take(unsigned lane, uint64_t to);
+
+/* 0 while the tally is empty; otherwise a number that changes whenever the tally does. */
+uint64_t rt_tally_version(void);
+
+/* Appends the tally as a block. */
+bool rt_tally_save(struct rt_block_header header, struct rt_buffer *out);
+
+/* Begins the next epoch, once this version is in the trace file. */
+void rt_tally_reset(void);
+
+#endif
