@@ -43,14 +43,16 @@ static void put(struct rt_bytes bytes)
         size_t size = bytes.size - done;
         size_t available = room();
         size = size < available ? size : available;
-        size = size < ring->definitions_capacity - index ? size : ring->definitions_capacity - index;
+        size =
+            size < ring->definitions_capacity - index ? size : ring->definitions_capacity - index;
         memcpy(stream + index, (const char *)bytes.data + done, size);
         ring->definitions_head += size;
         done += size;
     }
 }
 
-void rt_define(enum rt_definition_kind kind, uint64_t id, struct rt_bytes head, struct rt_bytes rest)
+void rt_define(enum rt_definition_kind kind, uint64_t id, struct rt_bytes head,
+               struct rt_bytes rest)
 {
     if (!rt_state.recording)
         return;

@@ -47,7 +47,8 @@ static bool append_simple_block(struct rt_block_header header, struct rt_buffer 
 }
 
 /* Writes `blocks`, if they could be `made`, with one of the two output functions. */
-static bool write_blocks(bool made, int (*write)(const struct rt_buffer *), struct rt_buffer *blocks)
+static bool write_blocks(bool made, int (*write)(const struct rt_buffer *),
+                         struct rt_buffer *blocks)
 {
     uint64_t start_ns = rt_clock_ns(CLOCK_MONOTONIC);
     int error = made ? write(blocks) : ENOMEM;
@@ -199,7 +200,8 @@ static void drain_ring(bool everything)
         write_echo();
     for (unsigned number = 0; number < ring->lanes_used; number++)
         drain_lane(number, everything);
-    if (everything || ring->definitions_head - ring->definitions_tail > ring->definitions_capacity / 2)
+    if (everything ||
+        ring->definitions_head - ring->definitions_tail > ring->definitions_capacity / 2)
         write_definitions();
 }
 
@@ -220,7 +222,8 @@ static bool make_state(int status_copies)
     header.kind = RT_BLOCK_STATUS;
     drain.section.size = 0;
     pthread_mutex_lock(&rt_state.lock);
-    made = made && (!rt_tally_version() || rt_tally_save(new_header(RT_BLOCK_TALLY), &drain.blocks));
+    made =
+        made && (!rt_tally_version() || rt_tally_save(new_header(RT_BLOCK_TALLY), &drain.blocks));
     made = made && rt_status_capture(rt_state.ring, rt_clock_ns(CLOCK_REALTIME), &drain.section);
     pthread_mutex_unlock(&rt_state.lock);
     while (status_copies--)
@@ -334,7 +337,9 @@ bool rt_drain_await(bool (*done)(const void *argument), const void *argument)
         uint64_t start_ns = rt_clock_ns(CLOCK_MONOTONIC);
         rt_bell_wait(&rt_state.progress, seen, slice_ns);
         uint64_t slept_ns = rt_clock_ns(CLOCK_MONOTONIC) - start_ns;
-        idle_ns = seen != rt_state.progress.rings ? 0 : idle_ns + (slept_ns < slice_ns ? slept_ns : slice_ns);
+        idle_ns = seen != rt_state.progress.rings
+                      ? 0
+                      : idle_ns + (slept_ns < slice_ns ? slept_ns : slice_ns);
     }
 }
 

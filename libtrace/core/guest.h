@@ -14,7 +14,8 @@ static inline void rt_restore_errno(const int *saved)
 }
 
 /* Puts errno back when the enclosing block ends. */
-#define RT_KEEP_ERRNO const int kept_errno __attribute__((cleanup(rt_restore_errno), unused)) = errno
+#define RT_KEEP_ERRNO \
+    const int kept_errno __attribute__((cleanup(rt_restore_errno), unused)) = errno
 
 /* Reads the start of a file and terminates it. Returns its length: 0 if it cannot be read. */
 size_t rt_read_small_file(const char *path, char *text, size_t capacity);

@@ -30,8 +30,8 @@ static int write_at(struct file *file, uint64_t offset, const void *bytes, size_
         file->created = true;
     }
     for (size_t done = 0; done < size;) {
-        ssize_t written =
-            pwrite(file->descriptor, (const char *)bytes + done, size - done, (off_t)(offset + done));
+        ssize_t written = pwrite(file->descriptor, (const char *)bytes + done, size - done,
+                                 (off_t)(offset + done));
         if (written > 0)
             done += (size_t)written;
         else if (written == 0 || errno != EINTR)

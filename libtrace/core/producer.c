@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-__thread struct rt_producer *rt_this_producer;
+__thread struct rt_producer *rt_this_producer __attribute__((tls_model("initial-exec")));
 
 struct thread {
     struct rt_producer producer;

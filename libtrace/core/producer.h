@@ -13,8 +13,8 @@ struct rt_producer {
     struct rt_record *records;
     uint64_t mask;
     uint64_t head;
-    uint64_t limit;   /* From this position on, appends take the slow path. */
-    uint64_t id_base; /* rt_event_id of position 0. */
+    uint64_t limit;     /* From this position on, appends take the slow path. */
+    uint64_t id_base;   /* rt_event_id of position 0. */
     uint64_t next_wake; /* The drain is not woken again before this position. */
     uint32_t dropping_since;
     bool dropping;

@@ -209,6 +209,7 @@ static void end_recording(int status, void *unused)
  * after all of them. */
 __attribute__((destructor)) static void schedule_end(void)
 {
-    if (rt_state.ring && getpid() == owner && rt_state.recording && on_exit(end_recording, NULL) != 0)
+    if (rt_state.ring && getpid() == owner && rt_state.recording &&
+        on_exit(end_recording, NULL) != 0)
         end_recording(0, NULL);
 }

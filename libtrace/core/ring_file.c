@@ -54,9 +54,9 @@ static void lay_out(uint64_t lane_bytes, struct rt_ring *ring)
     ring->definitions_offset = allot(&offset, DEFINITIONS_BYTES);
     ring->requests_offset = allot(&offset, REQUEST_SLOTS * sizeof(struct rt_record));
     for (int copy = 0; copy < 2; copy++)
-        ring->tally_offset[copy] = allot(&offset, sizeof(struct rt_tally_header) +
-                                                      ring->lane_count * sizeof(struct rt_span) +
-                                                      ring->tally_capacity * sizeof(struct rt_total));
+        ring->tally_offset[copy] = allot(
+            &offset, sizeof(struct rt_tally_header) + ring->lane_count * sizeof(struct rt_span) +
+                         ring->tally_capacity * sizeof(struct rt_total));
     file.shared_offset = allot(&offset, SHARED_LANE_BYTES);
     file.lane_bytes = lane_bytes;
     file.next_offset = offset;
@@ -112,7 +112,8 @@ static int map_file(uint64_t lane_bytes, struct rt_ring *layout, void **memory)
         return errno;
 
     struct flock alive = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
-    int error = fcntl(file.descriptor, F_SETLK, &alive) == 0 ? size_file(lane_bytes, layout) : errno;
+    int error =
+        fcntl(file.descriptor, F_SETLK, &alive) == 0 ? size_file(lane_bytes, layout) : errno;
     if (!error) {
         *memory = mmap(NULL, layout->size, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor, 0);
         error = *memory == MAP_FAILED ? errno : 0;
@@ -155,7 +156,8 @@ static uint64_t reserve_records(uint64_t bytes)
         uint64_t end = file.next_offset + bytes;
         if (end <= file.reserved)
             return bytes;
-        if (rt_descriptor_is_ours(file.descriptor) && !reserve(file.reserved, end - file.reserved)) {
+        if (rt_descriptor_is_ours(file.descriptor) &&
+            !reserve(file.reserved, end - file.reserved)) {
             file.reserved = end;
             return bytes;
         }

@@ -50,7 +50,8 @@ static void add_running_totals(const struct rt_total *totals, size_t count)
             running.calls += total->count;
             running.mpi_ticks += sig->flags & RINGTRACE_NESTED ? 0 : total->ticks;
         }
-        uint64_t sign = (uint64_t)((sig->kind == RINGTRACE_SEND) - (sig->kind == RINGTRACE_SEND_CANCELLED));
+        uint64_t sign =
+            (uint64_t)((sig->kind == RINGTRACE_SEND) - (sig->kind == RINGTRACE_SEND_CANCELLED));
         running.p2p_messages += sign * total->count;
         running.p2p_bytes += sign * total->bytes;
     }

@@ -9,7 +9,8 @@
 bool rt_tally_open(void);
 
 /* Fills `encoder` with a block's worth of the lane's positions from..to, and says how many. */
-uint64_t rt_lane_encode(const struct rt_lane *lane, struct rt_span span, struct rt_encoder *encoder);
+uint64_t rt_lane_encode(const struct rt_lane *lane, struct rt_span span,
+                        struct rt_encoder *encoder);
 
 /* Advances the tail over the `count` events in `encoder`, which are now safe elsewhere. */
 void rt_lane_release(struct rt_lane *lane, uint64_t count, struct rt_encoder *encoder);
