@@ -40,7 +40,7 @@ install_packages() {
     local way_out="Provide them another way (docs/install.md) and run this again with NO_INSTALL=1."
     command -v apt-get >/dev/null ||
         fail "there is no apt-get to install these Debian packages with: ${missing[*]}. $way_out"
-    say "installing with apt-get: ${missing[*]}"
+    say "installing with apt-get, which can take minutes: ${missing[*]}"
     if ((EUID != 0)); then
         as_root=(sudo)
         sudo true 2>/dev/null ||
@@ -49,8 +49,8 @@ install_packages() {
     local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive
         apt-get -qq -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0)
     "${apt[@]}" update </dev/null >&2 || say "some package indexes could not be updated; going on"
-    "${apt[@]}" install -y --no-install-recommends --no-remove "${missing[@]}" </dev/null >&2 ||
-        fail "apt-get could not install them. $way_out"
+    "${apt[@]}" install -y --no-install-recommends --no-remove "${missing[@]}" \
+        </dev/null >/dev/null || fail "apt-get could not install them. $way_out"
 }
 
 # Installs every list but those of lint.sh and bench.sh.

@@ -1,0 +1,21 @@
+# The benchmarks are built with the tests, but are none: their figures need a quiet machine.
+# Their workloads use Open MPI, as both peers do.
+if(NOT "openmpi" IN_LIST RINGTRACE_MPI_FAMILIES)
+    return()
+endif()
+
+foreach(question incdirs link)
+    execute_process(COMMAND "${RINGTRACE_MPICC_openmpi}" --showme:${question}
+        OUTPUT_VARIABLE answer)
+    separate_arguments(${question} UNIX_COMMAND "${answer}")
+endforeach()
+add_library(bench_openmpi INTERFACE)
+target_include_directories(bench_openmpi SYSTEM INTERFACE ${incdirs})
+target_link_libraries(bench_openmpi INTERFACE ${link} Threads::Threads)
+
+file(GLOB programs CONFIGURE_DEPENDS programs/*.c)
+foreach(program IN LISTS programs)
+    get_filename_component(name "${program}" NAME_WE)
+    add_executable(bench_${name} "${program}")
+    target_link_libraries(bench_${name} PRIVATE bench_openmpi)
+endforeach()

@@ -1,0 +1,31 @@
+"""CPU time added to each call with threads, many pending requests, or tags that never repeat."""
+
+from bench import Figure, added, ratio
+
+# Each pattern's options for the loop, and its number of threads.
+PATTERNS = {
+    "plain": ((), 1),
+    "10,000 pending": (("-p", 10_000), 1),
+    "new tags and sizes": (("-u",), 1),
+    "1 thread": (("-t", 1), 1),
+    "2 threads": (("-t", 2), 2),
+}
+ABOUT_THE_SAME = 1.25
+
+
+def measure(bench):
+    def cost(case):
+        options, threads = PATTERNS[case[0]]
+        rounds = bench.scaled(2_000_000 / threads)
+        return bench.loop_cost(case[1], rounds, *options, threads=threads)[0]
+
+    results = bench.interleave([(p, tool) for p in PATTERNS for tool in ("bare", "trace")], cost)
+    costs = {p: added(results[p, "trace"], results[p, "bare"]) for p in PATTERNS}
+    for pattern, samples in costs.items():
+        yield Figure(f"Added: {pattern}", samples, "ns")
+    for pattern, base in (
+        ("10,000 pending", "plain"),
+        ("new tags and sizes", "plain"),
+        ("2 threads", "1 thread"),
+    ):
+        yield ratio(f"{pattern} / {base}", costs[pattern], costs[base], ABOUT_THE_SAME)
