@@ -38,6 +38,7 @@ if (!is_one_of(format, "png svg pdf")) {
 if (!exists("note")) { note = "" }
 if (!exists("warning")) { warning = "" }
 
+shortened(text, most) = strlen(text) > most ? text[1:most - 3]."..." : text
 larger(a, b) = a > b ? a : b
 smaller(a, b) = a < b ? a : b
 log2(x) = log(x) / log(2)

@@ -20,10 +20,35 @@ command = "matrix"
 wanted = "src dst messages bytes"
 load here."columns.gp"
 
-if (!exists("member")) { member = "rank" }
-if (!exists("ranks")) { ranks = 0 }
-stats data using (is_row(0) ? (ranks = larger(ranks, larger(whole(1), whole(2)) + 1)) : 0) nooutput
+# A matrix by node holds host names. They are numbered as they appear, senders first, in a
+# catalogue of entries such as "\nNAME\t0000012".
+by_name = 0
+has_letter(s) = s ne "" \
+    && (strstrt("abcdefghijklmnopqrstuvwxyz", lower(s[1:1])) > 0 || has_letter(s[2:*]))
+is_name(i) = has_letter(shortened(text(i), 40))
+stats data every ::::40 \
+    using (is_row(0) && row == 1 ? (by_name = is_name(1) && is_name(2)) : 0) nooutput
 eval check_rows
+if (!exists("member")) { member = by_name ? "node" : "rank" }
+if (!exists("ranks") || by_name) { ranks = 0 }
+catalogue = ""
+number_of(name) = (entry_ = strstrt(catalogue, "\n".name."\t"), entry_ \
+    ? (entry_ = entry_ + strlen(name) + 2, int(real(catalogue[entry_:entry_ + 6]))) \
+    : (catalogue = catalogue.sprintf("\n%s\t%7d", name, ranks), ranks = ranks + 1, ranks - 1))
+party(i) = by_name ? number_of(text(i)) : whole(i)
+if (by_name) {
+    stats data using (is_row(0) ? party(1) : 0) nooutput
+    eval check_rows
+}
+stats data using (is_row(0) ? (top_ = larger(party(1), party(2)), \
+    ranks = larger(ranks, top_ + 1)) : 0) nooutput
+eval check_rows
+if (by_name) {
+    array names[ranks]
+    stats data using (is_row(0) \
+        ? (names[party(1) + 1] = text(1), names[party(2) + 1] = text(2), 0) : 0) nooutput
+    eval check_rows
+}
 if (ranks > 2147483647) {
     problem = data." names a rank beyond any that MPI can have"
     eval fail
@@ -39,7 +64,7 @@ array bytes[cells]
 do for [i = 1:cells] { messages[i] = 0.0; bytes[i] = 0.0 }
 take(i, m, b) = (messages[i] = messages[i] + m, bytes[i] = bytes[i] + b, 0)
 cell_at(src, dst) = int(src) / bin * side + int(dst) / bin + 1
-stats data using (is_row(0) ? take(cell_at(whole(1), whole(2)), whole(3), whole(4)) : 0) nooutput
+stats data using (is_row(0) ? take(cell_at(party(1), party(2)), whole(3), whole(4)) : 0) nooutput
 eval check_rows
 
 # Colour is linear in the logarithm, which leaves the choice of ticks to this script.
@@ -83,9 +108,13 @@ edge(k) = k * bin - 0.5
 set xrange [edge(0):edge(side)]
 set yrange [edge(side):edge(0)]
 set xlabel "Receiving ".member textcolor rgb ink
-set ylabel "Sending ".member textcolor rgb ink
+set ylabel "Sending ".member offset -1, 0 textcolor rgb ink
 tick = 1
 while (ranks > tick * (ranks > 1000 ? 8 : 16)) { tick = tick * 2 }
+if (ranks > 8192 && ranks % 256) {
+    tick = 10**floor(log10(ranks / 2.5))
+    if (ranks > 10 * tick) { tick = tick * (ranks > 20 * tick ? 5 : 2) }
+}
 set tics format "%.0f"
 set xtics 0, tick, ranks - 1
 set ytics 0, tick, ranks - 1

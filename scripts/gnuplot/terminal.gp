@@ -20,7 +20,6 @@ across(pixels) = pixels / real(width)
 down(pixels) = 1 - pixels / real(height)
 
 heading = 100
-shortened(text, most) = strlen(text) > most ? text[1:most - 3]."..." : text
 set label shortened(title, width / 13) at screen across(24), down(28) font ",15" textcolor rgb ink
 set label shortened(note, width / 8) at screen across(24), down(56) textcolor rgb faint
 set label shortened(warning, width / 8) at screen across(24), down(80) textcolor rgb "#c01818"
