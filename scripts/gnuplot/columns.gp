@@ -34,12 +34,19 @@ if (!found) {
     eval fail
 }
 
-# gnuplot would read "1,234", in quotes, as 1.
+# gnuplot would read "1,234", in quotes, as 1. A search by pattern ends at the first short line, so
+# it must start at the header.
+above = -1
+found = 0
+while (!found && above < 100) {
+    above = above + 1
+    stats data skip above every :::0:0:0 using (found = is_header(0), 0) nooutput
+}
 do for [i = 1:words(wanted) * (separator eq ",")] {
     pattern = '"%*[0-9.],%lf'
     do for [k = 2:place[i]] { pattern = "%*[^,],".pattern }
     split = 0
-    eval "stats data using (split = split || valid(1), 0) '".pattern."' nooutput"
+    eval "stats data skip above using (split = split || valid(1), 0) '".pattern."' nooutput"
     if (split) {
         problem = data.": a number under ".word(wanted, i)." has a comma in it; ".advice
         eval fail

@@ -80,7 +80,7 @@ do for [i = 1:cells] {
     if (shown(i) > 0) { low = smaller(low, shade[i]); high = larger(high, shade[i]) }
 }
 coloured = low <= high
-zeros = sum [i = 1:cells] is_zero(i)
+zeros = (sum [i = 1:cells] is_zero(i)) > 0
 low = coloured ? floor(low + 1e-9) : 0
 high = larger(coloured ? ceil(high - 1e-9) : 0, low + 1)
 step = (high - low - 1) / 10 + 1
@@ -150,7 +150,7 @@ if (coloured) {
     unset colorbox
 }
 grey = "#b4b4b4"
-do for [k = 0:(zeros > 0)] {
+do for [k = 0:zeros] {
     y = heading + square - 12 - 32 * k
     set object rectangle from screen across(legend), down(y + 12) \
         to screen across(legend + 24), down(y - 12) \

@@ -11,7 +11,7 @@ if (format eq "svg") {
 }
 if (format eq "pdf") {
     set terminal pdfcairo noenhanced size width / 100.0, height / 100.0 font "sans,11" \
-        fontscale 0.48 linewidth 0.72 background "white"
+        fontscale 0.7 linewidth 0.72 background "white"
 }
 if (output ne "") { set output output }
 
