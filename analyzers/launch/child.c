@@ -1,6 +1,7 @@
 #include "launch/child.h"
 
 #include "base/memory.h"
+#include "launch/witness.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -39,23 +40,14 @@ static void fill_watched(sigset_t *set)
         sigaddset(set, number);
 }
 
-/* A terminal signals the whole foreground group, and mpirun takes a second Ctrl-C as an order to
- * quit without cleaning up. A hang-up, though, goes to the session's leader alone. */
-static bool child_got_it_too(const siginfo_t *info, pid_t child)
-{
-    if (info->si_code != SI_KERNEL || getpgid(child) != getpgrp())
-        return false;
-    return info->si_signo == SIGINT || info->si_signo == SIGQUIT ||
-           (info->si_signo == SIGHUP && getsid(0) != getpid());
-}
-
-static int wait_and_forward(pid_t child, const sigset_t *watched)
+static int wait_and_forward(pid_t child, const sigset_t *watched, const struct rt_witness *witness)
 {
     int status;
     while (waitpid(child, &status, WNOHANG) != child) {
-        siginfo_t info;
-        int number = sigwaitinfo(watched, &info);
-        if (number > 0 && number != SIGCHLD && !child_got_it_too(&info, child))
+        int number = sigwaitinfo(watched, NULL);
+        if (number < 0 || number == SIGCHLD)
+            continue;
+        if (!rt_witness_saw(witness, number) || getpgid(child) != getpgrp())
             kill(child, number);
     }
     return status;
@@ -87,10 +79,16 @@ struct rt_child_end rt_child_run(char *const *command)
     /* While SIGCHLD is ignored, the kernel discards the child's status. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited.on_child);
 
+    char *const *last = command;
+    while (last[1])
+        last++;
+    struct rt_witness witness = rt_witness_start(*last);
+
     int failure[2];
     pid_t child = pipe2(failure, O_CLOEXEC) == 0 ? fork() : -1;
     if (child < 0) {
         rt_error("cannot start '%s': %s", command[0], strerror(errno));
+        rt_witness_stop(&witness);
         return (struct rt_child_end){.status = CANNOT_EXECUTE};
     }
     if (child == 0)
@@ -100,7 +98,8 @@ struct rt_child_end rt_child_run(char *const *command)
     close(failure[1]);
     struct rt_child_end end = {.started = read(failure[0], &byte, 1) != 1};
     close(failure[0]);
-    int status = wait_and_forward(child, &watched);
+    int status = wait_and_forward(child, &watched, &witness);
+    rt_witness_stop(&witness);
     end.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     end.status = end.signal ? KILLED + end.signal : WEXITSTATUS(status);
     return end;

@@ -16,7 +16,7 @@ struct rt_child_end {
 };
 
 /* Runs the command to its end, passing on the signals that this process gets. Call it with one
- * thread. */
+ * thread, and with a command that is the tail of argv. */
 struct rt_child_end rt_child_run(char *const *command);
 
 /* Ends this process the way the command ended. */
