@@ -16,7 +16,7 @@ struct rt_rows {
     bool any;
 };
 
-static bool is_data(const struct rt_column *column)
+bool rt_column_is_data(const struct rt_column *column)
 {
     return !(column->flags & (RT_COLUMN_TABLE_ONLY | RT_COLUMN_ABSENT));
 }
@@ -47,7 +47,7 @@ static void write_csv(const struct rt_rows *rows, const struct rt_cell *cells)
     FILE *stream = rows->output.stream;
     const char *separator = "";
     for (size_t i = 0; i < rows->column_count; i++) {
-        if (!is_data(&rows->columns[i]))
+        if (!rt_column_is_data(&rows->columns[i]))
             continue;
         fputs_unlocked(separator, stream);
         separator = ",";
@@ -78,7 +78,7 @@ static void write_json(const struct rt_rows *rows, const struct rt_cell *cells)
     FILE *stream = rows->output.stream;
     const char *separator = rows->any ? ",\n{" : "\n{";
     for (size_t i = 0; i < rows->column_count; i++) {
-        if (!is_data(&rows->columns[i]))
+        if (!rt_column_is_data(&rows->columns[i]))
             continue;
         fprintf(stream, "%s\"%s\": ", separator, rows->columns[i].name);
         separator = ", ";

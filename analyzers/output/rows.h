@@ -73,6 +73,9 @@ struct rt_column {
     unsigned flags;
 };
 
+/* True if CSV and JSON have it. */
+bool rt_column_is_data(const struct rt_column *column);
+
 /* Where rows go. Commands find one in their arguments, and may alter a copy. */
 struct rt_output {
     FILE *stream;

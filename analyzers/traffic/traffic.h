@@ -29,6 +29,9 @@ struct rt_volume {
     rt_sum bytes;
 };
 
+/* The line under a table: "p2p: 12 messages, 3 KiB". */
+void rt_volume_print(const struct rt_volume *total, unsigned classes, FILE *stream);
+
 /* Matrices */
 
 struct rt_matrix_query {
@@ -77,6 +80,7 @@ bool rt_matrix_exceeds(const struct rt_matrix *matrix, uint64_t cells);
 
 uint64_t rt_bin_min_bytes(unsigned bin);
 uint64_t rt_bin_max_bytes(unsigned bin);
+struct rt_spelling rt_bin_spell(unsigned bin); /* "4 KiB to <8 KiB" */
 
 struct rt_histogram_query {
     unsigned classes;
@@ -93,7 +97,8 @@ bool rt_histogram_read(const struct rt_trace *trace, const struct rt_histogram_q
                        struct rt_histogram *histogram);
 
 /* The same in steps, for a caller that makes several answers in one pass over the totals: open,
- * hand each total to `add`, with the matrix or sizes as its argument, then finish. */
+ * hand each total to `add`, with the matrix or sizes as its argument, then finish once, and
+ * close. */
 
 struct rt_matrix *rt_matrix_open(const struct rt_trace *trace, const struct rt_matrix_query *query);
 rt_total_visitor rt_matrix_add;
@@ -101,10 +106,11 @@ void rt_matrix_finish(struct rt_matrix *matrix);
 
 struct rt_sizes;
 
-/* The query's ranks must outlive it. Finishing frees it. */
+/* The query's ranks must outlive it. */
 struct rt_sizes *rt_sizes_open(const struct rt_trace *trace,
                                const struct rt_histogram_query *query);
 rt_total_visitor rt_sizes_add;
 void rt_sizes_finish(struct rt_sizes *sizes, struct rt_histogram *histogram);
+void rt_sizes_close(struct rt_sizes *sizes);
 
 #endif

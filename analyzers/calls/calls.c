@@ -1,0 +1,121 @@
+#include "calls/calls.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct rt_calls {
+    const struct rt_trace *trace;
+    bool by_rank;
+    struct rt_table *sums; /* By worker. */
+};
+
+bool rt_call_is_setup(uint16_t call)
+{
+    return ringtrace_call_traits(call) & (RINGTRACE_CALL_STARTS_MPI | RINGTRACE_CALL_ENDS_MPI);
+}
+
+struct rt_calls *rt_calls_open(const struct rt_trace *trace, bool by_rank)
+{
+    struct rt_calls *calls = rt_allocate(1, sizeof *calls);
+    *calls =
+        (struct rt_calls){trace, by_rank, rt_allocate(trace->info->threads, sizeof *calls->sums)};
+    for (unsigned i = 0; i < trace->info->threads; i++)
+        calls->sums[i] = RT_TABLE_OF(struct rt_call_sum);
+    return calls;
+}
+
+static rt_sum bytes_moved(const struct ringtrace_total *total)
+{
+    switch (total->subject->kind) {
+    case RINGTRACE_SEND:
+    case RINGTRACE_RECV:
+    case RINGTRACE_COLLECTIVE:
+    case RINGTRACE_FLOW:
+    case RINGTRACE_RMA_OUT:
+    case RINGTRACE_RMA_IN:
+    case RINGTRACE_IO:
+        return total->bytes;
+    case RINGTRACE_SEND_CANCELLED:
+        return -(rt_sum)total->bytes;
+    default:
+        return 0;
+    }
+}
+
+static void add_sum(struct rt_table *sums, const struct rt_call_sum *term)
+{
+    struct rt_call_sum *sum = rt_table_get(sums, &term->key);
+    sum->bytes += term->bytes;
+    if (!term->count)
+        return;
+    if (sum->time_ns == RINGTRACE_UNKNOWN || term->time_ns == RINGTRACE_UNKNOWN)
+        sum->time_ns = RINGTRACE_UNKNOWN;
+    else
+        sum->time_ns += term->time_ns;
+    /* Unknown is the least of numbers, so it wins here too. */
+    if (!sum->count || term->min_ns < sum->min_ns)
+        sum->min_ns = term->min_ns;
+    if (!sum->count || term->max_ns > sum->max_ns)
+        sum->max_ns = term->max_ns;
+    sum->count += term->count;
+}
+
+void rt_calls_add(const struct ringtrace_total *total, unsigned worker, void *argument)
+{
+    struct rt_calls *calls = argument;
+    const struct ringtrace_subject *subject = total->subject;
+    struct rt_call_sum term = {
+        .key = {calls->by_rank ? subject->process->rank : RINGTRACE_NONE, subject->call},
+        .count = ringtrace_subject_is_call(subject) ? total->count : 0,
+        .bytes = bytes_moved(total),
+        .time_ns = total->time_ns,
+        .min_ns = total->min_ns,
+        .max_ns = total->max_ns,
+    };
+    if (term.count || term.bytes)
+        add_sum(&calls->sums[worker], &term);
+}
+
+static int compare_sums(const void *a, const void *b)
+{
+    const struct rt_call_sum *left = a;
+    const struct rt_call_sum *right = b;
+    if (left->key.call == right->key.call)
+        return RT_COMPARE(left->key.rank, right->key.rank);
+    struct rt_spelling buffers[2];
+    return strcmp(rt_call_label((uint16_t)left->key.call, &buffers[0]),
+                  rt_call_label((uint16_t)right->key.call, &buffers[1]));
+}
+
+struct rt_call_sum *rt_calls_finish(struct rt_calls *calls, size_t *count)
+{
+    struct rt_table *all = calls->sums;
+    for (unsigned worker = 1; worker < calls->trace->info->threads; worker++) {
+        for (size_t i = 0; i < all[worker].count; i++)
+            add_sum(all, rt_table_at(&all[worker], i));
+        rt_table_close(&all[worker]);
+    }
+    for (size_t i = 0; i < all->count; i++) {
+        struct rt_call_sum *sum = rt_table_at(all, i);
+        /* A selection can hold the end of a request without the call that began it. */
+        if (sum->bytes < 0)
+            sum->bytes = 0;
+        if (!sum->count && calls->trace->info->level == RINGTRACE_LEVEL_COUNTS)
+            sum->time_ns = RINGTRACE_UNKNOWN;
+        if (!sum->count || sum->time_ns == RINGTRACE_UNKNOWN)
+            sum->min_ns = sum->max_ns = RINGTRACE_UNKNOWN;
+    }
+    rt_table_sort(all, compare_sums);
+    *count = all->count;
+    return all->entries;
+}
+
+void rt_calls_close(struct rt_calls *calls)
+{
+    for (unsigned i = 0; i < calls->trace->info->threads; i++)
+        rt_table_close(&calls->sums[i]);
+    free(calls->sums);
+    free(calls);
+}

@@ -1,0 +1,106 @@
+#include "base/memory.h"
+#include "cli/command.h"
+
+/* What is known of each kind of event; other kinds are skipped. */
+static const struct kind {
+    const char *word; /* Its name as a part of a call. */
+    bool has_bytes;
+    bool has_tag;
+} kinds[RINGTRACE_LAST_MPI_KIND + 1] = {
+    [RINGTRACE_CALL] = {"call", false, true},
+    [RINGTRACE_POLLS] = {"polls", false, true},
+    [RINGTRACE_SEND] = {"send", true, true},
+    [RINGTRACE_POST] = {"post", false, true},
+    [RINGTRACE_RECV] = {"recv", true, true},
+    [RINGTRACE_DONE] = {"done", false, true},
+    [RINGTRACE_SEND_CANCELLED] = {"cancelled", true, true},
+    [RINGTRACE_ABANDONED] = {"abandoned", false, true},
+    [RINGTRACE_RELEASED] = {"released", false, true},
+    [RINGTRACE_COLLECTIVE] = {"collective", true, false},
+    [RINGTRACE_FLOW] = {"flow", true, false},
+    [RINGTRACE_RMA_OUT] = {"put", true, false},
+    [RINGTRACE_RMA_IN] = {"get", true, false},
+    [RINGTRACE_IO] = {"io", true, false},
+};
+
+struct listing {
+    const struct rt_trace *trace;
+    struct rt_rows *rows; /* Opened late, so that a refusal prints no header. */
+};
+
+static struct rt_rows *rows_of(struct listing *listing)
+{
+    static const struct rt_column columns[] = {
+        {"start_seconds", "start (s)", 0},
+        {"duration_seconds", "duration", 0},
+        {"rank", NULL, 0},
+        {"thread", NULL, 0},
+        {"event", NULL, 0},
+        {"peer", NULL, 0},
+        {"tag", NULL, 0},
+        {"comm", NULL, 0},
+        {"bytes", NULL, 0},
+        {"call", NULL, RT_COLUMN_DATA_ONLY},
+        {"count", NULL, 0},
+        {"region", NULL, RT_COLUMN_DATA_ONLY},
+        {"failed", NULL, RT_COLUMN_DATA_ONLY},
+    };
+    if (!listing->rows)
+        listing->rows =
+            rt_rows_open(&listing->trace->arguments->output, columns, RT_LENGTH(columns));
+    return listing->rows;
+}
+
+static bool list_event(const struct ringtrace_event *event, void *argument)
+{
+    struct listing *listing = argument;
+    const struct ringtrace_subject *subject = event->subject;
+    if (subject->kind > RINGTRACE_LAST_MPI_KIND || !kinds[subject->kind].word)
+        return true;
+    const struct kind *kind = &kinds[subject->kind];
+    bool is_call = ringtrace_subject_is_call(subject);
+    struct rt_spelling buffers[3];
+    const char *call = rt_call_label(subject->call, &buffers[0]);
+    const struct rt_cell cells[] = {
+        rt_cell_instant(event->start_ns),
+        is_call ? rt_cell_duration(event->busy_ns) : rt_cell_unknown(),
+        rt_cell_rank(subject->process->rank),
+        rt_cell_integer(event->thread),
+        rt_cell_text(is_call ? call : kind->word),
+        rt_cell_rank(subject->peer),
+        kind->has_tag ? rt_cell_rank(subject->tag) : rt_cell_unknown(),
+        rt_cell_text(rt_comm_label(subject->comm ? subject->comm->comm : NULL, &buffers[1])),
+        kind->has_bytes ? rt_cell_bytes(event->bytes) : rt_cell_unknown(),
+        rt_cell_text(call),
+        is_call ? rt_cell_count(subject->kind == RINGTRACE_POLLS ? event->value : 1)
+                : rt_cell_unknown(),
+        rt_cell_text(rt_trace_region_label(listing->trace, subject, &buffers[2])),
+        rt_cell_boolean(subject->flags & RINGTRACE_FAILED),
+    };
+    return rt_rows_add(rows_of(listing), cells);
+}
+
+static int analyze(const struct rt_arguments *arguments, const struct rt_trace *trace)
+{
+    (void)arguments;
+    struct listing listing = {.trace = trace};
+    bool read = rt_trace_events(trace, RINGTRACE_BY_TIME, list_event, &listing);
+    if (read || listing.rows)
+        rt_rows_close(rows_of(&listing));
+    return read ? RT_EXIT_OK : RT_EXIT_FAILED;
+}
+
+const struct rt_command rt_command_dump = {
+    .name = "dump",
+    .group = RT_GROUP_ANSWERS,
+    .order = 900,
+    .summary = "Every event, in time order",
+    .usage = "T [OPTION]...",
+    .details = "A row named MPI_... is a call, or 'count' unsuccessful polls in a row. Rows with a "
+               "lower-case word are parts of the call before them: 'recv' after MPI_Wait is a "
+               "message that it completed. It needs a trace at the level 'trace'.",
+    .example = "ringtrace dump melt --ranks 0 --from 1.5 --to 1.6\n"
+               "ringtrace dump melt --format csv > events.csv",
+    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_FILTERS,
+    .analyze = analyze,
+};

@@ -1,0 +1,74 @@
+#include "base/memory.h"
+#include "cli/command.h"
+
+struct listing {
+    const char *path;
+    const struct rt_output *output;
+    struct rt_rows *rows; /* Opened late, so that a refusal prints no header. */
+    size_t unreadable;
+    size_t count;
+};
+
+static bool list_run(const struct ringtrace_run_entry *entry, void *argument)
+{
+    static const struct rt_column columns[] = {
+        {"run", NULL, 0},   {"started", NULL, 0},  {"command", NULL, 0},
+        {"ranks", NULL, 0}, {"complete", NULL, 0}, {"seconds", "time", 0},
+    };
+    struct listing *listing = argument;
+    if (!listing->rows)
+        listing->rows = rt_rows_open(listing->output, columns, RT_LENGTH(columns));
+    listing->count++;
+
+    struct ringtrace_open_options options = {.size = sizeof options, .run = entry->id};
+    struct ringtrace_run *run;
+    struct ringtrace_error error;
+    if (ringtrace_run_open(listing->path, &options, &run, &error) != RINGTRACE_OK) {
+        rt_warn("%s", error.message);
+        listing->unreadable++;
+        return rt_rows_add(listing->rows,
+                           (struct rt_cell[]){rt_cell_text(entry->id), rt_cell_unknown(),
+                                              rt_cell_unknown(), rt_cell_unknown(),
+                                              rt_cell_unknown(), rt_cell_unknown()});
+    }
+    const struct ringtrace_run_info *info = ringtrace_run_info(run);
+    bool wanted = rt_rows_add(
+        listing->rows,
+        (struct rt_cell[]){rt_cell_text(info->id), rt_cell_date(info->started_unix_ns),
+                           rt_cell_text(info->command), rt_cell_count(info->ranks),
+                           rt_cell_boolean(info->complete), rt_cell_duration(info->duration_ns)});
+    ringtrace_run_close(run);
+    return wanted;
+}
+
+static int run(const struct rt_arguments *arguments)
+{
+    /* The newest run comes last, so a cut would hide the one that matters most. */
+    struct rt_output output = arguments->output;
+    output.most_rows = 0;
+    struct listing listing = {.path = arguments->operands[0], .output = &output};
+    struct ringtrace_error error;
+    enum ringtrace_status status = ringtrace_runs_list(listing.path, list_run, &listing, &error);
+    if (listing.rows)
+        rt_rows_close(listing.rows);
+    if (status != RINGTRACE_OK && status != RINGTRACE_ERROR_STOPPED)
+        return rt_fail("%s", error.message);
+    if (listing.unreadable == listing.count)
+        return rt_fail("%s holds no run that can be read", listing.path);
+    return RT_EXIT_OK;
+}
+
+const struct rt_command rt_command_runs = {
+    .name = "runs",
+    .group = RT_GROUP_RECORDING,
+    .order = 20,
+    .summary = "List the runs in a trace folder",
+    .usage = "T [OPTION]...",
+    .details = "Oldest first. Other commands read the newest, or the one whose id, or the start of "
+               "it, is given to --run.",
+    .example = "ringtrace runs melt",
+    .takes = RT_TAKES_FORMAT,
+    .run = run,
+    .min_operands = 1,
+    .max_operands = 1,
+};

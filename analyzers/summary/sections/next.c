@@ -1,0 +1,20 @@
+/* What to type next. */
+#include "base/text.h"
+#include "summary/section.h"
+
+#include <stdlib.h>
+
+static bool write_section(void *state, const struct rt_trace *trace, struct rt_summary *summary)
+{
+    (void)state;
+    char *path = rt_text_shell_word(trace->path);
+    bool chosen = rt_arguments_value(trace->arguments, "run");
+    rt_summary_gap(summary);
+    rt_summary_line(summary, "Next", RT_STYLE_PLAIN,
+                    "ringtrace matrix %s%s%s, or calls, or histogram", path,
+                    chosen ? " --run " : "", chosen ? trace->info->id : "");
+    free(path);
+    return true;
+}
+
+const struct rt_section rt_section_next = {.order = 900, .write = write_section};

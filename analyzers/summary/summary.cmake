@@ -1,0 +1,1 @@
+ringtrace_registry(rt_section summary/section.h summary/sections)
