@@ -3,3 +3,17 @@ target_include_directories(ringtrace_reader_headers INTERFACE
     "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 target_link_libraries(ringtrace_reader_headers INTERFACE rt_event_kinds)
 install(DIRECTORY include/ DESTINATION include)
+
+# The tests link these objects directly, to reach what the library hides.
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
+add_library(rt_reader OBJECT ${sources})
+ringtrace_layer(rt_reader PUBLIC .)
+target_link_libraries(rt_reader PUBLIC ringtrace_reader_headers rt_formats dep::lz4)
+
+set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+add_library(ringtrace_reader SHARED)
+target_link_libraries(ringtrace_reader PUBLIC ringtrace_reader_headers PRIVATE rt_reader)
+target_link_options(ringtrace_reader PRIVATE "LINKER:--version-script=${exports}")
+set_target_properties(ringtrace_reader PROPERTIES OUTPUT_NAME ringtrace-reader
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS "${exports}")
+install(TARGETS ringtrace_reader LIBRARY DESTINATION lib)

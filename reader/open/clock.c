@@ -1,0 +1,82 @@
+#include "reader/open/clock.h"
+
+#include "formats/definitions.h"
+#include "reader/run.h"
+
+#include <stdlib.h>
+
+#define ONE_NS_PER_TICK (INT64_C(1) << RT_CLOCK_FRACTION_BITS)
+#define MAX_NS_PER_TICK 10000
+
+struct node_clock {
+    const struct rt_process *earliest;
+    uint64_t span_ticks; /* The longest between two pairs of one process. */
+    uint64_t span_ns;
+};
+
+static bool is_counter(const struct rt_process *process)
+{
+    uint64_t kind;
+    return rt_process_number(process, RT_KEY_CLOCK, &kind) && kind == RT_CLOCK_COUNTER;
+}
+
+static struct node_clock *clock_of(struct node_clock *clocks, const struct rt_process *process)
+{
+    return &clocks[2 * (size_t)process->view.node + is_counter(process)];
+}
+
+static void observe(struct node_clock *clock, const struct rt_process *process)
+{
+    struct rt_clock_pair first = process->first_pair;
+    struct rt_clock_pair last = process->last_pair;
+    if (!clock->earliest || first.ticks < clock->earliest->first_pair.ticks)
+        clock->earliest = process;
+    if (last.ticks > first.ticks && last.monotonic_ns > first.monotonic_ns &&
+        last.monotonic_ns - first.monotonic_ns > clock->span_ns) {
+        clock->span_ticks = last.ticks - first.ticks;
+        clock->span_ns = last.monotonic_ns - first.monotonic_ns;
+    }
+}
+
+static int64_t started_unix_ns(const struct rt_process *process)
+{
+    uint64_t ns = 0;
+    rt_process_number(process, RT_KEY_START_REALTIME, &ns);
+    return (int64_t)RT_MIN(ns, (uint64_t)INT64_MAX);
+}
+
+static struct rt_clock_map map_of(const struct node_clock *clock, int64_t origin_unix_ns)
+{
+    struct rt_clock_map map = {
+        .anchor_ticks = clock->earliest->first_pair.ticks,
+        .anchor_ns =
+            RT_MIN(started_unix_ns(clock->earliest) - origin_unix_ns, RT_CLOCK_LIMIT_NS / 2),
+        .ns_per_tick = ONE_NS_PER_TICK,
+    };
+    if (!is_counter(clock->earliest))
+        return map;
+    map.rate_unknown = !clock->span_ticks || clock->span_ns / clock->span_ticks > MAX_NS_PER_TICK;
+    if (!map.rate_unknown)
+        map.ns_per_tick =
+            (int64_t)((double)clock->span_ns / (double)clock->span_ticks * (double)ONE_NS_PER_TICK);
+    return map;
+}
+
+bool rt_clocks_fit(struct ringtrace_run *run)
+{
+    size_t count = 2 * (size_t)run->info.nodes;
+    struct node_clock *clocks = calloc(count, sizeof *clocks);
+    if (!clocks)
+        return false;
+    RT_EACH (struct rt_process *, process, run->processes)
+        observe(clock_of(clocks, *process), *process);
+    int64_t origin = INT64_MAX;
+    for (size_t i = 0; i < count; i++)
+        if (clocks[i].earliest)
+            origin = RT_MIN(origin, started_unix_ns(clocks[i].earliest));
+    RT_EACH (struct rt_process *, process, run->processes)
+        (*process)->clock = map_of(clock_of(clocks, *process), origin);
+    run->info.started_unix_ns = origin;
+    free(clocks);
+    return true;
+}

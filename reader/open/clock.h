@@ -1,0 +1,43 @@
+/* From a process's ticks to the run's time. Nothing else in the reader knows how the two relate. */
+#ifndef RT_READER_CLOCK_H
+#define RT_READER_CLOCK_H
+
+#include <ringtrace/reader.h>
+
+#define RT_CLOCK_FRACTION_BITS 48
+/* Times are held within this, so that no sum or difference of two overflows, whatever the file. */
+#define RT_CLOCK_LIMIT_NS (INT64_C(1) << 61)
+
+/* A straight line that never falls. */
+struct rt_clock_map {
+    uint64_t anchor_ticks;
+    int64_t anchor_ns;
+    int64_t ns_per_tick; /* In fixed point. */
+    bool rate_unknown;   /* The process recorded too little to tell. */
+};
+
+static inline int64_t rt_clock_scale(const struct rt_clock_map *map, int64_t ticks)
+{
+    __extension__ __int128 ns =
+        ((__int128)ticks * map->ns_per_tick + (INT64_C(1) << (RT_CLOCK_FRACTION_BITS - 1))) >>
+        RT_CLOCK_FRACTION_BITS;
+    if (__builtin_expect(ns >= RT_CLOCK_LIMIT_NS || ns <= -RT_CLOCK_LIMIT_NS, 0))
+        return ticks < 0 ? -RT_CLOCK_LIMIT_NS : RT_CLOCK_LIMIT_NS;
+    return (int64_t)ns;
+}
+
+static inline int64_t rt_clock_duration(const struct rt_clock_map *map, uint64_t ticks)
+{
+    return rt_clock_scale(map, ticks > INT64_MAX ? INT64_MAX : (int64_t)ticks);
+}
+
+static inline int64_t rt_clock_time(const struct rt_clock_map *map, uint64_t ticks)
+{
+    return map->anchor_ns + rt_clock_scale(map, (int64_t)(ticks - map->anchor_ticks));
+}
+
+/* Gives each process its map, one for all that share a node and a kind of clock, and sets when the
+ * run started. Nodes must be numbered. False without memory. */
+bool rt_clocks_fit(struct ringtrace_run *run);
+
+#endif

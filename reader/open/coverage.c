@@ -1,0 +1,140 @@
+/* Accounts for every position of a process: kept as an event, summed in a tally, or lost. */
+#include "reader/open/steps.h"
+#include "reader/store/spans.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct epoch {
+    uint64_t key;
+    uint64_t generation;
+    struct rt_block block;
+};
+
+/* Leaves the tally's header, and then its spans, in the loader's second section. */
+static bool load_tally(struct rt_loader *loader, const struct rt_process *process,
+                       const struct rt_block *block, const struct rt_tally_header **tally,
+                       struct ringtrace_error *error)
+{
+    if (!rt_loader_load(loader, process, block, RT_LOAD_SECOND, error))
+        return false;
+    const struct rt_buffer *section = &loader->sections[1];
+    const struct rt_tally_header *header = RT_ITEMS(*section, struct rt_tally_header);
+    bool valid = section->size >= sizeof *header && header->span_count <= RT_MAX_LANES &&
+                 section->size >= sizeof *header + header->span_count * sizeof(struct rt_span);
+    for (uint32_t lane = 0; valid && lane < header->span_count; lane++) {
+        struct rt_span span = ((const struct rt_span *)(header + 1))[lane];
+        valid = span.from <= span.to && !(span.to >> 48);
+    }
+    *tally = header;
+    return valid || rt_loader_refuse(loader, process, block, error);
+}
+
+static bool choose_tallies(struct rt_loader *loader, struct rt_process *process,
+                           struct rt_table *epochs, struct ringtrace_error *error)
+{
+    RT_EACH (const struct rt_block, block, process->blocks[RT_BLOCK_TALLY]) {
+        const struct rt_tally_header *tally;
+        if (!load_tally(loader, process, block, &tally, error)) {
+            if (!rt_process_tolerate(process, "a block of totals is malformed", error))
+                return false;
+            continue;
+        }
+        struct epoch *epoch = rt_table_insert(epochs, &tally->epoch);
+        if (!epoch)
+            return rt_fail_memory(error);
+        if (!epoch->block.kind || tally->generation > epoch->generation)
+            *epoch = (struct epoch){tally->epoch, tally->generation, *block};
+    }
+    return true;
+}
+
+static bool add_spans(struct rt_loader *loader, struct rt_process *process,
+                      const struct rt_block *block, uint64_t *positions,
+                      struct ringtrace_error *error)
+{
+    const struct rt_tally_header *tally;
+    if (!load_tally(loader, process, block, &tally, error))
+        return false;
+    const struct rt_span *spans = (const struct rt_span *)(tally + 1);
+    for (uint32_t lane = 0; lane < tally->span_count; lane++) {
+        struct rt_span ids = {rt_event_id(lane, spans[lane].from),
+                              rt_event_id(lane, spans[lane].to)};
+        *positions += ids.to - ids.from;
+        if (ids.to > ids.from && !RT_PUSH(process->tallied, ids))
+            return rt_fail_memory(error);
+    }
+    return true;
+}
+
+static uint64_t count_all(const struct rt_buffer *spans)
+{
+    return rt_spans_count(spans, (struct rt_span){0, UINT64_MAX});
+}
+
+bool rt_tallies_settle(struct rt_loader *loader, struct rt_process *process,
+                       struct ringtrace_error *error)
+{
+    struct rt_buffer *list = &process->blocks[RT_BLOCK_TALLY];
+    struct rt_table epochs = RT_TABLE_OF(struct epoch);
+    bool done = choose_tallies(loader, process, &epochs, error);
+    uint64_t positions = 0;
+    for (size_t i = 0; done && i < epochs.count; i++) {
+        const struct epoch *epoch = rt_table_at(&epochs, i);
+        RT_ITEMS(*list, struct rt_block)[i] = epoch->block;
+        done = add_spans(loader, process, &epoch->block, &positions, error);
+    }
+    list->size = epochs.count * sizeof(struct rt_block);
+    rt_buffer_trim(list);
+    rt_table_close(&epochs);
+
+    rt_spans_merge(&process->tallied);
+    rt_buffer_trim(&process->tallied);
+    if (count_all(&process->tallied) != positions)
+        process->flaw = "two blocks of totals count the same events";
+    return done;
+}
+
+bool rt_coverage_find(const struct rt_process *process, struct rt_buffer *covered)
+{
+    covered->size = 0;
+    if (!rt_buffer_append(covered, process->tallied.data, process->tallied.size))
+        return false;
+    RT_EACH (const struct rt_block, block, process->blocks[RT_BLOCK_EVENTS]) {
+        struct rt_span span = rt_block_span(block);
+        if (!RT_PUSH(*covered, span))
+            return false;
+    }
+    rt_spans_merge(covered);
+    return true;
+}
+
+void rt_coverage_count(struct rt_process *process, const struct rt_buffer *covered,
+                       const struct rt_status_view *view)
+{
+    uint32_t reported = view->status ? view->status->lane_count : 0;
+    uint32_t lanes = reported;
+    RT_EACH (const struct rt_span, span, *covered)
+        lanes = RT_MAX(lanes, (uint32_t)(span->from >> 48));
+    process->view.threads = lanes;
+
+    uint64_t positions = 0;
+    for (uint32_t lane = 0; lane < lanes; lane++) {
+        uint64_t end = rt_spans_lane_end(covered, lane);
+        if (lane < reported) {
+            const struct rt_lane_status *status = &view->lanes[lane];
+            /* What a running process has yet to write is not lost. */
+            if (process->view.state != RINGTRACE_PROCESS_RUNNING)
+                end = RT_MAX(end, status->head);
+            process->dropped += status->dropped;
+            process->stall_ticks += status->stall_ticks;
+        }
+        positions += end;
+    }
+    process->kept_events = count_all(covered);
+    process->view.lost_events = positions - process->kept_events + process->dropped;
+
+    process->tallied_events = process->kept_events;
+    RT_EACH (const struct rt_block, block, process->blocks[RT_BLOCK_EVENTS])
+        process->tallied_events -= block->count - block->skip;
+}

@@ -1,0 +1,103 @@
+/* Opening and closing a run. */
+#include "formats/definitions.h"
+#include "reader/open/steps.h"
+#include "reader/support/workers.h"
+
+#include <stdlib.h>
+
+static void set_times(struct rt_process *process)
+{
+    struct ringtrace_process *view = &process->view;
+    const struct rt_clock_map *clock = &process->clock;
+    uint64_t ready = process->first_pair.ticks;
+    uint64_t finalizing = 0;
+    rt_process_number(process, RT_KEY_READY_TICKS, &ready);
+    bool finalizes = rt_process_number(process, RT_KEY_FINALIZING_TICKS, &finalizing);
+    process->last_ticks = RT_MAX(process->last_ticks, RT_MAX(ready, finalizing));
+    view->start_ns = rt_clock_time(clock, process->first_pair.ticks);
+    view->ready_ns = rt_clock_time(clock, ready);
+    view->end_ns = rt_clock_time(clock, process->last_ticks);
+    view->finalizing_ns = finalizes ? rt_clock_time(clock, finalizing) : view->end_ns;
+    view->stall_ns = rt_clock_duration(clock, process->stall_ticks);
+}
+
+static void sum_up(struct ringtrace_run *run)
+{
+    struct ringtrace_run_info *info = &run->info;
+    RT_EACH (struct rt_process *, each, run->processes) {
+        struct rt_process *process = *each;
+        set_times(process);
+        info->duration_ns = RT_MAX(info->duration_ns, process->view.end_ns);
+        info->level = RT_MAX(info->level, process->level);
+        info->lost_events += process->view.lost_events;
+        info->tallied_events += process->tallied_events;
+    }
+    RT_EACH (const struct rt_source, source, run->sources)
+        info->file_bytes += source->size;
+    const char *command = ringtrace_process_property(ringtrace_run_process(run, 0), RT_KEY_COMMAND);
+    info->command = command ? command : "";
+}
+
+static bool build(struct ringtrace_run *run, const struct rt_catalog_entry *entry,
+                  const char *ring_dir, struct ringtrace_error *error)
+{
+    if (!rt_run_gather(run, entry, ring_dir, error) || !rt_processes_resolve(run, error) ||
+        !rt_roster_draw(run, entry, error))
+        return false;
+    if (!rt_clocks_fit(run) || !rt_comms_unite(run) || !rt_problems_find(run))
+        return rt_fail_memory(error);
+    sum_up(run);
+    return true;
+}
+
+enum ringtrace_status ringtrace_run_open(const char *path,
+                                         const struct ringtrace_open_options *options,
+                                         struct ringtrace_run **run, struct ringtrace_error *error)
+{
+    *run = NULL;
+    struct ringtrace_open_options chosen = {0};
+    if (!rt_options_copy(options, "ringtrace_open_options", &chosen, sizeof chosen, error))
+        return error->status;
+    struct ringtrace_run *opened = calloc(1, sizeof *opened);
+    if (!opened) {
+        rt_fail_memory(error);
+        return error->status;
+    }
+    rt_pool_open(&opened->pool);
+    opened->info.threads = rt_workers_count(chosen.threads);
+
+    struct rt_buffer catalog = {0};
+    const struct rt_catalog_entry *entry;
+    bool done = rt_catalog_open(path, chosen.ring_dir, &catalog, error) &&
+                (entry = rt_catalog_choose(&catalog, path, chosen.run, error)) &&
+                build(opened, entry, chosen.ring_dir, error);
+    opened->info.runs_in_folder = (uint32_t)RT_COUNT(catalog, struct rt_catalog_entry);
+    rt_catalog_close(&catalog);
+    if (!done) {
+        ringtrace_run_close(opened);
+        return error->status;
+    }
+    *run = opened;
+    return RINGTRACE_OK;
+}
+
+void ringtrace_run_close(struct ringtrace_run *run)
+{
+    if (!run)
+        return;
+    RT_EACH (struct rt_source, source, run->sources) {
+        free(source->path);
+        free(source->held.data);
+    }
+    RT_EACH (struct rt_process *, process, run->processes)
+        rt_process_close(*process);
+    RT_EACH (struct ringtrace_comm *, comm, run->comms)
+        free(*comm);
+    free(run->sources.data);
+    free(run->processes.data);
+    free(run->nodes.data);
+    free(run->comms.data);
+    free(run->problems.data);
+    rt_pool_close(&run->pool);
+    free(run);
+}

@@ -1,0 +1,54 @@
+#include "reader/open/rank_list.h"
+
+#include <inttypes.h>
+#include <ringtrace/events.h>
+#include <stdio.h>
+
+void rt_rank_list_add_range(struct rt_rank_list *list, int32_t first, int32_t last)
+{
+    list->count += (uint64_t)last - (uint64_t)first + 1;
+    unsigned count = list->range_count;
+    if (count && list->ranges[count - 1].last == first - 1) {
+        list->ranges[count - 1].last = last;
+    } else if (count < RT_RANK_LIST_RANGES) {
+        list->ranges[count].first = first;
+        list->ranges[count].last = last;
+        list->range_count++;
+    }
+}
+
+void rt_rank_list_add(struct rt_rank_list *list, int32_t rank)
+{
+    if (rank >= 0) {
+        rt_rank_list_add_range(list, rank, rank);
+    } else {
+        list->count++;
+        list->unranked++;
+    }
+}
+
+int32_t rt_rank_list_first(const struct rt_rank_list *list)
+{
+    return list->range_count ? list->ranges[0].first : RINGTRACE_NONE;
+}
+
+const char *rt_rank_list_text(struct rt_rank_list *list)
+{
+    /* The longest text, six ranges and two counts, is 240 bytes. */
+    char *at = list->text;
+    uint64_t unnamed = list->count - list->unranked;
+    for (unsigned i = 0; i < list->range_count; i++) {
+        int32_t first = list->ranges[i].first;
+        int32_t last = list->ranges[i].last;
+        at += sprintf(at, "%s%d", i ? ", " : unnamed == 1 ? "rank " : "ranks ", first);
+        if (last > first)
+            at += sprintf(at, "-%d", last);
+        unnamed -= (uint64_t)last - (uint64_t)first + 1;
+    }
+    if (unnamed)
+        at += sprintf(at, " and %" PRIu64 " more", unnamed);
+    if (list->unranked)
+        sprintf(at, "%s%" PRIu64 " %s without a rank", list->range_count ? " and " : "",
+                list->unranked, list->unranked == 1 ? "process" : "processes");
+    return list->text;
+}

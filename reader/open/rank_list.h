@@ -1,0 +1,30 @@
+/* Ranks as a message names them: "rank 3", "ranks 0-3, 8 and 120 more". Zero is an empty list. */
+#ifndef RT_RANK_LIST_H
+#define RT_RANK_LIST_H
+
+#include <stdint.h>
+
+#define RT_RANK_LIST_RANGES 6
+
+struct rt_rank_list {
+    uint64_t count; /* Processes without a rank included. */
+    uint64_t unranked;
+    unsigned range_count;
+    struct {
+        int32_t first;
+        int32_t last;
+    } ranges[RT_RANK_LIST_RANGES];
+    char text[256];
+};
+
+/* Ranks must rise; RINGTRACE_NONE may come at any time. */
+void rt_rank_list_add(struct rt_rank_list *list, int32_t rank);
+void rt_rank_list_add_range(struct rt_rank_list *list, int32_t first, int32_t last);
+
+/* RINGTRACE_NONE if it has no rank. */
+int32_t rt_rank_list_first(const struct rt_rank_list *list);
+
+/* Fills and returns list->text. */
+const char *rt_rank_list_text(struct rt_rank_list *list);
+
+#endif

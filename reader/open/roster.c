@@ -1,0 +1,200 @@
+/* Who is in the run, and who should have been. */
+#include "formats/definitions.h"
+#include "reader/open/rank_list.h"
+#include "reader/open/steps.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Processes that are left out for one reason. */
+struct strays {
+    size_t count;
+    const char *example; /* A file of the first. */
+};
+
+static void leave_out(struct strays *strays, const struct rt_process *process)
+{
+    strays->count++;
+    if (!strays->example && process->file)
+        strays->example = process->file->path;
+}
+
+static bool report_strays(struct ringtrace_run *run, const struct strays *strays, const char *why)
+{
+    return !strays->count ||
+           rt_problem_add(run, RINGTRACE_PROBLEM_DAMAGED, RINGTRACE_NONE, "left out %zu %s %s%s%s",
+                          strays->count, strays->count == 1 ? "process" : "processes", why,
+                          strays->example ? ", such as that in " : "",
+                          strays->example ? strays->example : "");
+}
+
+/* A folder keeps its run's id as its name unless it was renamed, so a file that was copied into it
+ * does not decide which run it is. */
+static const char *choose_id(struct ringtrace_run *run, const struct rt_catalog_entry *entry)
+{
+    const char *name = strrchr(entry->path, '/') + 1;
+    RT_EACH (struct rt_process *, process, run->processes) {
+        const char *id = ringtrace_process_property(&(*process)->view, RT_KEY_RUN);
+        if (id && strcmp(id, name) == 0)
+            return id;
+    }
+    return rt_pool_add(&run->pool, entry->id, strlen(entry->id));
+}
+
+static bool drop_strays(struct ringtrace_run *run)
+{
+    struct strays nameless = {0};
+    struct strays foreign = {0};
+    struct rt_process **kept = RT_ITEMS(run->processes, struct rt_process *);
+    size_t count = 0;
+    RT_EACH (struct rt_process *, each, run->processes) {
+        struct rt_process *process = *each;
+        const char *id = ringtrace_process_property(&process->view, RT_KEY_RUN);
+        if (process->view.host && id == run->info.id) {
+            kept[count++] = process;
+            continue;
+        }
+        bool is_foreign = id && id != run->info.id;
+        leave_out(is_foreign ? &foreign : &nameless, process);
+        if (!is_foreign)
+            run->info.lost_events += process->kept_events + process->view.lost_events;
+        rt_process_close(process);
+    }
+    run->processes.size = count * sizeof *kept;
+    return report_strays(run, &nameless, "whose definitions are missing") &&
+           report_strays(run, &foreign, "of another run");
+}
+
+static bool refuse_empty(const struct ringtrace_run *run, const char *path,
+                         struct ringtrace_error *error)
+{
+    bool ours = !run->sources.size;
+    RT_EACH (const struct rt_source, source, run->sources) {
+        if (source->failure && !source->is_state)
+            return RT_FAIL(error, RINGTRACE_ERROR_SYSTEM, "cannot read %s: %s", source->path,
+                           strerror(source->failure));
+        ours = ours || source->version || source->has_blocks ||
+               source->size < sizeof(struct rt_file_header);
+    }
+    if (!ours)
+        return RT_FAIL(error, RINGTRACE_ERROR_DAMAGED,
+                       "%s is not a ringtrace trace; give the folder that `ringtrace run -o` wrote",
+                       path);
+    return RT_FAIL(error, RINGTRACE_ERROR_DAMAGED,
+                   "nothing in %s is usable: its files are empty, cut short or damaged. If the run "
+                   "has only just started, try again; if it was copied, copy it again",
+                   path);
+}
+
+static void assign_ranks(struct ringtrace_run *run)
+{
+    bool parallel = false;
+    run->info.ranks = 1;
+    RT_EACH (struct rt_process *, process, run->processes) {
+        parallel = parallel || ringtrace_process_property(&(*process)->view, RT_KEY_MPI) ||
+                   (*process)->world_size;
+        run->info.ranks = RT_MAX(run->info.ranks, (*process)->world_size);
+    }
+    RT_EACH (struct rt_process *, process, run->processes) {
+        if (!parallel)
+            (*process)->view.rank = 0;
+        if ((*process)->world_size && (*process)->world_size != run->info.ranks)
+            (*process)->flaw = "its world is smaller than that of other ranks";
+    }
+}
+
+/* By rank, with those that have none last, and then by start. */
+static int compare_processes(const void *left, const void *right)
+{
+    const struct rt_process *a = *(struct rt_process *const *)left;
+    const struct rt_process *b = *(struct rt_process *const *)right;
+    if (a->view.rank != b->view.rank)
+        return RT_COMPARE((uint32_t)a->view.rank, (uint32_t)b->view.rank);
+    uint64_t a_start = 0;
+    uint64_t b_start = 0;
+    rt_process_number(a, RT_KEY_START_REALTIME, &a_start);
+    rt_process_number(b, RT_KEY_START_REALTIME, &b_start);
+    return a_start != b_start ? RT_COMPARE(a_start, b_start) : RT_COMPARE(a->id, b->id);
+}
+
+static bool drop_duplicates(struct ringtrace_run *run)
+{
+    struct rt_rank_list repeated = {0};
+    int32_t last_repeated = RINGTRACE_NONE;
+    struct rt_process **kept = RT_ITEMS(run->processes, struct rt_process *);
+    uint32_t count = 0;
+    RT_EACH (struct rt_process *, process, run->processes) {
+        int32_t rank = (*process)->view.rank;
+        if (!count || rank < 0 || rank != kept[count - 1]->view.rank) {
+            (*process)->view.index = count;
+            kept[count++] = *process;
+            continue;
+        }
+        if (rank != last_repeated)
+            rt_rank_list_add(&repeated, rank);
+        last_repeated = rank;
+        rt_process_close(*process);
+    }
+    run->processes.size = count * sizeof *kept;
+    run->info.processes = count;
+    return !repeated.count ||
+           rt_problem_add(run, RINGTRACE_PROBLEM_DUPLICATE_RANK, rt_rank_list_first(&repeated),
+                          "%s: recorded more than once, and only the first to start is read; give "
+                          "each launch its own RINGTRACE_RUN_ID or folder",
+                          rt_rank_list_text(&repeated));
+}
+
+static bool report_missing(struct ringtrace_run *run)
+{
+    struct rt_rank_list missing = {0};
+    int32_t next = 0;
+    RT_EACH (struct rt_process *, process, run->processes) {
+        int32_t rank = (*process)->view.rank;
+        if (rank > next)
+            rt_rank_list_add_range(&missing, next, rank - 1);
+        next = RT_MAX(next, rank + 1);
+    }
+    if ((uint32_t)next < run->info.ranks)
+        rt_rank_list_add_range(&missing, next, (int32_t)(run->info.ranks - 1));
+    return !missing.count ||
+           rt_problem_add(run, RINGTRACE_PROBLEM_MISSING_RANKS, rt_rank_list_first(&missing),
+                          "%s of %u %s missing: not traced, not yet started, or written to another "
+                          "node's disk",
+                          rt_rank_list_text(&missing), run->info.ranks,
+                          missing.count == 1 ? "is" : "are");
+}
+
+static bool number_nodes(struct ringtrace_run *run)
+{
+    struct node {
+        const char *key; /* Pooled, so the pointer stands for the name. */
+        uint32_t number;
+    };
+    struct rt_table nodes = RT_TABLE_OF(struct node);
+    bool done = true;
+    RT_EACH (struct rt_process *, process, run->processes) {
+        struct node *node = rt_table_insert(&nodes, &(*process)->view.host);
+        if (node && nodes.count > run->info.nodes) {
+            node->number = run->info.nodes++;
+            done = RT_PUSH(run->nodes, node->key);
+        }
+        if (!(done = done && node))
+            break;
+        (*process)->view.node = node->number;
+    }
+    rt_table_close(&nodes);
+    return done;
+}
+
+bool rt_roster_draw(struct ringtrace_run *run, const struct rt_catalog_entry *entry,
+                    struct ringtrace_error *error)
+{
+    if (!(run->info.id = choose_id(run, entry)) || !drop_strays(run))
+        return rt_fail_memory(error);
+    if (!run->processes.size)
+        return refuse_empty(run, entry->path, error);
+    assign_ranks(run);
+    RT_SORT(run->processes, struct rt_process *, compare_processes);
+    return (drop_duplicates(run) && report_missing(run) && number_nodes(run)) ||
+           rt_fail_memory(error);
+}

@@ -1,0 +1,111 @@
+/* Turns what a process had not yet saved into the blocks that it would have written. */
+#include "formats/codec.h"
+#include "reader/open/steps.h"
+#include "reader/store/rings.h"
+#include "reader/store/spans.h"
+
+static struct rt_block_header header_for(const struct rt_process *process, enum rt_block_kind kind,
+                                         uint64_t first)
+{
+    struct rt_block_header header = {
+        .kind = (uint8_t)kind, .process = process->id, .first = first, .pair = process->last_pair};
+    if (process->ring && process->ring->last_pair.monotonic_ns > header.pair.monotonic_ns)
+        header.pair = process->ring->last_pair;
+    return header;
+}
+
+static bool append_section(struct rt_process *process, struct rt_block_header header,
+                           const struct rt_buffer *section)
+{
+    return rt_block_append(header, (struct rt_bytes){section->data, section->size},
+                           (struct rt_bytes){0}, &process->salvaged);
+}
+
+static bool append_definitions(struct rt_process *process)
+{
+    const struct rt_ring_copy *ring = process->ring;
+    struct rt_block_header header =
+        header_for(process, RT_BLOCK_DEFINITIONS, ring->definitions_first);
+    header.count = (uint32_t)ring->definitions.size;
+    for (int copy = 0; header.count && copy < 2; copy++)
+        if (!append_section(process, header, &ring->definitions))
+            return false;
+    return true;
+}
+
+static bool append_tally(struct rt_process *process)
+{
+    if (!process->ring->tally.size)
+        return true;
+    const struct rt_tally_header *tally = RT_ITEMS(process->ring->tally, struct rt_tally_header);
+    const struct rt_span *spans = (const struct rt_span *)(tally + 1);
+    return rt_tally_append(header_for(process, RT_BLOCK_TALLY, 0), tally, spans,
+                           (const struct rt_total *)(spans + tally->span_count),
+                           &process->salvaged);
+}
+
+bool rt_salvage_ring_state(struct rt_process *process, const struct rt_status *previous)
+{
+    const struct rt_block *newest = rt_process_status(process);
+    struct rt_block_header header =
+        header_for(process, RT_BLOCK_STATUS, newest ? newest->first + 1 : 0);
+    RT_ITEMS(process->ring->status, struct rt_status)->realtime_ns =
+        previous ? previous->realtime_ns : 0;
+    size_t offset = process->salvaged.size;
+    return append_definitions(process) && append_tally(process) &&
+           append_section(process, header, &process->ring->status) &&
+           rt_index_add_salvaged(process, offset);
+}
+
+static bool salvage_records(struct rt_process *process, unsigned lane, uint64_t first,
+                            const struct rt_record *records, size_t count)
+{
+    if (!count)
+        return true;
+    struct rt_encoder *encoder = rt_encoder_open();
+    size_t offset = process->salvaged.size;
+    bool done = encoder != NULL;
+    for (size_t at = 0; done && at < count;) {
+        struct rt_block_header header = header_for(process, RT_BLOCK_EVENTS, first + at);
+        header.lane = (uint16_t)lane;
+        /* The unit of its last block, so that a call and its parts keep the same times. */
+        rt_encoder_begin(encoder, process->shift, false);
+        at += rt_encoder_add(encoder, records + at, count - at);
+        done = rt_encoder_finish(encoder, header, &process->salvaged);
+    }
+    rt_encoder_close(encoder);
+    return done && rt_index_add_salvaged(process, offset);
+}
+
+bool rt_salvage_ring_records(struct rt_process *process, const struct rt_buffer *covered)
+{
+    unsigned lane = 0;
+    RT_EACH (const struct rt_lane_copy, copy, process->ring->lanes) {
+        uint64_t head = copy->first + RT_COUNT(copy->records, struct rt_record);
+        uint64_t first = RT_MAX(copy->first, rt_spans_lane_end(covered, lane));
+        if (first < head &&
+            !salvage_records(process, lane, first,
+                             RT_ITEMS(copy->records, struct rt_record) + (first - copy->first),
+                             head - first))
+            return false;
+        lane++;
+    }
+    return true;
+}
+
+bool rt_salvage_folds(struct rt_process *process, const struct rt_buffer *covered,
+                      const struct rt_status_view *view)
+{
+    const struct rt_fold *fold = view->folds;
+    for (uint32_t lane = 0; lane < view->status->lane_count; lane++) {
+        const struct rt_lane_status *status = &view->lanes[lane];
+        struct rt_record records[RT_FOLDS];
+        for (uint32_t i = 0; i < status->fold_count; i++)
+            records[i] = rt_fold_record(fold++);
+        uint64_t end = rt_spans_lane_end(covered, lane);
+        if ((process->ring ? end <= status->head : end == status->head) &&
+            !salvage_records(process, lane, status->head, records, status->fold_count))
+            return false;
+    }
+    return true;
+}

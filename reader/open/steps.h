@@ -1,0 +1,66 @@
+/* The steps of opening a run, in order. After a failure the run can only be closed. Those that
+ * take no error return false without memory. */
+#ifndef RT_STEPS_H
+#define RT_STEPS_H
+
+#include "reader/store/blocks.h"
+#include "reader/store/catalog.h"
+
+/* gather.c: copies the run's rings, then scans its files. Leaves one process for each process id,
+ * with its blocks indexed. `ring_dir` may be NULL. */
+bool rt_run_gather(struct ringtrace_run *run, const struct rt_catalog_entry *entry,
+                   const char *ring_dir, struct ringtrace_error *error);
+
+/* process.c: joins each process's ring, reads its definitions and accounts for its events. */
+bool rt_processes_resolve(struct ringtrace_run *run, struct ringtrace_error *error);
+
+/* roster.c: decides who belongs to the run, orders them, and numbers ranks and nodes. */
+bool rt_roster_draw(struct ringtrace_run *run, const struct rt_catalog_entry *entry,
+                    struct ringtrace_error *error);
+
+/* comms.c: makes one communicator of each that its members defined. */
+bool rt_comms_unite(struct ringtrace_run *run);
+
+/* problems.c: reports on files and processes, and decides whether the run is complete. */
+bool rt_problems_find(struct ringtrace_run *run);
+
+/* For the steps' own use: */
+
+/* Adds a problem, with a message as from printf. */
+bool rt_problem_add(struct ringtrace_run *run, enum ringtrace_problem_kind kind, int32_t rank,
+                    const char *format, ...) __attribute__((format(printf, 4, 5)));
+
+/* Keeps the best version of each epoch's tally, and sets process->tallied. */
+bool rt_tallies_settle(struct rt_loader *loader, struct rt_process *process,
+                       struct ringtrace_error *error);
+
+/* Replaces `covered` with the ids in the process's settled events and tallies. */
+bool rt_coverage_find(const struct rt_process *process, struct rt_buffer *covered);
+
+/* Counts the process's lanes, and its kept, tallied and lost events. Its state must be known. */
+void rt_coverage_count(struct rt_process *process, const struct rt_buffer *covered,
+                       const struct rt_status_view *view);
+
+/* The three below add blocks to process->salvaged, and index them. */
+
+/* The definitions, tally and status of the process's ring. `previous` may be NULL. */
+bool rt_salvage_ring_state(struct rt_process *process, const struct rt_status *previous);
+
+/* The ring's records that come after all that is covered. */
+bool rt_salvage_ring_records(struct rt_process *process, const struct rt_buffer *covered);
+
+/* The status's open folds, unless they may have become records that are covered. */
+bool rt_salvage_folds(struct rt_process *process, const struct rt_buffer *covered,
+                      const struct rt_status_view *view);
+
+/* An error that is only damage becomes the process's flaw, and the result is then true. */
+static inline bool rt_process_tolerate(struct rt_process *process, const char *flaw,
+                                       const struct ringtrace_error *error)
+{
+    if (error->status != RINGTRACE_ERROR_DAMAGED)
+        return false;
+    process->flaw = flaw;
+    return true;
+}
+
+#endif

@@ -1,0 +1,102 @@
+/* What an open run answers from memory. */
+#include "formats/calls/calls.h"
+#include "reader/run.h"
+#include "reader/store/definitions.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const struct ringtrace_run_info *ringtrace_run_info(const struct ringtrace_run *run)
+{
+    return &run->info;
+}
+
+const struct ringtrace_problem *ringtrace_run_problem(const struct ringtrace_run *run, size_t index)
+{
+    if (index >= RT_COUNT(run->problems, struct ringtrace_problem))
+        return NULL;
+    return &RT_ITEMS(run->problems, struct ringtrace_problem)[index];
+}
+
+const struct ringtrace_process *ringtrace_run_process(const struct ringtrace_run *run, size_t index)
+{
+    if (index >= RT_COUNT(run->processes, struct rt_process *))
+        return NULL;
+    return &RT_ITEMS(run->processes, struct rt_process *)[index]->view;
+}
+
+const char *ringtrace_run_node(const struct ringtrace_run *run, size_t index)
+{
+    return index < run->info.nodes ? RT_ITEMS(run->nodes, const char *)[index] : NULL;
+}
+
+const struct ringtrace_comm *ringtrace_run_comm(const struct ringtrace_run *run, size_t index)
+{
+    return index < run->info.comms ? RT_ITEMS(run->comms, struct ringtrace_comm *)[index] : NULL;
+}
+
+static const void *search(const struct rt_buffer *array, size_t item_size, const void *key,
+                          int (*compare)(const void *, const void *))
+{
+    return array->size ? bsearch(key, array->data, array->size / item_size, item_size, compare)
+                       : NULL;
+}
+
+/* Processes without a rank come last. */
+static int compare_rank(const void *key, const void *item)
+{
+    const struct rt_process *process = *(struct rt_process *const *)item;
+    return RT_COMPARE(*(const uint32_t *)key, (uint32_t)process->view.rank);
+}
+
+const struct ringtrace_process *ringtrace_run_rank(const struct ringtrace_run *run, int32_t rank)
+{
+    struct rt_process *const *found =
+        rank < 0 ? NULL : search(&run->processes, sizeof *found, &rank, compare_rank);
+    return found ? &(*found)->view : NULL;
+}
+
+const char *ringtrace_process_property(const struct ringtrace_process *process, const char *key)
+{
+    const struct rt_property *found =
+        search(&rt_process_of(process)->properties, sizeof *found,
+               &(struct rt_property){.key = key}, rt_property_compare);
+    return found ? found->value : NULL;
+}
+
+bool rt_process_number(const struct rt_process *process, const char *key, uint64_t *number)
+{
+    const char *text = ringtrace_process_property(&process->view, key);
+    if (!text || !*text || text[strspn(text, "0123456789")])
+        return false;
+    *number = strtoull(text, NULL, 10);
+    return true;
+}
+
+const char *ringtrace_process_name(const struct ringtrace_process *process,
+                                   enum ringtrace_name_space space, uint32_t number)
+{
+    const struct rt_name *found =
+        search(&rt_process_of(process)->names, sizeof *found,
+               &(struct rt_name){.key = (uint64_t)space << 32 | number}, rt_name_compare);
+    return found ? found->text : NULL;
+}
+
+const struct ringtrace_membership *rt_process_comm(const struct rt_process *process,
+                                                   uint32_t number)
+{
+    const struct rt_local_comm *found =
+        search(&process->comms, sizeof *found, &(struct rt_local_comm){.key = number},
+               rt_local_comm_compare);
+    return found ? &found->membership : NULL;
+}
+
+const char *ringtrace_call_name(uint16_t call)
+{
+    return rt_call_name(call);
+}
+
+unsigned ringtrace_call_traits(uint16_t call)
+{
+    return rt_call_traits(call);
+}

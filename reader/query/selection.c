@@ -1,0 +1,161 @@
+#include "reader/query/selection.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The index of the first process whose rank is at least `rank`. */
+static size_t first_from(const struct ringtrace_run *run, int64_t rank)
+{
+    size_t low = 0;
+    size_t high = run->info.processes;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if ((uint32_t)ringtrace_run_process(run, middle)->rank < rank)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void mark_range(const struct ringtrace_run *run, struct ringtrace_rank_range range,
+                       bool *marks)
+{
+    if (!range.count)
+        return;
+    int64_t last = range.first + (int64_t)range.stride * (range.count - 1);
+    const struct ringtrace_process *process;
+    for (size_t i = first_from(run, RT_MIN(range.first, last));
+         (process = ringtrace_run_process(run, i)) && process->rank >= 0 &&
+         process->rank <= RT_MAX(range.first, last);
+         i++)
+        marks[i] |= !range.stride || ((int64_t)process->rank - range.first) % range.stride == 0;
+}
+
+static bool select_processes(const struct ringtrace_run *run, const struct ringtrace_filter *filter,
+                             struct rt_selection *selection)
+{
+    bool *marks = calloc(run->info.processes, sizeof *marks);
+    bool done = marks != NULL;
+    for (size_t i = 0; done && i < filter->rank_range_count; i++)
+        mark_range(run, filter->ranks[i], marks);
+    RT_EACH (struct rt_process *, process, run->processes)
+        if (done && (!filter->rank_range_count || marks[(*process)->view.index]))
+            done = RT_PUSH(selection->processes, *process);
+    free(marks);
+    return done;
+}
+
+/* A named region includes those inside it. */
+static bool name_matches(enum ringtrace_name_space space, const char *name, const char *wanted)
+{
+    size_t length = strlen(wanted);
+    return name && strncmp(name, wanted, length) == 0 &&
+           (!name[length] || (space == RINGTRACE_NAME_SCOPE && name[length] == '/'));
+}
+
+static bool run_has_name(const struct ringtrace_run *run, enum ringtrace_name_space space,
+                         const char *wanted)
+{
+    RT_EACH (struct rt_process *, process, run->processes)
+        RT_EACH (const struct rt_name, name, (*process)->names)
+            if (name->key >> 32 == space && name_matches(space, name->text, wanted))
+                return true;
+    return false;
+}
+
+static bool is_other_region(const struct ringtrace_total *total, unsigned worker, void *region)
+{
+    (void)worker;
+    return total->subject->region != *(const int32_t *)region;
+}
+
+static bool refuse_name(const char *what, const char *name, struct ringtrace_error *error)
+{
+    return RT_FAIL(error, RINGTRACE_ERROR_NOT_FOUND, "no process of this run has a %s \"%s\"", what,
+                   name);
+}
+
+static bool select_region(const struct ringtrace_run *run, const char *text,
+                          struct rt_selection *selection, struct ringtrace_error *error)
+{
+    if (!text || strcmp(text, "all") == 0)
+        return true;
+    if (!*text || text[strspn(text, "0123456789")]) {
+        if (!run_has_name(run, RINGTRACE_NAME_SCOPE, text))
+            return refuse_name("region", text, error);
+        return (selection->scope = strdup(text)) || rt_fail_memory(error);
+    }
+    unsigned long long number = strtoull(text, NULL, 10);
+    if (number > INT32_MAX)
+        return refuse_name("region", text, error);
+    selection->by_number = true;
+    selection->region = (int32_t)number;
+    if (!number)
+        return true;
+    /* Numbered regions are not defined anywhere: the first total in this one ends the search. */
+    enum ringtrace_status status =
+        ringtrace_totals_read(run, NULL, is_other_region, &selection->region, error);
+    return status == RINGTRACE_OK ? refuse_name("region", text, error)
+                                  : status == RINGTRACE_ERROR_STOPPED;
+}
+
+static bool select_phase(const struct ringtrace_run *run, const char *text,
+                         struct rt_selection *selection, struct ringtrace_error *error)
+{
+    if (!text)
+        return true;
+    if (!run_has_name(run, RINGTRACE_NAME_PHASE, text))
+        return refuse_name("phase", text, error);
+    return (selection->phase = strdup(text)) || rt_fail_memory(error);
+}
+
+bool rt_selection_open(const struct ringtrace_run *run, const struct ringtrace_filter *filter,
+                       struct rt_selection *selection, struct ringtrace_error *error)
+{
+    struct ringtrace_filter chosen = {0};
+    if (!rt_options_copy(filter, "ringtrace_filter", &chosen, sizeof chosen, error))
+        return false;
+    if (chosen.rank_range_count && !chosen.ranks)
+        return RT_FAIL(error, RINGTRACE_ERROR_ARGUMENT, "the filter counts ranks, but has none");
+    if (chosen.windowed && chosen.from_ns > chosen.to_ns)
+        return RT_FAIL(error, RINGTRACE_ERROR_ARGUMENT, "the time window ends before it starts");
+    selection->windowed = chosen.windowed;
+    selection->from_ns = chosen.windowed ? chosen.from_ns : INT64_MIN;
+    selection->to_ns = chosen.windowed ? chosen.to_ns : INT64_MAX;
+    return select_region(run, chosen.region, selection, error) &&
+           select_phase(run, chosen.phase, selection, error) &&
+           (select_processes(run, &chosen, selection) || rt_fail_memory(error));
+}
+
+void rt_selection_close(struct rt_selection *selection)
+{
+    free(selection->processes.data);
+    free(selection->scope);
+    free(selection->phase);
+}
+
+static bool has_name(const struct ringtrace_subject *subject, enum ringtrace_name_space space,
+                     uint32_t number, const char *wanted)
+{
+    return !wanted ||
+           name_matches(space, ringtrace_process_name(subject->process, space, number), wanted);
+}
+
+bool rt_selection_has_subject(const struct rt_selection *selection,
+                              const struct ringtrace_subject *subject)
+{
+    return (!selection->by_number || subject->region == selection->region) &&
+           has_name(subject, RINGTRACE_NAME_SCOPE, subject->scope, selection->scope) &&
+           has_name(subject, RINGTRACE_NAME_PHASE, subject->phase, selection->phase);
+}
+
+bool rt_events_require(const struct ringtrace_run *run, const char *question,
+                       struct ringtrace_error *error)
+{
+    return run->info.level == RINGTRACE_LEVEL_TRACE ||
+           RT_FAIL(error, RINGTRACE_ERROR_NOT_KEPT,
+                   "%s needs events, and this run kept only totals (level %s); record it with "
+                   "--level trace",
+                   question, run->info.level == RINGTRACE_LEVEL_PROFILE ? "profile" : "counts");
+}

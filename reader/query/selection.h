@@ -1,0 +1,45 @@
+/* A filter, checked against a run. Any number of threads may use one. */
+#ifndef RT_SELECTION_H
+#define RT_SELECTION_H
+
+#include "reader/run.h"
+
+/* Zero selects every subject, though no process. */
+struct rt_selection {
+    struct rt_buffer processes; /* const struct rt_process *, in order. */
+    bool by_number;
+    int32_t region;
+    char *scope; /* NULL for any, as is the phase. */
+    char *phase;
+    bool windowed;
+    int64_t from_ns; /* The extremes of their type unless windowed. */
+    int64_t to_ns;
+};
+
+/* Fills a zeroed selection, which must be closed after failure too. `filter` may be NULL. */
+bool rt_selection_open(const struct ringtrace_run *run, const struct ringtrace_filter *filter,
+                       struct rt_selection *selection, struct ringtrace_error *error);
+void rt_selection_close(struct rt_selection *selection);
+
+bool rt_selection_has_subject(const struct rt_selection *selection,
+                              const struct ringtrace_subject *subject);
+
+static inline bool rt_selection_has_time(const struct rt_selection *selection, int64_t ns)
+{
+    return ns >= selection->from_ns && ns < selection->to_ns;
+}
+
+/* False if no event of the EVENTS block can start in the window. */
+static inline bool rt_selection_meets(const struct rt_selection *selection,
+                                      const struct rt_process *process,
+                                      const struct rt_block *block)
+{
+    return rt_clock_time(&process->clock, block->max_ticks) >= selection->from_ns &&
+           rt_clock_time(&process->clock, block->min_ticks) < selection->to_ns;
+}
+
+/* Fails with RINGTRACE_ERROR_NOT_KEPT if the run's level keeps no events. */
+bool rt_events_require(const struct ringtrace_run *run, const char *question,
+                       struct ringtrace_error *error);
+
+#endif

@@ -1,0 +1,35 @@
+/* A process's definitions stream. Only properties, names and communicators stay in memory; for
+ * modules and other kinds, load the stream again and walk it. */
+#ifndef RT_READER_DEFINITIONS_H
+#define RT_READER_DEFINITIONS_H
+
+#include "formats/definitions.h"
+#include "reader/store/blocks.h"
+
+/* Replaces `stream` with the process's, up to the first byte that is missing. */
+bool rt_definitions_load(struct rt_loader *loader, const struct rt_process *process,
+                         struct rt_buffer *stream, struct ringtrace_error *error);
+
+/* Zero stands before the first. */
+struct rt_definition {
+    struct rt_definition_header header;
+    const char *payload; /* Not aligned. */
+    size_t end;          /* In the stream. */
+};
+
+/* Steps to the next definition. False if no whole one follows. */
+bool rt_definition_next(const struct rt_buffer *stream, struct rt_definition *definition);
+
+/* The newest value of a property, to be freed; `absent` if there is none; NULL without memory. */
+char *rt_definitions_property(const struct rt_buffer *stream, const char *key, const char *absent);
+
+/* Fills the process's properties, names and communicators. False without memory. */
+bool rt_definitions_read(struct rt_pool *pool, const struct rt_buffer *stream,
+                         struct rt_process *process);
+
+/* The orders in which a process holds them. */
+int rt_property_compare(const void *a, const void *b);
+int rt_name_compare(const void *a, const void *b);
+int rt_local_comm_compare(const void *a, const void *b);
+
+#endif

@@ -1,0 +1,307 @@
+/* Rings are read with pread and never mapped: a ring that is cut short, or a hole in one on a full
+ * tmpfs, would end a mapping reader with SIGBUS. */
+#include "reader/store/rings.h"
+
+#include "formats/codec.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* How often to try for a steady copy of something that a live process replaces as a whole. */
+#define ATTEMPTS 100
+#define MAX_REQUESTS (1U << 19)
+
+static bool read_header(int fd, struct rt_ring *header)
+{
+    struct stat status;
+    uint64_t magic;
+    /* The magic is stored last, so it is read first. */
+    if (fstat(fd, &status) || !S_ISREG(status.st_mode) || status.st_uid != geteuid() ||
+        rt_file_read(fd, 0, &magic, sizeof magic) != sizeof magic || magic != RT_RING_MAGIC)
+        return false;
+    atomic_thread_fence(memory_order_acquire);
+    if (rt_file_read(fd, 0, header, sizeof *header) != sizeof *header)
+        return false;
+    header->run[sizeof header->run - 1] = '\0';
+    header->host[sizeof header->host - 1] = '\0';
+    header->stem[sizeof header->stem - 1] = '\0';
+    header->output[sizeof header->output - 1] = '\0';
+    return header->version == RT_RING_VERSION;
+}
+
+static bool visit_file(const char *path, rt_ring_visitor *visit, void *argument,
+                       struct ringtrace_error *error)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
+    if (fd < 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM))
+        return RT_FAIL(error, RINGTRACE_ERROR_SYSTEM, "cannot read %s: %s", path, strerror(errno));
+    if (fd < 0)
+        return true;
+    struct rt_ring header;
+    bool done = !read_header(fd, &header) || visit(path, fd, &header, argument, error);
+    close(fd);
+    return done;
+}
+
+bool rt_rings_visit(const char *folder, rt_ring_visitor *visit, void *argument,
+                    struct ringtrace_error *error)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return true;
+    char prefix[32];
+    size_t length = (size_t)snprintf(prefix, sizeof prefix, RT_RING_PREFIX "%u-", geteuid());
+    bool done = true;
+    for (const struct dirent *entry; done && (entry = readdir(listing));) {
+        if (strncmp(entry->d_name, prefix, length) != 0 ||
+            !rt_text_ends_with(entry->d_name, RT_RING_SUFFIX))
+            continue;
+        char *path = rt_path_join(folder, entry->d_name);
+        done = path ? visit_file(path, visit, argument, error) : rt_fail_memory(error);
+        free(path);
+    }
+    closedir(listing);
+    return done;
+}
+
+struct copier {
+    int fd;
+    uint64_t size;
+    uint64_t unclaimed; /* Bytes of the file that no lane has claimed for its records. */
+    bool out_of_memory;
+    struct rt_ring *image; /* The header, lanes and requests, laid out by this reader. */
+    struct rt_ring_copy *copy;
+};
+
+static bool fits(const struct copier *copier, uint64_t offset, uint64_t size)
+{
+    return offset <= copier->size && size <= copier->size - offset;
+}
+
+static bool fetch(const struct copier *copier, uint64_t offset, void *out, size_t size)
+{
+    bool done =
+        fits(copier, offset, size) && rt_file_read(copier->fd, offset, out, size) == (ssize_t)size;
+    /* Keeps this read before the next, as the writer's release stores require. */
+    atomic_thread_fence(memory_order_acquire);
+    return done;
+}
+
+static bool fetch_more(struct copier *copier, uint64_t offset, size_t size, struct rt_buffer *out)
+{
+    if (!fits(copier, offset, size))
+        return false;
+    copier->out_of_memory |= !rt_buffer_reserve(out, size);
+    if (copier->out_of_memory || !fetch(copier, offset, out->data + out->size, size))
+        return false;
+    out->size += size;
+    return true;
+}
+
+/* A circular queue whose writer reuses only what is below the tail. */
+struct queue {
+    uint64_t offset;
+    uint64_t capacity;
+    size_t item_size;
+    uint64_t head;
+    uint64_t tail_offset;
+};
+
+/* Copies the items from the tail to `head`, less those that were overtaken meanwhile. */
+static bool fetch_queue(struct copier *copier, struct queue queue, uint64_t *first,
+                        struct rt_buffer *out)
+{
+    uint64_t tail;
+    if (!queue.capacity || queue.capacity & (queue.capacity - 1) || queue.head >> 47 ||
+        !fits(copier, queue.offset, queue.capacity * queue.item_size) ||
+        !fetch(copier, queue.tail_offset, &tail, sizeof tail) ||
+        (tail > queue.head && !copier->copy->locked))
+        return false;
+    *first = RT_MIN(tail, queue.head);
+    uint64_t count = queue.head - *first;
+    uint64_t slot = *first % queue.capacity;
+    uint64_t straight = RT_MIN(count, queue.capacity - slot);
+    if (count > queue.capacity ||
+        !fetch_more(copier, queue.offset + slot * queue.item_size, straight * queue.item_size,
+                    out) ||
+        !fetch_more(copier, queue.offset, (count - straight) * queue.item_size, out) ||
+        !fetch(copier, queue.tail_offset, &tail, sizeof tail))
+        return false;
+    uint64_t overtaken = tail > *first ? RT_MIN(tail - *first, count) : 0;
+    *first += overtaken;
+    out->size -= overtaken * queue.item_size;
+    memmove(out->data, out->data + overtaken * queue.item_size, out->size);
+    return true;
+}
+
+/* Keeps of a lane's current call and folds only what two reads agree on. */
+static bool fetch_lane_header(const struct copier *copier, uint64_t offset, struct rt_lane *lane)
+{
+    struct rt_lane again;
+    if (!fetch(copier, offset, lane, sizeof *lane) || !fetch(copier, offset, &again, sizeof again))
+        return false;
+    if (memcmp(&lane->current.sig, &again.current.sig, offsetof(struct rt_signature, comm)) != 0 ||
+        lane->current.start_ticks != again.current.start_ticks || lane->head != again.head)
+        lane->current.sig.kind = 0;
+    if (lane->head != again.head)
+        lane->fold_count = 0;
+    if (again.head < lane->head)
+        lane->head = again.head;
+    return lane->fold_count <= RT_FOLDS;
+}
+
+static bool fetch_lane(struct copier *copier, const struct rt_ring *header, unsigned number)
+{
+    uint64_t offset = header->lanes_offset + number * sizeof(struct rt_lane);
+    struct rt_lane *lane = rt_ring_lane(copier->image, number);
+    if (!fetch_lane_header(copier, offset, lane))
+        return false;
+    struct queue queue = {lane->records_offset, lane->capacity, sizeof(struct rt_record),
+                          lane->head, offset + offsetof(struct rt_lane, tail)};
+    struct rt_lane_copy copy = {0};
+    bool done = queue.capacity * queue.item_size <= copier->unclaimed &&
+                (!queue.head || fetch_queue(copier, queue, &copy.first, &copy.records));
+    copier->unclaimed -= queue.capacity * queue.item_size;
+    RT_EACH (const struct rt_record, record, copy.records)
+        done = done && record->sig.kind;
+    copier->out_of_memory |= done && !RT_PUSH(copier->copy->lanes, copy);
+    if (done && !copier->out_of_memory)
+        return true;
+    free(copy.records.data);
+    return false;
+}
+
+static bool fetch_tally_copy(struct copier *copier, const struct rt_ring *header, uint64_t offset)
+{
+    struct rt_buffer *out = &copier->copy->tally;
+    struct rt_tally_header tally;
+    out->size = 0;
+    if (!fetch(copier, offset, &tally, sizeof tally) || tally.span_count > header->lane_count ||
+        tally.total_count > RT_MIN(header->tally_capacity, RT_TALLY_MAX_TOTALS))
+        return false;
+    uint64_t totals_offset = offset + sizeof tally + header->lane_count * sizeof(struct rt_span);
+    if (!tally.total_count)
+        return true;
+    copier->out_of_memory |= !RT_PUSH(*out, tally);
+    return fetch_more(copier, offset + sizeof tally, tally.span_count * sizeof(struct rt_span),
+                      out) &&
+           fetch_more(copier, totals_offset, tally.total_count * sizeof(struct rt_total), out);
+}
+
+static bool fetch_tally(struct copier *copier, const struct rt_ring *header)
+{
+    const uint64_t generation_offset = offsetof(struct rt_ring, tally_generation);
+    if (!header->tally_capacity)
+        return true;
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        uint64_t before;
+        uint64_t after;
+        if (!fetch(copier, generation_offset, &before, sizeof before))
+            return false;
+        bool done = fetch_tally_copy(copier, header, header->tally_offset[before % 2]);
+        if (!fetch(copier, generation_offset, &after, sizeof after))
+            return false;
+        if (before == after)
+            return done;
+    }
+    return false;
+}
+
+/* Comes after the records, so that the definitions include all that those refer to. */
+static bool fetch_definitions_and_pair(struct copier *copier, const struct rt_ring *header)
+{
+    struct rt_ring_copy *copy = copier->copy;
+    struct rt_ring now;
+    uint64_t generation;
+    int attempt = 0;
+    do {
+        if (attempt++ == ATTEMPTS || !fetch(copier, 0, &now, offsetof(struct rt_ring, run)) ||
+            !fetch(copier, offsetof(struct rt_ring, pair_generation), &generation,
+                   sizeof generation))
+            return false;
+    } while (generation != now.pair_generation);
+    copy->first_pair = header->first_pair;
+    copy->last_pair = now.pairs[generation % 2];
+    copier->image->definitions_head = now.definitions_head;
+    struct queue queue = {header->definitions_offset, header->definitions_capacity, 1,
+                          now.definitions_head, offsetof(struct rt_ring, definitions_tail)};
+    return queue.capacity <= RT_SECTION_MAX &&
+           fetch_queue(copier, queue, &copy->definitions_first, &copy->definitions);
+}
+
+static bool fetch_ring(struct copier *copier, const struct rt_ring *header)
+{
+    uint32_t lanes = header->lanes_used;
+    size_t requests_size = header->request_capacity * sizeof(struct rt_record);
+    if (header->lane_count > RT_MAX_LANES || lanes > header->lane_count ||
+        header->request_capacity > MAX_REQUESTS ||
+        !fits(copier, header->requests_offset, requests_size))
+        return false;
+    size_t requests_offset = sizeof *header + lanes * sizeof(struct rt_lane);
+    struct rt_ring *image =
+        aligned_alloc(_Alignof(struct rt_ring), requests_offset + requests_size);
+    copier->image = image;
+    copier->out_of_memory = !image;
+    if (!image)
+        return false;
+    memcpy(image, header, sizeof *header);
+    image->lanes_offset = sizeof *header;
+    image->requests_offset = requests_offset;
+
+    for (unsigned lane = 0; lane < lanes; lane++)
+        if (!fetch_lane(copier, header, lane))
+            return false;
+    /* The tally comes after the tails, so that it includes all that they have passed. */
+    if (!fetch(copier, header->requests_offset, rt_ring_at(image, requests_offset),
+               requests_size) ||
+        !fetch_definitions_and_pair(copier, header) || !fetch_tally(copier, header))
+        return false;
+    copier->out_of_memory = !rt_status_capture(image, 0, &copier->copy->status);
+    return !copier->out_of_memory;
+}
+
+struct rt_ring_copy *rt_ring_copy_open(const char *path, int fd, const struct rt_ring *header)
+{
+    struct rt_ring_copy *copy = calloc(1, sizeof *copy);
+    if (!copy || !(copy->path = strdup(path))) {
+        free(copy);
+        return NULL;
+    }
+    memcpy(copy->stem, header->stem, sizeof copy->stem);
+    copy->process = header->process;
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
+    copy->locked = fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+
+    /* The header is read again: a process that has died since then may have gone further. */
+    struct stat status;
+    struct rt_ring now;
+    struct copier copier = {.fd = fd, .copy = copy};
+    if (fstat(fd, &status) == 0)
+        copier.size = copier.unclaimed = (uint64_t)status.st_size;
+    copy->damaged = !read_header(fd, &now) || !fetch_ring(&copier, &now);
+    free(copier.image);
+    if (!copier.out_of_memory)
+        return copy;
+    rt_ring_copy_close(copy);
+    return NULL;
+}
+
+void rt_ring_copy_close(struct rt_ring_copy *copy)
+{
+    if (!copy)
+        return;
+    RT_EACH (struct rt_lane_copy, lane, copy->lanes)
+        free(lane->records.data);
+    free(copy->lanes.data);
+    free(copy->status.data);
+    free(copy->definitions.data);
+    free(copy->tally.data);
+    free(copy->path);
+    free(copy);
+}

@@ -1,0 +1,40 @@
+/* Copies of this node's rings, made without disturbing their processes. */
+#ifndef RT_RINGS_H
+#define RT_RINGS_H
+
+#include "reader/support/support.h"
+
+/* Calls `visit` with each ring in `folder` that is a regular file of this user, of a known version
+ * and ready for use. The header's strings are terminated. A missing folder has no rings. */
+typedef bool rt_ring_visitor(const char *path, int fd, const struct rt_ring *header, void *argument,
+                             struct ringtrace_error *error);
+bool rt_rings_visit(const char *folder, rt_ring_visitor *visit, void *argument,
+                    struct ringtrace_error *error);
+
+struct rt_lane_copy {
+    uint64_t first; /* The position of the first record. */
+    struct rt_buffer records;
+};
+
+/* All that a ring had not handed over when it was copied. Whatever it handed over meanwhile is in
+ * the files, provided that they are read afterwards. */
+struct rt_ring_copy {
+    char *path;
+    char stem[sizeof(((struct rt_ring *)0)->stem)];
+    uint64_t process;
+    bool locked;
+    bool damaged; /* Then nothing below is set. */
+    struct rt_clock_pair first_pair;
+    struct rt_clock_pair last_pair;
+    struct rt_buffer status; /* Section 0 of a STATUS block, without a heartbeat. */
+    struct rt_buffer lanes;  /* struct rt_lane_copy */
+    uint64_t definitions_first;
+    struct rt_buffer definitions;
+    struct rt_buffer tally; /* Its header, spans and totals; empty if there is none. */
+};
+
+/* NULL without memory. */
+struct rt_ring_copy *rt_ring_copy_open(const char *path, int fd, const struct rt_ring *header);
+void rt_ring_copy_close(struct rt_ring_copy *copy);
+
+#endif

@@ -1,0 +1,24 @@
+/* Sets of a process's events, as arrays of struct rt_span over event ids, which number the
+ * positions of all lanes on one line. */
+#ifndef RT_SPANS_H
+#define RT_SPANS_H
+
+#include "reader/run.h"
+
+/* The ids of an EVENTS block that no earlier block holds. */
+static inline struct rt_span rt_block_span(const struct rt_block *block)
+{
+    uint64_t first = rt_event_id(block->lane, block->first);
+    return (struct rt_span){first + block->skip, first + block->count};
+}
+
+/* Sorts the spans and joins those that touch, as the functions below require. */
+void rt_spans_merge(struct rt_buffer *spans);
+
+/* How many ids of `range` are in the set. */
+uint64_t rt_spans_count(const struct rt_buffer *spans, struct rt_span range);
+
+/* One past the lane's highest position in the set, or 0. */
+uint64_t rt_spans_lane_end(const struct rt_buffer *spans, unsigned lane);
+
+#endif

@@ -1,0 +1,21 @@
+/* Holds one copy of each distinct run of bytes, so that 100,000 processes share their strings and
+ * groups, and equal ones have equal pointers. Any thread may add to it. */
+#ifndef RT_POOL_H
+#define RT_POOL_H
+
+#include "common/table.h"
+
+#include <pthread.h>
+
+struct rt_pool {
+    pthread_mutex_t lock;
+    struct rt_table chains;
+};
+
+void rt_pool_open(struct rt_pool *pool);
+void rt_pool_close(struct rt_pool *pool);
+
+/* The pool's copy, aligned for pointers and followed by a NUL. NULL without memory. */
+const void *rt_pool_add(struct rt_pool *pool, const void *bytes, size_t size);
+
+#endif

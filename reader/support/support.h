@@ -1,0 +1,58 @@
+/* Errors, arrays and files, as every part of the reader uses them. A function that takes an error
+ * and returns bool has filled the error if, and only if, it returns false. */
+#ifndef RT_SUPPORT_H
+#define RT_SUPPORT_H
+
+#include "formats/block.h"
+
+#include <ringtrace/reader.h>
+#include <sys/types.h>
+
+void rt_error_set(struct ringtrace_error *error, enum ringtrace_status status, const char *format,
+                  ...) __attribute__((format(printf, 3, 4)));
+
+/* Fills the error, and is false. */
+#define RT_FAIL(...) (rt_error_set(__VA_ARGS__), false)
+
+static inline bool rt_fail_memory(struct ringtrace_error *error)
+{
+    return RT_FAIL(error, RINGTRACE_ERROR_SYSTEM, "out of memory while reading the trace");
+}
+
+/* A struct rt_buffer as an array of `type`. */
+#define RT_ITEMS(buffer, type) ((type *)(void *)(buffer).data)
+#define RT_COUNT(buffer, type) ((buffer).size / sizeof(type))
+#define RT_PUSH(buffer, item) rt_buffer_append(&(buffer), &(item), sizeof(item))
+#define RT_SORT(buffer, type, compare) rt_buffer_sort(&(buffer), sizeof(type), compare)
+#define RT_EACH(type, item, buffer)                                                  \
+    for (__typeof__(type) *item = RT_ITEMS(buffer, type),                            \
+                          *item##_end = item ? item + RT_COUNT(buffer, type) : NULL; \
+         item != item##_end; item++)
+
+#define RT_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+#define RT_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define RT_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+void rt_buffer_sort(struct rt_buffer *buffer, size_t item_size,
+                    int (*compare)(const void *, const void *));
+
+/* Gives back the spare room, for what stays in memory once for each process. */
+void rt_buffer_trim(struct rt_buffer *buffer);
+
+/* Copies a caller's structure, whose first member is its size, over the zeroed `copy`. Refuses one
+ * from a later release that sets members unknown to this one. `given` may be NULL. */
+bool rt_options_copy(const void *given, const char *name, void *copy, size_t size,
+                     struct ringtrace_error *error);
+
+/* Opens a regular file for reading, never blocking on anything else. -1 with errno set. */
+int rt_file_open(const char *path, uint64_t *size);
+
+/* Fewer than `size` bytes only at the end of the file. -1 with errno set. */
+ssize_t rt_file_read(int fd, uint64_t offset, void *out, size_t size);
+
+/* folder/name, to be freed; NULL without memory. */
+char *rt_path_join(const char *folder, const char *name);
+
+bool rt_text_ends_with(const char *text, const char *suffix);
+
+#endif
