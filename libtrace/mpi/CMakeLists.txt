@@ -1,0 +1,89 @@
+set(RINGTRACE_MPICC "" CACHE STRING "The MPI C compilers to build wrappers for; empty finds them")
+
+# Asks the compiler itself, so that any wrapper or vendor driver works. Sets `family`, `major`
+# (of the library's soname) and `include`; or sets `problem`.
+function(ringtrace_probe_mpi mpicc)
+    set(source "${CMAKE_CURRENT_BINARY_DIR}/probe.c")
+    set(program "${CMAKE_CURRENT_BINARY_DIR}/probe")
+    file(WRITE "${source}" [[
+#include <mpi.h>
+#if defined(OPEN_MPI)
+const char family[] = "\nfamily=openmpi\n";
+#elif defined(MPICH_VERSION) || defined(MPICH)
+const char family[] = "\nfamily=mpich\n";
+#endif
+int main(int argc, char **argv) { return MPI_Init(&argc, &argv) + family[argc]; }
+]])
+    execute_process(COMMAND "${mpicc}" -MD -MF "${program}.d" "${source}" -o "${program}"
+        RESULT_VARIABLE failed OUTPUT_QUIET ERROR_VARIABLE errors)
+    if(failed)
+        set(problem "it does not build an Open MPI or MPICH program: ${failed}\n${errors}"
+            PARENT_SCOPE)
+        return()
+    endif()
+    file(STRINGS "${program}" strings REGEX "^(family=|libmpi[^/]*\\.so\\.[0-9]+$)")
+    if(NOT strings MATCHES "\\.so\\.([0-9]+)")
+        set(problem "it does not link a shared MPI library" PARENT_SCOPE)
+        return()
+    endif()
+    set(major ${CMAKE_MATCH_1} PARENT_SCOPE)
+    string(REGEX MATCH "family=([a-z]+)" _ "${strings}")
+    set(family ${CMAKE_MATCH_1} PARENT_SCOPE)
+    file(READ "${program}.d" dependencies)
+    string(REGEX MATCH "([^ \n]+)/mpi\\.h" _ "${dependencies}")
+    set(include "${CMAKE_MATCH_1}" PARENT_SCOPE)
+    set(problem "" PARENT_SCOPE)
+endfunction()
+
+set(compilers ${RINGTRACE_MPICC})
+if(NOT compilers)
+    foreach(name mpicc.openmpi mpicc.mpich mpicc)
+        find_program(RINGTRACE_FOUND_${name} ${name})
+        mark_as_advanced(RINGTRACE_FOUND_${name})
+        if(RINGTRACE_FOUND_${name})
+            list(APPEND compilers "${RINGTRACE_FOUND_${name}}")
+        endif()
+    endforeach()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.c generated/*.c)
+add_custom_target(rt_wrappers)
+set(families "")
+foreach(mpicc IN LISTS compilers)
+    ringtrace_probe_mpi("${mpicc}")
+    set(module mpi-${family}-${major})
+    if(problem AND RINGTRACE_MPICC)
+        message(FATAL_ERROR "RINGTRACE_MPICC names ${mpicc}, but ${problem}")
+    elseif(problem)
+        message(WARNING "No wrappers are built for ${mpicc}: ${problem}")
+        continue()
+    elseif(TARGET ${module})
+        continue()
+    endif()
+    message(STATUS "Wrappers for ${mpicc}: ${module}.so")
+
+    # A module takes mpi.h alone from its MPI: every symbol comes from the program's own library.
+    add_library(${module} MODULE ${sources})
+    ringtrace_layer(${module} PRIVATE .)
+    target_include_directories(${module} SYSTEM PRIVATE "${include}")
+    # Frames are unwound when a C++ error handler throws. Vector stores of a record's fields
+    # would cost more in shuffles than they save.
+    target_compile_options(${module} PRIVATE -fexceptions -fno-tree-vectorize)
+    target_link_libraries(${module} PRIVATE
+        rt_core rt_formats rt_front_link Threads::Threads ${CMAKE_DL_LIBS})
+    target_link_options(${module} PRIVATE LINKER:--no-undefined)
+    set_target_properties(${module} PROPERTIES PREFIX "" INSTALL_RPATH "$ORIGIN"
+        LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${RINGTRACE_MODULE_DIR}")
+    install(TARGETS ${module} LIBRARY DESTINATION ${RINGTRACE_MODULE_DIR})
+    add_dependencies(rt_wrappers ${module})
+    if(NOT family IN_LIST families)
+        list(APPEND families ${family})
+        set(RINGTRACE_MPICC_${family} "${mpicc}" CACHE INTERNAL "")
+    endif()
+endforeach()
+
+# For the rest of the build: each family that was found has its compiler in RINGTRACE_MPICC_<family>.
+set(RINGTRACE_MPI_FAMILIES "${families}" CACHE INTERNAL "")
+if(NOT families)
+    message(STATUS "No MPI was found: traces can be read, but MPI programs will run untraced")
+endif()

@@ -1,0 +1,190 @@
+#include "mpi/comms.h"
+
+#include "core/recorder.h"
+#include "mpi/world.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define WORLD_ID 1
+
+/* How many communicators have been formed from the same members and tag. */
+struct formed {
+    uint64_t key;
+    uint64_t count;
+};
+
+static pthread_mutex_t formed_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct rt_table formed = {.key_size = sizeof(uint64_t), .entry_size = sizeof(struct formed)};
+static pthread_mutex_t adoption_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic uint32_t last_number;
+
+static uint64_t mix(uint64_t seed, uint64_t value)
+{
+    return rt_hash(seed, &value, sizeof value);
+}
+
+static uint64_t hash_group(const struct rt_group *group)
+{
+    const int shape[] = {group->size, group->first, group->stride};
+    return group->ranks ? rt_hash(1, group->ranks, group->size * sizeof *group->ranks)
+                        : rt_hash(2, shape, sizeof shape);
+}
+
+/* The same on both sides of an intercommunicator. */
+static uint64_t hash_members(const struct rt_comm *comm)
+{
+    return hash_group(&comm->peers) + hash_group(&comm->local);
+}
+
+static void define(const struct rt_comm *comm, const struct rt_comm *parent)
+{
+    const struct rt_group *local = comm->inter ? &comm->local : &comm->peers;
+    struct rt_comm_definition head = {
+        .id = comm->id,
+        .parent = parent ? parent->number : 0,
+        .own_rank = comm->rank,
+        .local_ranges = rt_group_ranges(local, NULL),
+        .remote_ranges = comm->inter ? rt_group_ranges(&comm->peers, NULL) : 0,
+    };
+    size_t count = head.local_ranges + head.remote_ranges;
+    struct rt_rank_range *ranges = head.local_ranges ? rt_allocate(count, sizeof *ranges) : NULL;
+    if (!ranges)
+        return;
+    rt_group_ranges(local, ranges);
+    if (comm->inter)
+        rt_group_ranges(&comm->peers, ranges + head.local_ranges);
+    rt_define(RT_DEFINE_COMM, comm->number, (struct rt_bytes){&head, sizeof head},
+              (struct rt_bytes){ranges, count * sizeof *ranges});
+    for (size_t i = 0; i < count; i++) {
+        if (ranges[i].first == RINGTRACE_OUTSIDE)
+            RT_CAVEAT("worlds", "The program is connected to processes of another MPI world, "
+                                "such as spawned ones. Traffic with them is in no matrix.");
+    }
+    free(ranges);
+}
+
+static struct rt_comm *enrol(struct rt_comm *comm, const struct rt_comm *parent, MPI_Comm handle)
+{
+    comm->number = ++last_number;
+    define(comm, parent);
+    return rt_registry_add(&rt_comms, RT_KEY_OF(handle), comm) ? comm : &rt_unknown_comm;
+}
+
+/* A new entry with its members and own rank, or NULL. */
+static struct rt_comm *describe(MPI_Comm handle)
+{
+    MPI_Group world;
+    if (handle == rt_mpi.null_comm || !rt_world_group(&world))
+        return NULL;
+    struct rt_comm *comm = rt_comm_new();
+    if (comm) {
+        int inter = 0;
+        MPI_Group group;
+        rt_mpi.Comm_test_inter(handle, &inter);
+        comm->inter = inter;
+        rt_mpi.Comm_group(handle, &group);
+        rt_mpi.Group_rank(group, &comm->rank);
+        rt_group_translate(group, world, inter ? &comm->local : &comm->peers);
+        rt_mpi.Group_free(&group);
+        if (inter) {
+            rt_mpi.Comm_remote_group(handle, &group);
+            rt_group_translate(group, world, &comm->peers);
+            rt_mpi.Group_free(&group);
+        }
+    }
+    rt_mpi.Group_free(&world);
+    return comm;
+}
+
+void rt_comms_start(int rank, int size)
+{
+    struct rt_comm *world = rt_comm_new();
+    struct rt_comm *self = rt_comm_new();
+    if (world) {
+        world->peers = (struct rt_group){size, 0, 1, NULL};
+        world->rank = rank;
+        world->id = WORLD_ID;
+        enrol(world, NULL, rt_mpi.world);
+    }
+    if (self) {
+        self->peers = (struct rt_group){1, rank, 1, NULL};
+        self->id = hash_members(self);
+        enrol(self, NULL, rt_mpi.self);
+    }
+}
+
+void rt_comm_derived(const struct rt_comm *parent, uint64_t collective, MPI_Comm handle)
+{
+    struct rt_comm *comm = describe(handle);
+    if (!comm)
+        return;
+    comm->id = mix(mix(parent->id, collective), hash_members(comm));
+    enrol(comm, parent, handle);
+}
+
+void rt_comm_duplicated(const struct rt_comm *parent, uint64_t collective, MPI_Comm handle)
+{
+    struct rt_comm *comm = handle == rt_mpi.null_comm ? NULL : rt_comm_new();
+    if (!comm)
+        return;
+    comm->inter = parent->inter;
+    comm->rank = parent->rank;
+    rt_group_copy(&parent->peers, &comm->peers);
+    rt_group_copy(&parent->local, &comm->local);
+    comm->id = mix(parent->id, collective);
+    enrol(comm, parent, handle);
+}
+
+static uint64_t count_formed(uint64_t key)
+{
+    int saved_errno = errno;
+    pthread_mutex_lock(&formed_lock);
+    struct formed *entry = rt_table_insert(&formed, &key);
+    uint64_t count = entry ? ++entry->count : 0;
+    pthread_mutex_unlock(&formed_lock);
+    if (!entry)
+        rt_caveat_memory();
+    errno = saved_errno;
+    return count;
+}
+
+struct rt_comm *rt_comm_formed(const struct rt_comm *parent, uint64_t tag, MPI_Comm handle)
+{
+    struct rt_comm *comm = describe(handle);
+    if (!comm)
+        return &rt_unknown_comm;
+    /* Only the leaders of an intercommunicator's groups need to pass a meaningful tag. */
+    uint64_t key = hash_members(comm);
+    if (!comm->inter)
+        key = mix(mix(key, tag), parent ? parent->id : 0);
+    comm->id = mix(key, count_formed(key));
+    return enrol(comm, parent, handle);
+}
+
+uint64_t rt_comm_text_tag(const char *text)
+{
+    return rt_hash(0, text, strlen(text));
+}
+
+struct rt_comm *rt_comm_adopt(MPI_Comm handle)
+{
+    pthread_mutex_lock(&adoption_lock);
+    struct rt_comm *comm = rt_registry_find(&rt_comms, RT_KEY_OF(handle));
+    if (comm == &rt_unknown_comm)
+        comm = rt_comm_formed(NULL, 0, handle);
+    pthread_mutex_unlock(&adoption_lock);
+    return comm;
+}
+
+void rt_comm_named(MPI_Comm handle, const char *name)
+{
+    /* One that MPI names for its own use must not be adopted: its end would go unseen. */
+    if (!rt_recorder_ring())
+        return;
+    const struct rt_comm *comm =
+        rt_inside ? rt_registry_find(&rt_comms, RT_KEY_OF(handle)) : rt_comm_adopt(handle);
+    if (comm->number)
+        rt_define_name(RINGTRACE_NAME_COMM, comm->number, name);
+}

@@ -1,0 +1,193 @@
+#include "mpi/completion.h"
+
+#include <stdlib.h>
+
+void rt_claims_open(struct rt_claims *claims, struct rt_frame *call, int count,
+                    const MPI_Request *handles)
+{
+    claims->call = call;
+    claims->handles = handles;
+    claims->statuses = NULL;
+    claims->requests = claims->few_requests;
+    if (handles && count > RT_CLAIMS_ON_STACK)
+        claims->requests = rt_allocate(count, sizeof *claims->requests);
+    claims->count = handles && claims->requests && count > 0 ? count : 0;
+    rt_requests_lock();
+    for (int i = 0; i < claims->count; i++) {
+        claims->requests[i] = handles[i] == rt_mpi.null_request
+                                  ? NULL
+                                  : rt_request_await(call, RT_KEY_OF(handles[i]));
+    }
+    rt_requests_unlock();
+    rt_call_begin(call);
+}
+
+void rt_claims_close(struct rt_claims *claims)
+{
+    rt_requests_lock();
+    /* Backwards, so that those that share a handle keep their order. */
+    for (int i = claims->count - 1; i >= 0; i--) {
+        if (claims->requests[i])
+            rt_request_settle(claims->requests[i], claims->handles[i]);
+    }
+    rt_requests_unlock();
+    if (claims->requests != claims->few_requests) {
+        free(claims->requests);
+        free(claims->statuses);
+    }
+}
+
+MPI_Status *rt_claims_statuses(struct rt_claims *claims, MPI_Status *given, int count)
+{
+    /* MPI_STATUS_IGNORE has the same value, in both families. */
+    if (given != MPI_STATUSES_IGNORE || claims->count == 0)
+        return given;
+    if (count <= RT_CLAIMS_ON_STACK)
+        return claims->few_statuses;
+    claims->statuses = rt_allocate(count, sizeof *claims->statuses);
+    return claims->statuses ? claims->statuses : given;
+}
+
+static void end(struct rt_claims *claims, int index, enum rt_outcome outcome,
+                const MPI_Status *status)
+{
+    if (index >= 0 && index < claims->count && claims->requests[index])
+        rt_request_end(claims->requests[index], claims->call, outcome, status);
+}
+
+/* After an error that names no request, those that MPI freed are the ones that failed. */
+static void end_vanished(struct rt_claims *claims, enum rt_outcome outcome)
+{
+    for (int i = 0; i < claims->count; i++) {
+        if (claims->handles[i] == rt_mpi.null_request)
+            end(claims, i, outcome, NULL);
+    }
+}
+
+static bool has_class(int code, int wanted)
+{
+    int class = MPI_SUCCESS;
+    return code == wanted || (rt_mpi.Error_class(code, &class) == MPI_SUCCESS && class == wanted);
+}
+
+/* Ends the requests that `count` statuses describe: those at `indices`, or else all in order. */
+static void end_described(struct rt_claims *claims, int result, int count, const int *indices,
+                          const MPI_Status *statuses)
+{
+    for (int i = 0; i < count && statuses != MPI_STATUSES_IGNORE && claims->count; i++) {
+        int index = indices ? indices[i] : i;
+        if (result == MPI_SUCCESS || statuses[i].MPI_ERROR == MPI_SUCCESS)
+            end(claims, index, RT_COMPLETED, &statuses[i]);
+        else if (statuses[i].MPI_ERROR != MPI_ERR_PENDING)
+            end(claims, index, RT_FAILED, NULL);
+    }
+}
+
+void rt_complete_all(struct rt_claims *claims, int result, const int *flag,
+                     const MPI_Status *statuses)
+{
+    if (result == MPI_SUCCESS && flag && !*flag)
+        rt_call_polled(claims->call, false);
+    else if (result == MPI_SUCCESS || has_class(result, MPI_ERR_IN_STATUS))
+        end_described(claims, result, claims->count, NULL, statuses);
+    else
+        end_vanished(claims, RT_FAILED);
+}
+
+void rt_complete_any(struct rt_claims *claims, int result, const int *flag, const int *index,
+                     const MPI_Status *status)
+{
+    if (result != MPI_SUCCESS)
+        end_vanished(claims, RT_FAILED);
+    else if (flag && !*flag)
+        rt_call_polled(claims->call, false);
+    else if (*index != MPI_UNDEFINED)
+        end_described(claims, result, 1, index, status);
+}
+
+void rt_complete_some(struct rt_claims *claims, int result, const int *outcount, const int *indices,
+                      const MPI_Status *statuses)
+{
+    if (result != MPI_SUCCESS && !has_class(result, MPI_ERR_IN_STATUS))
+        end_vanished(claims, RT_FAILED);
+    else if (result == MPI_SUCCESS && *outcount == 0)
+        rt_call_polled(claims->call, false);
+    else if (*outcount != MPI_UNDEFINED)
+        end_described(claims, result, *outcount, indices, statuses);
+}
+
+static void start(struct rt_frame *call, struct rt_request *request)
+{
+    const struct rt_plan *plan = request->plan;
+    for (size_t i = 0; i < plan->count; i++) {
+        struct rt_record record;
+        rt_call_fill(call, plan->events[i], &record);
+        record.sig.comm = plan->comm;
+        if (i == 0)
+            record.sig.flags |= RINGTRACE_REQUEST;
+        uint64_t id = rt_call_append(call, &record);
+        if (i == 0)
+            rt_request_begin(request, &record, id);
+    }
+}
+
+void rt_claims_started(struct rt_claims *claims)
+{
+    rt_call_head(claims->call);
+    for (int i = 0; i < claims->count; i++) {
+        if (claims->requests[i] && claims->requests[i]->plan)
+            start(claims->call, claims->requests[i]);
+    }
+}
+
+void rt_claims_freed(struct rt_claims *claims)
+{
+    end_vanished(claims, RT_FREED);
+}
+
+struct rt_message_claim rt_message_open(struct rt_frame *call, const MPI_Message *handle)
+{
+    struct rt_message_claim claim = {NULL, call, handle};
+    if (handle) {
+        rt_requests_lock();
+        claim.request = rt_request_await(call, RT_MESSAGE_KEY(*handle));
+        rt_requests_unlock();
+    }
+    rt_call_begin(call);
+    return claim;
+}
+
+void rt_message_close(struct rt_message_claim *claim)
+{
+    struct rt_request *request = claim->request;
+    if (!request)
+        return;
+    bool taken = RT_MESSAGE_KEY(*claim->handle) != request->key;
+    if (taken && claim->call->returned)
+        rt_request_end(request, claim->call, RT_FAILED, NULL); /* Unless it was received. */
+    rt_requests_lock();
+    if (taken)
+        rt_requests_drop(request);
+    else
+        rt_requests_put(request, true);
+    rt_requests_unlock();
+}
+
+void rt_message_received(struct rt_message_claim *claim, const MPI_Status *status)
+{
+    if (claim->request)
+        rt_request_end(claim->request, claim->call, RT_COMPLETED, status);
+}
+
+void rt_message_posted(struct rt_message_claim *claim)
+{
+    if (!claim->request) {
+        rt_operation_empty(claim->call);
+        return;
+    }
+    claim->request->began->end_ticks = 0;
+    rt_requests_lock();
+    rt_request_settle(claim->request, *claim->call->handle);
+    rt_requests_unlock();
+    claim->request = NULL;
+}

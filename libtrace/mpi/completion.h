@@ -1,0 +1,184 @@
+/* The hooks of calls that start, complete or free requests, or receive matched messages. */
+#ifndef RT_COMPLETION_H
+#define RT_COMPLETION_H
+
+#include "mpi/operation.h"
+
+enum rt_outcome {
+    RT_COMPLETED,
+    RT_FAILED,
+    RT_FREED
+};
+
+RT_INLINE void rt_describe_receive(const struct rt_request *request, const MPI_Status *status,
+                                   struct rt_event *end)
+{
+    end->kind = RINGTRACE_RECV;
+    if (RT_UNLIKELY(request->ignores_status)) {
+        end->bytes = request->known_bytes;
+        return;
+    }
+    if (end->peer == RINGTRACE_ANY)
+        end->peer = request->comm ? rt_group_member(&request->comm->peers, status->MPI_SOURCE)
+                                  : status->MPI_SOURCE;
+    end->tag = status->MPI_TAG;
+    end->bytes = rt_status_bytes(status);
+}
+
+/* Emits the end of a claimed request, if it is active. `status` is read only if it completed. */
+RT_INLINE void rt_request_end(struct rt_request *request, struct rt_frame *call,
+                              enum rt_outcome outcome, const MPI_Status *status)
+{
+    struct rt_signature *began = &request->began->sig;
+    if (RT_UNLIKELY(!began->kind))
+        return;
+    rt_call_head(call);
+    struct rt_event end = {RINGTRACE_DONE, RT_HAS_VALUE, began->peer, began->tag, 0, request->id};
+    bool is_message = began->kind == RINGTRACE_POST || began->kind == RINGTRACE_SEND;
+    if (outcome == RT_FREED)
+        end.kind = RINGTRACE_RELEASED;
+    else if (is_message && RT_UNLIKELY(outcome == RT_FAILED ||
+                                       (!request->ignores_status && rt_status_cancelled(status))))
+        /* A send that was never recorded has nothing to take back. */
+        end.kind = began->kind == RINGTRACE_POST ? RINGTRACE_ABANDONED
+                   : request->id                 ? RINGTRACE_SEND_CANCELLED
+                                                 : RINGTRACE_DONE;
+    else if (began->kind == RINGTRACE_POST)
+        rt_describe_receive(request, status, &end);
+
+    struct rt_record record;
+    rt_call_fill(call, end, &record);
+    record.sig.call = began->call;
+    record.sig.site = began->site;
+    record.sig.comm = began->comm;
+    if (RT_UNLIKELY(end.kind == RINGTRACE_SEND_CANCELLED)) {
+        record.sig.bytes = began->bytes;
+        record.sig.region = began->region;
+        record.sig.scope = began->scope;
+        record.sig.phase = began->phase;
+    }
+    rt_call_append(call, &record);
+    began->kind = 0;
+}
+
+/* Claims a request, and tells outsiders which thread waits for it. Needs the lock. */
+RT_INLINE struct rt_request *rt_request_await(const struct rt_frame *call, uint64_t key)
+{
+    struct rt_request *request = rt_requests_claim(key);
+    if (request)
+        request->began->end_ticks = 1 + call->producer->lane_number;
+    return request;
+}
+
+/* Gives up a claim, by what MPI has left in the program's variable. Needs the lock. */
+RT_INLINE void rt_request_settle(struct rt_request *request, MPI_Request handle)
+{
+    if (handle == rt_mpi.null_request) {
+        rt_requests_drop(request);
+    } else {
+        request->key = RT_KEY_OF(handle);
+        rt_requests_put(request, true);
+    }
+}
+
+/* One request */
+
+struct rt_claim {
+    struct rt_request *request; /* NULL if it is not tracked. */
+    const MPI_Request *handle;
+};
+
+#define RT_CLAIM(name, call, handle) \
+    __attribute__((cleanup(rt_claim_close))) struct rt_claim name = rt_claim_open(call, handle)
+
+RT_INLINE struct rt_claim rt_claim_open(struct rt_frame *call, const MPI_Request *handle)
+{
+    struct rt_claim claim = {NULL, handle};
+    if (RT_LIKELY(handle)) {
+        rt_requests_lock();
+        claim.request = rt_request_await(call, RT_KEY_OF(*handle));
+        rt_requests_unlock();
+    }
+    rt_call_begin(call);
+    return claim;
+}
+
+RT_INLINE void rt_claim_close(struct rt_claim *claim)
+{
+    if (!claim->request)
+        return;
+    rt_requests_lock();
+    rt_request_settle(claim->request, *claim->handle);
+    rt_requests_unlock();
+}
+
+/* Here and below, `flag` is NULL for a call that waits. */
+RT_INLINE void rt_complete_one(const struct rt_claim *claim, struct rt_frame *call, const int *flag,
+                               const MPI_Status *status)
+{
+    struct rt_request *request = claim->request;
+    if (RT_UNLIKELY(call->flags & RINGTRACE_FAILED)) {
+        if (request && (*claim->handle == rt_mpi.null_request || (request->persistent && !flag)))
+            rt_request_end(request, call, RT_FAILED, NULL);
+    } else if (flag && !*flag) {
+        rt_call_polled(call, false);
+    } else if (request) {
+        rt_request_end(request, call, RT_COMPLETED, status);
+    }
+}
+
+/* Arrays of requests */
+
+#define RT_CLAIMS_ON_STACK 64
+
+struct rt_claims {
+    struct rt_frame *call;
+    const MPI_Request *handles;
+    int count; /* 0 if the arguments are invalid. */
+    struct rt_request **requests;
+    MPI_Status *statuses;
+    struct rt_request *few_requests[RT_CLAIMS_ON_STACK];
+    MPI_Status few_statuses[RT_CLAIMS_ON_STACK];
+};
+
+#define RT_CLAIMS(name, call, count, handles)                        \
+    __attribute__((cleanup(rt_claims_close))) struct rt_claims name; \
+    rt_claims_open(&name, call, count, handles)
+
+/* A matched message. */
+struct rt_message_claim {
+    struct rt_request *request;
+    struct rt_frame *call;
+    const MPI_Message *handle;
+};
+
+#define RT_MESSAGE_CLAIM(name, call, handle)                                  \
+    __attribute__((cleanup(rt_message_close))) struct rt_message_claim name = \
+        rt_message_open(call, handle)
+
+#pragma GCC visibility push(hidden)
+
+void rt_claims_open(struct rt_claims *claims, struct rt_frame *call, int count,
+                    const MPI_Request *handles);
+void rt_claims_close(struct rt_claims *claims);
+
+/* The program's statuses, or room for `count` if it ignores them. */
+MPI_Status *rt_claims_statuses(struct rt_claims *claims, MPI_Status *given, int count);
+
+void rt_complete_all(struct rt_claims *claims, int result, const int *flag,
+                     const MPI_Status *statuses);
+void rt_complete_any(struct rt_claims *claims, int result, const int *flag, const int *index,
+                     const MPI_Status *status);
+void rt_complete_some(struct rt_claims *claims, int result, const int *outcount, const int *indices,
+                      const MPI_Status *statuses);
+void rt_claims_started(struct rt_claims *claims);
+void rt_claims_freed(struct rt_claims *claims);
+
+struct rt_message_claim rt_message_open(struct rt_frame *call, const MPI_Message *handle);
+void rt_message_close(struct rt_message_claim *claim);
+void rt_message_received(struct rt_message_claim *claim, const MPI_Status *status);
+void rt_message_posted(struct rt_message_claim *claim);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,240 @@
+/* One call in progress. A wrapper declares a frame, enters it, begins, makes the real call, and
+ * reports its return; hooks then emit events. A call for which none did is recorded as a plain
+ * one when the frame goes out of scope, by return or by exception.
+ *
+ * On the hot paths all of this is inlined, and the frame's address goes nowhere, so that the
+ * compiler keeps only the fields that the call uses. */
+#ifndef RT_FRAME_H
+#define RT_FRAME_H
+
+#include "core/producer.h"
+#include "mpi/comms.h"
+#include "mpi/nesting.h"
+
+enum rt_mode {
+    RT_BLOCKING,
+    RT_NONBLOCKING,
+    RT_PERSISTENT
+};
+
+struct rt_frame {
+    struct rt_producer *producer; /* NULL for a call that is passed through. */
+    uint16_t call;
+    uint8_t inside;
+    uint8_t outer;             /* The thread's rt_inside before this call. */
+    struct rt_record *covered; /* Keeps the outer call's `current`. */
+    uint8_t flags;             /* For the next event. */
+    bool returned;
+    enum rt_mode mode;
+    MPI_Request *handle;        /* Where MPI puts the request that this call makes, */
+    struct rt_request *request; /* and what is kept of it. */
+    MPI_Comm comm_handle;
+    struct rt_comm *comm; /* NULL if the call has none. */
+    bool holds_comm;
+    uint64_t number; /* Of a collective. */
+    int32_t peer;
+    int32_t tag;
+    int32_t region;
+    uint16_t scope;
+    uint16_t phase;
+    uint64_t site;
+    uint64_t start_ticks;
+    uint64_t end_ticks;
+};
+
+/* rt_call_leave, out of line, which keeps the hundreds of cold wrappers small. */
+__attribute__((visibility("hidden"))) void rt_call_leave_cold(struct rt_frame *call);
+
+#define RT_HOT_LEAVE rt_call_leave
+#define RT_COLD_LEAVE rt_call_leave_cold
+#define RT_FRAME(speed, name, id, kind)                           \
+    struct rt_record name##_covered;                              \
+    __attribute__((cleanup(speed##_LEAVE))) struct rt_frame name; \
+    rt_call_prepare(&name, id, kind, &name##_covered)
+
+RT_INLINE void rt_call_prepare(struct rt_frame *call, enum rt_call id, enum rt_inside inside,
+                               struct rt_record *covered)
+{
+    call->producer = NULL;
+    call->call = id;
+    call->inside = inside;
+    call->outer = rt_inside;
+    call->covered = covered;
+    call->flags = 0;
+    call->returned = false;
+    call->mode = RT_BLOCKING;
+    call->handle = NULL;
+    call->request = NULL;
+    call->comm_handle = 0;
+    call->comm = NULL;
+    call->holds_comm = false;
+    call->number = 0;
+    call->peer = call->tag = RINGTRACE_NONE;
+    call->region = call->scope = call->phase = 0;
+    call->site = call->start_ticks = call->end_ticks = 0;
+}
+
+/* False if the call is not the program's, or nothing is being recorded. */
+RT_INLINE bool rt_call_enter(struct rt_frame *call, struct rt_entry entry)
+{
+    if (RT_UNLIKELY(call->outer) && !rt_nesting_is_callback(entry))
+        return false;
+    call->producer = rt_producer_get();
+    if (RT_UNLIKELY(!call->producer))
+        return false;
+    if (RT_UNLIKELY(call->outer)) {
+        *call->covered = call->producer->lane->current;
+        call->producer->lane->current.sig.kind = 0;
+        call->flags = RINGTRACE_NESTED;
+    }
+    call->site = entry.site;
+    rt_inside = call->inside;
+    return true;
+}
+
+RT_INLINE void rt_call_makes_request(struct rt_frame *call, enum rt_mode mode, MPI_Request *handle)
+{
+    call->mode = mode;
+    call->handle = handle;
+}
+
+/* What differs between the events of one call. */
+struct rt_event {
+    uint8_t kind;
+    uint8_t flags;
+    int32_t peer;
+    int32_t tag;
+    uint64_t bytes;
+    uint64_t value;
+};
+
+RT_INLINE void rt_call_fill(const struct rt_frame *call, struct rt_event event,
+                            struct rt_record *record)
+{
+    record->sig.kind = event.kind;
+    record->sig.flags = call->flags | event.flags;
+    record->sig.call = call->call;
+    record->sig.region = call->region;
+    record->sig.site = call->site;
+    record->sig.scope = call->scope;
+    record->sig.phase = call->phase;
+    record->sig.comm = call->comm ? call->comm->number : 0;
+    record->sig.peer = event.peer;
+    record->sig.tag = event.tag;
+    record->sig.bytes = event.bytes;
+    record->start_ticks = call->start_ticks;
+    record->end_ticks = call->end_ticks;
+    record->value = event.value;
+}
+
+RT_INLINE struct rt_event rt_call_plain_event(const struct rt_frame *call)
+{
+    return (struct rt_event){.kind = RINGTRACE_CALL, .peer = call->peer, .tag = call->tag};
+}
+
+/* Starts the clock, and shows outsiders what the thread is in. */
+RT_INLINE void rt_call_begin_as(struct rt_frame *call, enum ringtrace_kind kind)
+{
+    struct rt_signature where;
+    rt_producer_locate(call->producer, &where);
+    call->region = where.region;
+    call->scope = where.scope;
+    call->phase = where.phase;
+    call->start_ticks = rt_producer_now(call->producer);
+
+    struct rt_record *current = &call->producer->lane->current;
+    struct rt_event event = {.flags = call->number ? RT_HAS_VALUE : 0,
+                             .peer = call->peer,
+                             .tag = call->tag,
+                             .value = call->number};
+    rt_call_fill(call, event, current);
+    /* The kind makes the rest valid; outside readers copy twice and compare. */
+    __atomic_store_n(&current->sig.kind, kind, __ATOMIC_RELEASE);
+}
+
+RT_INLINE void rt_call_begin(struct rt_frame *call)
+{
+    rt_call_begin_as(call, RINGTRACE_CALL);
+}
+
+/* Stops the clock. True if the call succeeded. */
+RT_INLINE bool rt_call_returned(struct rt_frame *call, int result)
+{
+    call->end_ticks = rt_producer_now(call->producer);
+    call->returned = true;
+    if (RT_UNLIKELY(result != MPI_SUCCESS))
+        call->flags |= RINGTRACE_FAILED;
+    return result == MPI_SUCCESS;
+}
+
+RT_INLINE void rt_call_on_comm(struct rt_frame *call, MPI_Comm handle)
+{
+    call->comm_handle = handle;
+    call->comm = rt_registry_find(&rt_comms, RT_KEY_OF(handle));
+}
+
+/* The communicator of a call that succeeded, which MPI may therefore be asked about. */
+RT_INLINE struct rt_comm *rt_call_comm(struct rt_frame *call)
+{
+    if (RT_UNLIKELY(call->comm == &rt_unknown_comm))
+        call->comm = rt_comm_adopt(call->comm_handle);
+    return call->comm;
+}
+
+/* Appends a record built in registers, without the detour through the stack that taking its
+ * address for the slow path would cost. */
+RT_INLINE uint64_t rt_call_append(struct rt_frame *call, const struct rt_record *record)
+{
+    struct rt_producer *producer = call->producer;
+    call->flags = (call->flags & ~RINGTRACE_FAILED) | RINGTRACE_PART;
+    if (RT_LIKELY(producer->head < producer->limit && !rt_producer_paused(producer)))
+        return rt_producer_put(producer, record);
+    struct rt_record copy = *record;
+    return rt_producer_append_slowly(producer, &copy);
+}
+
+/* The first event of a call is its head, and the rest are parts. Returns the event's id. */
+RT_INLINE uint64_t rt_call_emit(struct rt_frame *call, struct rt_event event)
+{
+    struct rt_record record;
+    rt_call_fill(call, event, &record);
+    return rt_call_append(call, &record);
+}
+
+/* Emits a plain head, unless the call has one. */
+RT_INLINE void rt_call_head(struct rt_frame *call)
+{
+    if (!(call->flags & RINGTRACE_PART))
+        rt_call_emit(call, rt_call_plain_event(call));
+}
+
+/* Folds the call with others like it, if it found nothing. */
+RT_INLINE void rt_call_polled(struct rt_frame *call, bool found)
+{
+    if (found)
+        return;
+    struct rt_record record;
+    rt_call_fill(call, rt_call_plain_event(call), &record);
+    rt_producer_poll(call->producer, &record);
+    call->flags |= RINGTRACE_PART;
+}
+
+RT_INLINE void rt_call_leave(struct rt_frame *call)
+{
+    if (RT_UNLIKELY(!call->producer))
+        return;
+    if (RT_UNLIKELY(!call->returned))
+        rt_call_returned(call, MPI_ERR_OTHER);
+    /* MPI refused it, so the other members did not count it either. */
+    if (call->number && call->flags & RINGTRACE_FAILED)
+        call->comm->collectives--;
+    rt_call_head(call);
+    if (call->holds_comm)
+        rt_comm_release(call->comm);
+    call->producer->lane->current.sig.kind = 0;
+    if (RT_UNLIKELY(call->outer))
+        call->producer->lane->current = *call->covered;
+    rt_inside = call->outer;
+}
+
+#endif

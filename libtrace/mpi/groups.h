@@ -1,0 +1,37 @@
+/* The members of a group, as world ranks. */
+#ifndef RT_GROUPS_H
+#define RT_GROUPS_H
+
+#include "formats/definitions.h"
+#include "mpi/library.h"
+
+#include <ringtrace/events.h>
+
+struct rt_group {
+    int size;
+    int first; /* With `stride`, gives the members unless `ranks` does. */
+    int stride;
+    int *ranks;
+};
+
+#pragma GCC visibility push(hidden)
+
+/* Without memory, these two leave the group empty. */
+void rt_group_translate(MPI_Group group, MPI_Group world, struct rt_group *out);
+void rt_group_copy(const struct rt_group *group, struct rt_group *out);
+void rt_group_close(struct rt_group *group);
+
+/* Returns how many ranges the group makes, and writes them unless `ranges` is NULL. */
+uint32_t rt_group_ranges(const struct rt_group *group, struct rt_rank_range *ranges);
+
+#pragma GCC visibility pop
+
+/* Takes any argument that stands for a rank, valid or not. */
+RT_INLINE int rt_group_member(const struct rt_group *group, int rank)
+{
+    if (RT_UNLIKELY((unsigned)rank >= (unsigned)group->size))
+        return rank == MPI_ANY_SOURCE ? RINGTRACE_ANY : RINGTRACE_NONE;
+    return RT_UNLIKELY(group->ranks) ? group->ranks[rank] : group->first + group->stride * rank;
+}
+
+#endif

@@ -1,0 +1,100 @@
+/* The program's MPI library. The wrappers do not link it, so they name none of its symbols:
+ * functions and predefined handles come from `rt_mpi`, which is filled before the first call. */
+#ifndef RT_LIBRARY_H
+#define RT_LIBRARY_H
+
+#include "formats/calls/calls.h"
+#include "front/link.h"
+
+#include <mpi.h>
+#include <stdint.h>
+
+#define RT_INLINE static inline __attribute__((always_inline))
+#define RT_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define RT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* MPI_Session, which older headers lack. */
+#ifdef OPEN_MPI
+typedef void *rt_session;
+#else
+typedef int rt_session;
+#endif
+
+// clang-format off
+#define RT_QUERIES(X) \
+    X(Cart_shift) X(Cartdim_get) X(Comm_group) X(Comm_remote_group) X(Comm_test_inter) \
+    X(Dist_graph_neighbors) X(Dist_graph_neighbors_count) X(Error_class) X(Get_library_version) \
+    X(Graph_neighbors) X(Graph_neighbors_count) X(Group_free) X(Group_rank) X(Group_size) \
+    X(Group_translate_ranks) X(Query_thread) X(Topo_test) X(Type_size_x)
+// clang-format on
+
+#pragma GCC visibility push(hidden)
+
+extern struct rt_mpi {
+    bool threaded;          /* Several threads may be inside MPI at once. */
+    bool tool_behind;       /* Another PMPI tool sits between the wrappers and MPI. */
+    const char *tool_ahead; /* The file of one between the program and the wrappers, or NULL. */
+    MPI_Comm world, self, null_comm;
+    MPI_Datatype null_type;
+    MPI_Request null_request;
+    MPI_Op no_op;
+#define RT_QUERY(name) __typeof__(PMPI_##name) *name;
+    RT_QUERIES(RT_QUERY)
+#undef RT_QUERY
+    int (*Group_from_session_pset)(rt_session, const char *, MPI_Group *);
+    rt_function *next[2 * RT_CALL_LIMIT];
+} rt_mpi;
+
+/* Zeroed memory, with errno left alone. Without any, records a caveat and returns NULL. */
+void *rt_allocate(size_t count, size_t size);
+void rt_caveat_memory(void);
+
+#pragma GCC visibility pop
+
+/* Records, once, that the numbers are less than the whole truth. Needs core/recorder.h. */
+#define RT_CAVEAT(name, text)                                   \
+    do {                                                        \
+        static atomic_flag said = ATOMIC_FLAG_INIT;             \
+        if (!atomic_flag_test_and_set(&said))                   \
+            rt_define_property(RT_KEY_CAVEAT name, "%s", text); \
+    } while (0)
+
+/* Handles are pointers in Open MPI, and integers in MPICH. */
+#ifdef OPEN_MPI
+#define RT_KEY_OF(handle) ((uint64_t)(uintptr_t)(handle))
+#else
+#define RT_KEY_OF(handle) ((uint64_t)(uint32_t)(handle))
+#endif
+
+RT_INLINE size_t rt_key_slot(uint64_t key, unsigned shift)
+{
+    return key * UINT64_C(0x9e3779b97f4a7c15) >> shift;
+}
+
+/* The layout of a status is part of each family's ABI; MPI_Get_count would cost a call. */
+RT_INLINE uint64_t rt_status_bytes(const MPI_Status *status)
+{
+#ifdef OPEN_MPI
+    return status->_ucount;
+#else
+    return (uint64_t)((uint32_t)status->count_hi_and_cancelled >> 1) << 32 |
+           (uint32_t)status->count_lo;
+#endif
+}
+
+RT_INLINE bool rt_status_cancelled(const MPI_Status *status)
+{
+#ifdef OPEN_MPI
+    return status->_cancelled;
+#else
+    return status->count_hi_and_cancelled & 1;
+#endif
+}
+
+/* Makes the parameter `status` readable after the call, even if the program ignores it. */
+#define RT_OWN_STATUS(status)        \
+    MPI_Status own_status;           \
+    if (status == MPI_STATUS_IGNORE) \
+    status = &own_status
+
+#endif

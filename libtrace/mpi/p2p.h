@@ -1,0 +1,98 @@
+/* The hooks of sends, receives and probes. Those named _end follow a call that succeeded. */
+#ifndef RT_P2P_H
+#define RT_P2P_H
+
+#include "core/recorder.h"
+#include "mpi/operation.h"
+
+RT_INLINE int rt_tag_of(int tag)
+{
+    return tag == MPI_ANY_TAG ? RINGTRACE_ANY : tag;
+}
+
+RT_INLINE void rt_p2p_begin(struct rt_frame *call, enum ringtrace_kind kind, MPI_Comm comm,
+                            int rank, int tag)
+{
+    rt_call_on_comm(call, comm);
+    call->peer = rt_group_member(&call->comm->peers, rank);
+    call->tag = kind == RINGTRACE_CALL ? RINGTRACE_NONE : rt_tag_of(tag);
+    rt_call_begin_as(call, kind);
+}
+
+RT_INLINE void rt_send_end(struct rt_frame *call, int dest, int tag, MPI_Count count,
+                           MPI_Datatype type)
+{
+    if (RT_UNLIKELY(dest == MPI_PROC_NULL)) {
+        rt_operation_empty(call);
+        return;
+    }
+    int peer = rt_group_member(&rt_call_comm(call)->peers, dest);
+    rt_operation_add(
+        call, (struct rt_event){RINGTRACE_SEND, 0, peer, tag, rt_type_bytes(count, type), 0});
+}
+
+RT_INLINE void rt_recv_end(struct rt_frame *call, const MPI_Status *status)
+{
+    if (RT_UNLIKELY(status->MPI_SOURCE == MPI_PROC_NULL))
+        return;
+    int peer = rt_group_member(&rt_call_comm(call)->peers, status->MPI_SOURCE);
+    rt_call_emit(call, (struct rt_event){RINGTRACE_RECV, 0, peer, status->MPI_TAG,
+                                         rt_status_bytes(status), 0});
+}
+
+RT_INLINE void rt_post_end(struct rt_frame *call, int source, int tag)
+{
+    if (RT_UNLIKELY(source == MPI_PROC_NULL)) {
+        rt_operation_empty(call);
+        return;
+    }
+    int peer = rt_group_member(&rt_call_comm(call)->peers, source);
+    rt_operation_add(call, (struct rt_event){RINGTRACE_POST, 0, peer, rt_tag_of(tag), 0, 0});
+    /* The program may free the communicator before the source is known. */
+    if (source == MPI_ANY_SOURCE && call->request && call->comm_handle != rt_mpi.world) {
+        rt_comm_hold(call->comm);
+        call->request->comm = call->comm;
+        call->request->has_extras = true;
+    }
+}
+
+/* MPI_Isendrecv, whose request stands for the receive. */
+RT_INLINE void rt_exchange_end(struct rt_frame *call, int dest, int sendtag, MPI_Count sendcount,
+                               MPI_Datatype sendtype, int source, int recvtag, MPI_Count recvcount,
+                               MPI_Datatype recvtype)
+{
+    call->mode = RT_BLOCKING;
+    rt_send_end(call, dest, sendtag, sendcount, sendtype);
+    call->mode = RT_NONBLOCKING;
+    rt_post_end(call, source, recvtag);
+#ifdef OPEN_MPI
+    (void)recvcount;
+    (void)recvtype;
+#else
+    if (source != MPI_PROC_NULL) {
+        rt_operation_ignore_status(call, rt_type_bytes(recvcount, recvtype));
+        RT_CAVEAT("isendrecv", "MPICH gives no status for MPI_Isendrecv, so its receives have the "
+                               "source, tag and size that were asked for. Its sends are exact.");
+    }
+#endif
+}
+
+/* `flag` is NULL for a probe that blocks, and `message` for one that does not match. */
+RT_INLINE void rt_probe_end(struct rt_frame *call, const int *flag, const MPI_Message *message,
+                            const MPI_Status *status)
+{
+    const struct rt_comm *comm = rt_call_comm(call);
+    if (flag && !*flag) {
+        rt_call_polled(call, false);
+        return;
+    }
+    if (status->MPI_SOURCE == MPI_PROC_NULL)
+        return;
+    call->peer = rt_group_member(&comm->peers, status->MPI_SOURCE);
+    call->tag = status->MPI_TAG;
+    if (message)
+        rt_operation_track(call, RT_MESSAGE_KEY(*message),
+                           (struct rt_event){RINGTRACE_POST, 0, call->peer, call->tag, 0, 0});
+}
+
+#endif

@@ -1,0 +1,114 @@
+#include "mpi/world.h"
+
+#include "core/recorder.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct rt_table sessions = {.key_size = sizeof(rt_session),
+                                   .entry_size = sizeof(rt_session)};
+static bool initialized; /* Between MPI_Init and the return of MPI_Finalize. */
+static atomic_flag introduced = ATOMIC_FLAG_INIT;
+static atomic_bool finalized;
+
+bool rt_world_group(MPI_Group *group)
+{
+    int result = MPI_ERR_OTHER;
+    pthread_mutex_lock(&lock);
+    if (initialized)
+        result = rt_mpi.Comm_group(rt_mpi.world, group);
+    else if (sessions.count)
+        result = rt_mpi.Group_from_session_pset(*(rt_session *)rt_table_at(&sessions, 0),
+                                                "mpi://WORLD", group);
+    pthread_mutex_unlock(&lock);
+    return result == MPI_SUCCESS;
+}
+
+static void report_tool_ahead(int rank)
+{
+    static const char text[] = "Another MPI tool is loaded ahead of ringtrace, so its own messages "
+                               "count as the program's";
+    rt_define_property(RT_KEY_CAVEAT "tool", "%s: %s", text, rt_mpi.tool_ahead);
+    if (rank == 0)
+        rt_warn("%s: put libringtrace.so before %s", text, rt_mpi.tool_ahead);
+}
+
+static void introduce(void)
+{
+    if (atomic_exchange(&finalized, false))
+        rt_define_property(RT_KEY_FINALIZED, "0");
+    MPI_Group world;
+    if (atomic_flag_test_and_set(&introduced) || !rt_world_group(&world))
+        return;
+    int rank = 0;
+    int size = 0;
+    rt_mpi.Group_rank(world, &rank);
+    rt_mpi.Group_size(world, &size);
+    rt_mpi.Group_free(&world);
+    rt_recorder_set_world(rank, size);
+    rt_comms_start(rank, size);
+    if (rt_mpi.tool_ahead)
+        report_tool_ahead(rank);
+    rt_define_property(RT_KEY_READY_TICKS, "%" PRIu64, rt_clock_ticks());
+}
+
+void rt_world_started(void)
+{
+    int level = MPI_THREAD_MULTIPLE;
+    rt_mpi.Query_thread(&level);
+    pthread_mutex_lock(&lock);
+    initialized = true;
+    if (level == MPI_THREAD_MULTIPLE)
+        rt_mpi.threaded = true;
+    pthread_mutex_unlock(&lock);
+    introduce();
+}
+
+void rt_session_started(const rt_session *session)
+{
+    int saved_errno = errno;
+    pthread_mutex_lock(&lock);
+    rt_mpi.threaded = true; /* Each session may have a thread of its own, whatever its level. */
+    if (!rt_table_insert(&sessions, session))
+        rt_caveat_memory();
+    pthread_mutex_unlock(&lock);
+    introduce();
+    errno = saved_errno;
+}
+
+void rt_world_ending(struct rt_frame *call, const rt_session *session)
+{
+    pthread_mutex_lock(&lock);
+    if (session)
+        rt_table_remove(&sessions, session);
+    bool last = sessions.count == 0 && !(session && initialized);
+    pthread_mutex_unlock(&lock);
+    if (last)
+        rt_define_property(RT_KEY_FINALIZING_TICKS, "%" PRIu64, rt_clock_ticks());
+    rt_call_begin(call);
+}
+
+void rt_world_ended(struct rt_frame *call)
+{
+    rt_call_head(call);
+    pthread_mutex_lock(&lock);
+    if (call->call == RT_MPI_Finalize)
+        initialized = false;
+    bool last = sessions.count == 0 && !initialized;
+    pthread_mutex_unlock(&lock);
+    if (!last)
+        return;
+    finalized = true;
+    rt_define_property(RT_KEY_FINALIZED, "1");
+    call->producer->lane->current.sig.kind = 0;
+    rt_recorder_flush();
+}
+
+void rt_world_aborting(struct rt_frame *call)
+{
+    rt_call_begin(call);
+    rt_call_returned(call, MPI_SUCCESS);
+    rt_call_head(call);
+    rt_recorder_flush();
+}

@@ -1,0 +1,149 @@
+"""What each role in calls.txt does around the real call. The hooks are in libtrace/mpi/."""
+
+from typing import Dict, NamedTuple
+
+
+class Role(NamedTuple):
+    """Lines of C, in which {name} is a parameter and `call` is the frame."""
+
+    before: str = ""  # May not ask MPI about the arguments, which may be invalid.
+    on_success: str = ""
+    always: str = ""  # After the real call, whatever its `result`.
+    recorded: bool = True  # If not, there is no frame.
+
+
+def collective(hook: str, root: str = "MPI_PROC_NULL") -> Role:
+    return Role(f"rt_collective_begin(&call, {{comm}}, {root});", hook)
+
+
+def completion(count: str, statuses: str, slots: str, hook: str) -> Role:
+    before = (
+        f"RT_CLAIMS(claims, &call, {count}, {{requests}});\n"
+        f"{statuses} = rt_claims_statuses(&claims, {statuses}, {slots});"
+    )
+    return Role(before, always=hook)
+
+
+def one_sided(hook: str) -> Role:
+    return Role("rt_window_begin(&call, {win}, {target});", hook)
+
+
+STATUS = "RT_OWN_STATUS({status});\n"
+SENDING = "rt_p2p_begin(&call, RINGTRACE_SEND, {comm}, {dest}, {tag});"
+RECEIVING = "rt_p2p_begin(&call, RINGTRACE_POST, {comm}, {source}, {tag});"
+EXCHANGING = "rt_p2p_begin(&call, RINGTRACE_POST, {comm}, {source}, {recvtag});"
+SEND_HALF = "rt_send_end(&call, {dest}, {sendtag}, {sendcount}, {sendtype});\n"
+SEND = "{sendcount}, {sendtype}"
+RECV = "{recvcount}, {recvtype}"
+SENDS = "RT_COUNTS({sendcounts})"
+RECVS = "RT_COUNTS({recvcounts})"
+PLAIN = "rt_call_begin(&call);"
+ON_COMM = "rt_p2p_begin(&call, RINGTRACE_CALL, {comm}, MPI_PROC_NULL, RINGTRACE_NONE);"
+NO_TRAFFIC = "rt_collective_end(&call);\n"
+
+ROLES: Dict[str, Role] = {
+    "plain": Role(PLAIN, "rt_operation_plain(&call);"),
+    "poll": Role(PLAIN, "rt_call_polled(&call, *{flag});"),
+    "init": Role(PLAIN, "rt_world_started();"),
+    "finalize": Role("rt_world_ending(&call, NULL);", "rt_world_ended(&call);"),
+    "session_init": Role(PLAIN, "rt_session_started({session});"),
+    "session_finalize": Role("rt_world_ending(&call, {session});", "rt_world_ended(&call);"),
+    "abort": Role("rt_world_aborting(&call);"),
+    "pcontrol": Role("rt_pcontrol(&call, {level});"),
+    "type_free": Role(
+        "rt_type_key key = rt_type_forget_at({oldtype});",
+        always="rt_type_forget(key);",
+        recorded=False,
+    ),
+    "send": Role(SENDING, "rt_send_end(&call, {dest}, {tag}, {count}, {type});"),
+    "recv": Role(STATUS + RECEIVING, "rt_recv_end(&call, {status});"),
+    "post": Role(RECEIVING, "rt_post_end(&call, {source}, {tag});"),
+    "sendrecv": Role(STATUS + EXCHANGING, SEND_HALF + "rt_recv_end(&call, {status});"),
+    "isendrecv": Role(
+        EXCHANGING, f"rt_exchange_end(&call, {{dest}}, {{sendtag}}, {SEND}, {{source}}, {{recvtag}}, {RECV});"
+    ),
+    "psend": Role(
+        SENDING,
+        "rt_send_end(&call, {dest}, {tag}, {partitions} * {elements}, {type});\n"
+        "rt_operation_ignore_status(&call, 0);",
+    ),
+    "precv": Role(
+        RECEIVING,
+        "rt_post_end(&call, {source}, {tag});\n"
+        "rt_operation_ignore_status(&call, rt_type_bytes({partitions} * {elements}, {type}));",
+    ),
+    "probe": Role(STATUS + RECEIVING, "rt_probe_end(&call, {flag}, {message}, {status});"),
+    "mrecv": Role(
+        STATUS + "RT_MESSAGE_CLAIM(claim, &call, {message});",
+        "rt_message_received(&claim, {status});",
+    ),
+    "imrecv": Role(
+        "RT_MESSAGE_CLAIM(claim, &call, {message});", "rt_message_posted(&claim);"
+    ),
+    "complete_one": Role(
+        STATUS + "RT_CLAIM(claim, &call, {request});",
+        always="rt_complete_one(&claim, &call, {flag}, {status});",
+    ),
+    "complete_all": completion(
+        "{n}", "{statuses}", "{n}", "rt_complete_all(&claims, result, {flag}, {statuses});"
+    ),
+    "complete_any": completion(
+        "{n}", "{status}", "1", "rt_complete_any(&claims, result, {flag}, {index}, {status});"
+    ),
+    "complete_some": completion(
+        "{n}",
+        "{statuses}",
+        "{n}",
+        "rt_complete_some(&claims, result, {outcount}, {indices}, {statuses});",
+    ),
+    "start": Role("RT_CLAIMS(claims, &call, {n}, {requests});", "rt_claims_started(&claims);"),
+    "request_free": Role("RT_CLAIMS(claims, &call, 1, {requests});", "rt_claims_freed(&claims);"),
+    "collective": collective(NO_TRAFFIC),
+    "barrier": collective("rt_barrier_end(&call);"),
+    "scatter": collective(f"rt_scatter_end(&call, {{root}}, {SEND}, {RECV});", "{root}"),
+    "scatterv": collective(
+        f"rt_scatterv_end(&call, {{root}}, {SENDS}, {{sendtype}}, {RECV});", "{root}"
+    ),
+    "gather": collective(f"rt_gather_end(&call, {{root}}, {SEND}, {RECV});", "{root}"),
+    "gatherv": collective(f"rt_gatherv_end(&call, {{root}}, {SEND});", "{root}"),
+    "allgather": collective(f"rt_allgather_end(&call, {{sendbuf}}, {SEND}, {RECV});"),
+    "allgatherv": collective(
+        f"rt_allgatherv_end(&call, {{sendbuf}}, {SEND}, {RECVS}, {{recvtype}});"
+    ),
+    "alltoallv": collective(
+        f"rt_alltoallv_end(&call, {{sendbuf}}, {SENDS}, {{sendtype}}, {RECVS}, {{recvtype}});"
+    ),
+    "alltoallw": collective(
+        f"rt_alltoallw_end(&call, {{sendbuf}}, {SENDS}, {{sendtypes}}, {RECVS}, {{recvtypes}});"
+    ),
+    "reduce_scatter": collective(f"rt_reduce_scatter_end(&call, {RECVS}, {{type}});"),
+    "reduce_scatter_block": collective("rt_reduce_scatter_block_end(&call, {recvcount}, {type});"),
+    "scan": collective("rt_scan_end(&call, {count}, {type});"),
+    "neighbor": collective(f"rt_neighbor_end(&call, {SEND}, true);"),
+    "neighbor_allgatherv": collective(f"rt_neighbor_end(&call, {SEND}, false);"),
+    "neighborv": collective(f"rt_neighborv_end(&call, {SENDS}, &{{sendtype}}, 0);"),
+    "neighborw": collective(f"rt_neighborv_end(&call, {SENDS}, {{sendtypes}}, 1);"),
+    "dup": collective(NO_TRAFFIC + "rt_comm_duplicated(call.comm, call.number, *{newcomm});"),
+    "derive": collective(NO_TRAFFIC + "rt_comm_derived(call.comm, call.number, *{newcomm});"),
+    "connect": collective(NO_TRAFFIC + "rt_comm_formed(call.comm, 0, *{newcomm});"),
+    "create_group": Role(ON_COMM, "rt_comm_formed(rt_call_comm(&call), {tag}, *{newcomm});"),
+    "from_group": Role(PLAIN, "rt_comm_formed(NULL, rt_comm_text_tag({text}), *{newcomm});"),
+    "set_name": Role(on_success="rt_comm_named({comm}, {text});", recorded=False),
+    "comm_free": Role("rt_comm_free_begin(&call, {oldcomm});", "rt_comm_free_end(&call);"),
+    "win_create": collective(NO_TRAFFIC + "rt_window_created(call.comm, *{newwin});"),
+    "win_free": Role("rt_window_free_begin(&call, {oldwin});", "rt_window_free_end(&call);"),
+    "window": Role("rt_window_begin(&call, {win}, MPI_PROC_NULL);"),
+    "target": one_sided(""),
+    "put": one_sided("rt_rma_end(&call, RINGTRACE_RMA_OUT, {target}, {count}, {type});"),
+    "get": one_sided("rt_rma_end(&call, RINGTRACE_RMA_IN, {target}, {count}, {type});"),
+    "fetch": one_sided(
+        "rt_rma_end(&call, RINGTRACE_RMA_OUT, {target}, {op} == rt_mpi.no_op ? 0 : {count}, "
+        "{type});\n"
+        "rt_rma_end(&call, RINGTRACE_RMA_IN, {target}, {target_count}, {target_type});"
+    ),
+    "swap": one_sided(
+        "rt_rma_end(&call, RINGTRACE_RMA_OUT, {target}, 1, {type});\n"
+        "rt_rma_end(&call, RINGTRACE_RMA_IN, {target}, 1, {type});"
+    ),
+    "io": Role(PLAIN, "rt_io_end(&call, {count}, {type});"),
+}
