@@ -1,0 +1,196 @@
+/* Drives the recorder without MPI, for test_recorder.py: recorder_driver SCENE THREADS EVENTS.
+ * Each thread sends EVENTS messages to rank 0, whose tag is the thread's number and whose sizes
+ * count up from 0, and polls three times before every tenth. */
+#include "core/producer.h"
+#include "core/recorder.h"
+#include "formats/calls/calls.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define CHECK(condition) \
+    ((condition) ? (void)0 : (void)(fprintf(stderr, "failed: %s\n", #condition), _exit(1)))
+
+static long threads, events;
+static _Atomic int next_tag;
+static _Atomic enum {
+    WORKING,
+    BLOCKED,
+    FULL
+} disk;
+
+/* Takes the place of the C library's, to be a disk that misbehaves. */
+__attribute__((visibility("default"))) ssize_t pwrite(int fd, const void *buf, size_t n,
+                                                      off_t offset)
+{
+    while (disk == BLOCKED)
+        usleep(1000);
+    if (disk == FULL) {
+        syscall(SYS_pwrite64, fd, buf, n / 2, offset);
+        errno = ENOSPC;
+        return -1;
+    }
+    return syscall(SYS_pwrite64, fd, buf, n, offset);
+}
+
+static struct rt_record stamped(struct rt_producer *producer, struct rt_signature sig)
+{
+    struct rt_record record = {.sig = sig, .start_ticks = rt_producer_now(producer)};
+    record.end_ticks = rt_producer_now(producer);
+    return record;
+}
+
+static void poll_thrice(struct rt_producer *producer)
+{
+    for (int i = 0; i < 3; i++) {
+        struct rt_signature sig = {.kind = RINGTRACE_CALL, .call = RT_MPI_Iprobe, .site = i % 2};
+        struct rt_record record = stamped(producer, sig);
+        rt_producer_poll(producer, &record);
+    }
+}
+
+static void *send_all(void *barrier)
+{
+    errno = EDOM;
+    struct rt_producer *producer = rt_producer_get();
+    if (barrier)
+        pthread_barrier_wait(barrier);
+    struct rt_signature sig = {.kind = RINGTRACE_SEND, .call = RT_MPI_Send, .tag = next_tag++};
+    for (; producer && sig.bytes < (uint64_t)events; sig.bytes++) {
+        if (sig.bytes % 10 == 0)
+            poll_thrice(producer);
+        struct rt_record record = stamped(producer, sig);
+        rt_producer_append(producer, &record);
+    }
+    CHECK(errno == EDOM);
+    return NULL;
+}
+
+static void run_together(void)
+{
+    pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, NULL, (unsigned)threads);
+    pthread_t ids[64];
+    CHECK(threads <= 64);
+    for (long i = 0; i < threads; i++)
+        CHECK(pthread_create(&ids[i], NULL, send_all, &barrier) == 0);
+    for (long i = 0; i < threads; i++)
+        pthread_join(ids[i], NULL);
+}
+
+static void run_in_turn(void)
+{
+    long count = threads;
+    for (threads = 1; count; count--)
+        run_together();
+    CHECK(rt_recorder_ring()->lanes_used == 1);
+}
+
+static void run_with_disk(int state)
+{
+    run_together();
+    rt_recorder_flush();
+    disk = state;
+    run_together();
+    disk = WORKING;
+    uint64_t pairs = rt_recorder_ring()->pair_generation;
+    while (rt_recorder_ring()->pair_generation < pairs + 20)
+        rt_recorder_flush();
+    run_together();
+}
+
+static void run_with_blocked_disk(void)
+{
+    run_with_disk(BLOCKED);
+}
+
+static void run_with_full_disk(void)
+{
+    run_with_disk(FULL);
+}
+
+static void run_until_exit_with_blocked_disk(void)
+{
+    rt_recorder_flush();
+    disk = BLOCKED;
+    run_together();
+}
+
+static void run_and_die(void)
+{
+    rt_recorder_flush();
+    send_all(NULL);
+    poll_thrice(rt_producer_get());
+    raise(SIGKILL);
+}
+
+static void run_and_fork(void)
+{
+    send_all(NULL);
+    pid_t child = fork();
+    if (!child) {
+        send_all(NULL);
+        exit(0);
+    }
+    int status;
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+    send_all(NULL);
+}
+
+static void run_after_taking_every_descriptor(void)
+{
+    rt_recorder_flush();
+    int own = open("own", O_WRONLY | O_CREAT, 0600);
+    for (int fd = 3; fd < 256; fd++)
+        dup2(own, fd);
+    run_together();
+    rt_recorder_flush();
+    struct stat file;
+    CHECK(fstat(own, &file) == 0 && file.st_size == 0 && file.st_blocks == 0);
+}
+
+static void run_and_end_main_thread(void)
+{
+    run_together();
+    pthread_exit(NULL);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } scenes[] = {
+        {"together", run_together},
+        {"in-turn", run_in_turn},
+        {"blocked-disk", run_with_blocked_disk},
+        {"full-disk", run_with_full_disk},
+        {"blocked-for-ever", run_until_exit_with_blocked_disk},
+        {"die", run_and_die},
+        {"fork", run_and_fork},
+        {"descriptors", run_after_taking_every_descriptor},
+        {"pthread-exit", run_and_end_main_thread},
+    };
+    CHECK(argc == 4);
+    threads = strtol(argv[2], NULL, 10);
+    events = strtol(argv[3], NULL, 10);
+    errno = EDOM;
+    rt_recorder_start();
+    CHECK(errno == EDOM);
+    for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++) {
+        if (strcmp(argv[1], scenes[i].name) == 0) {
+            scenes[i].run();
+            return 0;
+        }
+    }
+    return 2;
+}
