@@ -177,7 +177,6 @@ static void print_lines(struct rt_grid *grid)
             shown->largest = fmax(shown->largest, field->size);
         }
     }
-    rt_progress_clear();
     if (!grid->printed)
         print_line(grid, NULL);
     for (size_t row = 0; row < grid->line_count; row++)

@@ -104,6 +104,8 @@ struct rt_rows *rt_rows_open(const struct rt_output *output, const struct rt_col
 bool rt_rows_add(struct rt_rows *rows, const struct rt_cell *cells)
 {
     bool wanted = true;
+    if (rt_terminal()->present)
+        rt_progress_clear();
     if (rows->grid)
         wanted = rt_grid_add(rows->grid, cells);
     else if (rows->output.format == RT_FORMAT_CSV)
