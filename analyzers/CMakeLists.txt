@@ -6,13 +6,7 @@ add_executable(ringtrace ${sources})
 target_include_directories(ringtrace PRIVATE .)
 target_compile_definitions(ringtrace PRIVATE
     RT_MODULE_DIR="${RINGTRACE_MODULE_DIR}" RT_DATA_DIR="${RINGTRACE_DATA_DIR}")
-target_link_libraries(ringtrace PRIVATE rt_common dep::jansson Threads::Threads m)
-if(TARGET ringtrace_reader)
-    target_link_libraries(ringtrace PRIVATE ringtrace_reader)
-else()
-    target_link_libraries(ringtrace PRIVATE ringtrace_reader_headers)
-    target_link_options(ringtrace PRIVATE -no-pie LINKER:--unresolved-symbols=ignore-all)
-endif()
+target_link_libraries(ringtrace PRIVATE ringtrace_reader rt_common dep::jansson Threads::Threads m)
 install(TARGETS ringtrace RUNTIME DESTINATION bin)
 
 # Generates `const struct <type> *const <type>_table[]`, which ends with NULL. Each C file NAME.c

@@ -5,8 +5,6 @@ struct listing {
     const char *path;
     const struct rt_output *output;
     struct rt_rows *rows; /* Opened late, so that a refusal prints no header. */
-    size_t unreadable;
-    size_t count;
 };
 
 static bool list_run(const struct ringtrace_run_entry *entry, void *argument)
@@ -16,21 +14,15 @@ static bool list_run(const struct ringtrace_run_entry *entry, void *argument)
         {"ranks", NULL, 0}, {"complete", NULL, 0}, {"seconds", "time", 0},
     };
     struct listing *listing = argument;
-    if (!listing->rows)
-        listing->rows = rt_rows_open(listing->output, columns, RT_LENGTH(columns));
-    listing->count++;
-
     struct ringtrace_open_options options = {.size = sizeof options, .run = entry->id};
     struct ringtrace_run *run;
     struct ringtrace_error error;
     if (ringtrace_run_open(listing->path, &options, &run, &error) != RINGTRACE_OK) {
         rt_warn("%s", error.message);
-        listing->unreadable++;
-        return rt_rows_add(listing->rows,
-                           (struct rt_cell[]){rt_cell_text(entry->id), rt_cell_unknown(),
-                                              rt_cell_unknown(), rt_cell_unknown(),
-                                              rt_cell_unknown(), rt_cell_unknown()});
+        return true;
     }
+    if (!listing->rows)
+        listing->rows = rt_rows_open(listing->output, columns, RT_LENGTH(columns));
     const struct ringtrace_run_info *info = ringtrace_run_info(run);
     bool wanted = rt_rows_add(
         listing->rows,
@@ -53,7 +45,7 @@ static int run(const struct rt_arguments *arguments)
         rt_rows_close(listing.rows);
     if (status != RINGTRACE_OK && status != RINGTRACE_ERROR_STOPPED)
         return rt_fail("%s", error.message);
-    if (listing.unreadable == listing.count)
+    if (!listing.rows)
         return rt_fail("%s holds no run that can be read", listing.path);
     return RT_EXIT_OK;
 }
