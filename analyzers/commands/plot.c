@@ -1,0 +1,109 @@
+#include "plot/plot.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "plot/gnuplot.h"
+#include "traffic/traffic.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const struct rt_plot_kind *find_kind(const char *name)
+{
+    char names[256] = "";
+    for (const struct rt_plot_kind *const *kind = rt_plot_kind_table; *kind; kind++) {
+        if (!strcmp((*kind)->name, name))
+            return *kind;
+        size_t used = strlen(names);
+        snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "", (*kind)->name);
+    }
+    rt_error("there is no plot '%s': use one of %s", name, names);
+    return NULL;
+}
+
+static bool takes(const struct rt_plot_kind *kind, const char *option)
+{
+    return rt_text_place(kind->options, option, strlen(option)) >= 0;
+}
+
+/* An option that only other kinds take would be ignored in silence. */
+static bool check_options(const struct rt_plot_kind *kind, const struct rt_arguments *arguments)
+{
+    for (size_t i = 0; i < arguments->given_count; i++) {
+        const char *option = arguments->given[i].option->name;
+        for (const struct rt_plot_kind *const *other = rt_plot_kind_table; *other; other++) {
+            if (takes(*other, option) && !takes(kind, option)) {
+                rt_error("--%s is for `plot %s`, not `plot %s`: leave it out", option,
+                         (*other)->name, kind->name);
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool draw(const struct rt_plot_kind *kind, const struct rt_trace *trace, const char *path)
+{
+    char *data = NULL;
+    char *variables = NULL;
+    size_t data_size;
+    size_t variables_size;
+    struct rt_plot plot = {rt_must(open_memstream(&data, &data_size)),
+                           rt_must(open_memstream(&variables, &variables_size))};
+    rt_plot_set_heading(&plot, trace);
+    bool filled = kind->fill(trace, &plot);
+    if (ferror(plot.data) || ferror(plot.variables))
+        rt_must(NULL);
+    fclose(plot.data);
+    fclose(plot.variables);
+
+    struct rt_drawing drawing = {kind->name, rt_must(variables), rt_must(data), path,
+                                 rt_arguments_value(trace->arguments, "keep") != NULL};
+    bool drawn = filled && rt_gnuplot_draw(&drawing);
+    free(data);
+    free(variables);
+    return drawn;
+}
+
+static int run(const struct rt_arguments *arguments)
+{
+    const struct rt_plot_kind *kind = find_kind(arguments->operands[0]);
+    if (!kind || !check_options(kind, arguments))
+        return RT_EXIT_FAILED;
+    const char *path = rt_arguments_value(arguments, "output");
+    if (!path)
+        return rt_fail("name the picture with -o, such as -o %s.png", kind->name);
+    struct rt_trace trace;
+    if (!rt_gnuplot_format(path) || !rt_trace_open(arguments, arguments->operands[1], &trace))
+        return RT_EXIT_FAILED;
+    bool drawn = draw(kind, &trace, path);
+    rt_trace_close(&trace);
+    return drawn ? RT_EXIT_OK : RT_EXIT_FAILED;
+}
+
+const struct rt_command rt_command_plot = {
+    .name = "plot",
+    .group = RT_GROUP_FILES,
+    .order = 30,
+    .summary = "Draw a heatmap or a histogram, through gnuplot",
+    .usage = "matrix|histogram T -o FILE [OPTION]...",
+    .details = "`plot matrix` shows who sent how much to whom, on a logarithmic scale; past 256 "
+               "ranks, neighbours share a cell. `plot histogram` shows the sizes of messages.",
+    .example = "ringtrace plot matrix melt -o melt.png\n"
+               "ringtrace plot histogram melt --class p2p,collective --value bytes -o sizes.pdf",
+    .takes = RT_TAKES_RUN | RT_TAKES_FILTERS,
+    .by = "rank|node",
+    .options =
+        (const struct rt_option[]){
+            {"output", "FILE", "The picture: PNG, SVG or PDF, by its extension", 'o'},
+            RT_OPTION_CLASS,
+            {"value", "WHAT", "bytes (a matrix's default), messages (a histogram's) or mean", 0},
+            {"src", "RANKS", "In a histogram, only messages from these ranks", 0},
+            {"dst", "RANKS", "In a histogram, only messages to these ranks", 0},
+            {"keep", NULL, "Leave the script and data, as FILE.gp and FILE.csv", 0},
+            {0},
+        },
+    .run = run,
+    .min_operands = 2,
+    .max_operands = 2,
+};

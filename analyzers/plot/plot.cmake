@@ -1,0 +1,1 @@
+ringtrace_registry(rt_plot_kind plot/plot.h plot/kinds)
