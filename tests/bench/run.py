@@ -30,6 +30,8 @@ def row(figure):
     median = statistics.median(figure.samples)
     if target:
         target += ": met" if median <= figure.at_most else ": MISSED"
+        if min(figure.samples) <= figure.at_most < max(figure.samples):
+            target += ", within the noise"
     spread = f"{number(min(figure.samples))} to {number(max(figure.samples))}"
     return [figure.name, number(median), spread, figure.unit, target]
 
