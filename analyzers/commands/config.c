@@ -1,50 +1,9 @@
 #include "base/memory.h"
-#include "base/text.h"
 #include "cli/command.h"
 #include "common/settings.h"
+#include "launch/options.h"
 
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-#define PREFIX "RINGTRACE_"
-
-/* A misspelt variable would otherwise be ignored for the whole of an expensive run. */
-static void warn_of_misspellings(void)
-{
-    for (char **entry = environ; *entry; entry++) {
-        size_t length = strcspn(*entry, "=");
-        if (strncmp(*entry, PREFIX, strlen(PREFIX)) != 0)
-            continue;
-        char *name = rt_sprintf("%.*s", (int)length, *entry);
-        struct rt_suggestion suggestion = {.word = name + strlen(PREFIX)};
-        for (size_t i = 0; i < RT_SETTING_COUNT; i++)
-            rt_suggestion_offer(&suggestion, rt_setting_table[i].name);
-        if (suggestion.best) {
-            char variable[RT_VARIABLE_SIZE];
-            rt_setting_variable(rt_setting_find(suggestion.best, strlen(suggestion.best)),
-                                variable);
-            if (strcmp(name, variable) != 0)
-                rt_warn("%s is not a setting. Did you mean %s?", name, variable);
-        }
-        free(name);
-    }
-}
-
-static int check_values(void)
-{
-    int status = RT_EXIT_OK;
-    for (size_t i = 0; i < RT_SETTING_COUNT; i++) {
-        const struct rt_setting *setting = &rt_setting_table[i];
-        uint64_t number;
-        char problem[RT_PROBLEM_SIZE];
-        char variable[RT_VARIABLE_SIZE];
-        rt_setting_variable(setting, variable);
-        if (!rt_setting_parse(setting, rt_setting_text(setting), &number, problem))
-            status = rt_fail("%s: %s", variable, problem);
-    }
-    return status;
-}
 
 static int run(const struct rt_arguments *arguments)
 {
@@ -71,8 +30,8 @@ static int run(const struct rt_arguments *arguments)
         free(meaning);
     }
     rt_rows_close(rows);
-    warn_of_misspellings();
-    return check_values();
+    /* The checks of a `run` that is given no options. */
+    return rt_options_export(&(struct rt_arguments){0}, true) ? RT_EXIT_OK : RT_EXIT_FAILED;
 }
 
 const struct rt_command rt_command_config = {

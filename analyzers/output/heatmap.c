@@ -1,18 +1,18 @@
 #include "output/heatmap.h"
 
-#include "base/memory.h"
 #include "base/units.h"
 #include "output/terminal.h"
 
 #include <math.h>
 #include <string.h>
 
+#define SHADES 9
 #define LABEL_WIDTH 8
 #define LINES_AROUND_MAP 4
 
 /* Dark blue through green to yellow, from the 256-colour palette; and the same in plain text. */
-static const unsigned char colours[] = {54, 61, 25, 31, 37, 72, 113, 184, 226};
-static const char shades[RT_LENGTH(colours) + 1] = ":-=+*o%#@";
+static const unsigned char colours[SHADES] = {54, 61, 25, 31, 37, 72, 113, 184, 226};
+static const char shades[SHADES + 1] = ":-=+*o%#@";
 
 void rt_heatmap_init(struct rt_heatmap *map, const char *noun, uint32_t items)
 {
@@ -70,7 +70,7 @@ static struct scale find_scale(const struct rt_heatmap *map)
 static size_t shade_of(double bytes, struct scale scale)
 {
     double place = (log1p(bytes) - log1p(scale.low)) / (log1p(scale.high) - log1p(scale.low));
-    return (size_t)lround(place * (double)(RT_LENGTH(colours) - 1));
+    return (size_t)lround(place * (SHADES - 1));
 }
 
 static void print_axis(const struct rt_heatmap *map, FILE *stream)
@@ -103,7 +103,7 @@ void rt_heatmap_print(const struct rt_heatmap *map, FILE *stream)
         fputc('\n', stream);
     }
     fprintf(stream, "\n%s ", rt_spell_bytes((rt_sum)scale.low).text);
-    for (size_t shade = 0; shade < RT_LENGTH(colours); shade++)
+    for (size_t shade = 0; shade < SHADES; shade++)
         print_shade(shade, stream);
     fprintf(stream, " %s%s  log scale; . is none", rt_spell_bytes((rt_sum)scale.high).text, dim);
     if (map->bin > 1)
