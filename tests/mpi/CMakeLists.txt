@@ -1,0 +1,38 @@
+# Builds `source` with each MPI's own compiler, as users do, into tests/bin/<name>.<family>.
+# Further arguments are compiler options, which follow the source.
+function(ringtrace_add_mpi_program name source)
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "DEPENDS")
+    get_filename_component(source "${source}" ABSOLUTE)
+    file(GLOB headers "${PROJECT_SOURCE_DIR}/tests/mpi/programs/*.h")
+    set(programs "")
+    foreach(family IN LISTS RINGTRACE_MPI_FAMILIES)
+        set(program "${PROJECT_BINARY_DIR}/tests/bin/${name}.${family}")
+        add_custom_command(OUTPUT "${program}"
+            COMMAND "${CMAKE_COMMAND}" -E make_directory "${PROJECT_BINARY_DIR}/tests/bin"
+            COMMAND "${RINGTRACE_MPICC_${family}}" -O2 -g -pthread -o "${program}" "${source}"
+                ${arg_UNPARSED_ARGUMENTS}
+            DEPENDS "${source}" ${headers} ${arg_DEPENDS} VERBATIM)
+        list(APPEND programs "${program}")
+    endforeach()
+    add_custom_target(mpi_program_${name} ALL DEPENDS ${programs})
+endfunction()
+
+# GCC takes MPICH's MPI_STATUSES_IGNORE for an array of no elements.
+file(GLOB sources CONFIGURE_DEPENDS programs/*.c)
+foreach(source IN LISTS sources)
+    get_filename_component(name "${source}" NAME_WE)
+    ringtrace_add_mpi_program(${name} "${source}" -Wno-stringop-overflow)
+endforeach()
+
+ringtrace_add_mpi_program(exchange_linked programs/exchange.c -Wl,--as-needed
+    "-L${PROJECT_BINARY_DIR}/lib" "-Wl,-rpath,${PROJECT_BINARY_DIR}/lib" -lringtrace
+    DEPENDS ringtrace_front)
+ringtrace_add_mpi_program(exchange_plugin programs/exchange.c -shared -fPIC)
+ringtrace_add_mpi_program(other_tool loading/other_tool.c -shared -fPIC)
+add_executable(plugin_host loading/plugin_host.c)
+target_link_libraries(plugin_host PRIVATE ${CMAKE_DL_LIBS})
+
+add_executable(print_events print_events.c)
+target_link_libraries(print_events PRIVATE ringtrace_reader)
+
+ringtrace_add_tests()

@@ -1,0 +1,101 @@
+"""Point-to-point calls and requests: the known answers of programs/requests.c and threads.c."""
+
+import unittest
+
+import traced
+from harness import MPIS, PROGRAMS
+from traced import RECV, SEND, calls, cells
+
+
+def each_way(messages, size):
+    return {(0, 1): (messages, size), (1, 0): (messages, size)}
+
+
+def to_self(messages, size):
+    return {(0, 0): (messages, size), (1, 1): (messages, size)}
+
+
+def ends(events, rank=0):
+    return [event.kind for event in events if event.rank == rank and event.kind in traced.ENDS]
+
+
+class Requests(traced.TracedCase):
+    def test_scenarios(self):
+        self.check_scenarios(2, "requests")
+
+    def check_shared_handles(self, events):
+        self.assert_messages(events, {(0, 1): (100, 400)})
+
+    def check_many_pending(self, events):
+        self.assert_messages(events, to_self(10000, 10000))
+
+    def check_freed_request(self, events):
+        self.assertEqual(ends(events), [traced.RELEASED, traced.DONE])
+
+    def check_persistent(self, events):
+        self.assert_messages(events, each_way(5, 40))
+        self.assertEqual({event.tag for event in events if event.kind == RECV}, {7})
+
+    def check_cancelled(self, events):
+        self.assertEqual(ends(events), [traced.ABANDONED, RECV])
+        self.assert_messages(events, to_self(1, 4))
+
+    def check_nothing(self, events):
+        self.assertEqual({(event.kind, event.flags) for event in events}, {(traced.CALL, 0)})
+        self.assertEqual(sum(calls(events).values()), 7)
+
+    def check_polls(self, events):
+        for call in ("Iprobe", "Test", "Testany", "Testall", "Testsome"):
+            self.assertEqual(calls(events)[f"MPI_{call}"], 1000)
+        self.assertLess(len(events), 1000)
+        self.assert_messages(events, to_self(1, 4))
+
+    def check_matched_probes(self, events):
+        self.assert_messages(events, {(0, 1): (2, 20)})
+
+    def check_exchanges(self, events):
+        self.assert_messages(events, each_way(2, 12))
+        self.assertEqual(calls(events), {"MPI_Sendrecv": 1, "MPI_Sendrecv_replace": 1})
+
+    def check_reused_types(self, events):
+        self.assert_messages(events, to_self(3, 24))
+
+    def check_huge_type(self, events):
+        self.assertEqual([event.bytes for event in events], [2**32, 2**32])
+        self.assertNotEqual(events[0].comm, events[1].comm)
+
+    def check_partitioned(self, events):
+        self.assert_messages(events, {(0, 1): (3, 480)})
+
+    def check_large_count(self, events):
+        self.assert_messages(events, {(0, 1): (1, 40)})
+
+    def check_isendrecv(self, events):
+        self.assert_messages(events, each_way(1, 12))
+
+    def check_errors(self, events):
+        self.assertEqual([(e.kind, e.flags) for e in events], [(traced.CALL, traced.FAILED)] * 10)
+
+    def check_truncated(self, events):
+        self.assertEqual(cells(events, SEND), {(0, 1): (2, 16)})
+        self.assertEqual(ends(events, rank=1), [traced.ABANDONED] * 2)
+
+    def test_threads_keep_their_requests_apart(self):
+        for mpi in MPIS:
+            with self.subTest(mpi):
+                self.launch(mpi, 1, PROGRAMS / f"threads.{mpi}")
+                events = self.events(mpi)
+                self.assert_requests_end(events)
+                self.assert_messages(events, {(0, 0): (4 * 501, 501 * (0 + 4 + 8 + 12))})
+                tags = {event.id: event.tag for event in events}
+                received = [event for event in events if event.kind == RECV]
+                self.assertTrue(all(tags[e.value] == e.tag == e.bytes / 4 for e in received))
+
+    def test_sessions_without_init(self):
+        self.launch("mpich", 2, PROGRAMS / "sessions.mpich")
+        self.assert_messages(self.events("mpich"), {(0, 1): (1, 8)})
+        self.assertEqual(self.problems, "")
+
+
+if __name__ == "__main__":
+    unittest.main()
