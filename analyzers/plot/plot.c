@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "traffic/traffic.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,9 +14,9 @@ void rt_plot_quote(FILE *script, const char *text)
 {
     fputc('"', script);
     for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-        /* An octal escape that starts with 0 takes up to four digits, so it is given four. */
+        /* Versions differ on whether an escape takes a fourth digit, so the string is split. */
         if (*c < ' ' || strchr("\"'`\\@#", *c))
-            fprintf(script, *c < 0100 ? "\\%04o" : "\\%03o", *c);
+            fprintf(script, "\\%03o%s", *c, isdigit(c[1]) ? "\".\"" : "");
         else
             fputc(*c, script);
     }

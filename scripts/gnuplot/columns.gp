@@ -63,7 +63,8 @@ is_spelling(s, x) = s eq sprintf("%.0f", x) || s eq sprintf("%.1f", x) || s eq s
 complain(i) = (problem = problem ne "" ? problem : \
     sprintf("%s, row %d after the header: %s is %s; %s", \
     data, row, word(wanted, i), valid(place[i]) ? text(i) : "no number", advice), 0)
-whole(i) = (x_ = column(place[i]), x_ >= 0 && x_ < 1e40 && (strcol(place[i]) eq sprintf("%.0f", x_) \
+whole(i) = (x_ = column(place[i]), x_ >= 0 && x_ < 1e40 \
+    && (strcol(place[i]) eq sprintf("%.0f", x_) \
     || (x_ == floor(x_) || x_ > 1e15) && is_spelling(text(i), x_)) ? x_ : complain(i))
 
 is_row(dummy) = row < 0 ? (row = is_header(0) ? 0 : -1, 0) \

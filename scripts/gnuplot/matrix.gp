@@ -109,6 +109,7 @@ set xrange [edge(0):edge(side)]
 set yrange [edge(side):edge(0)]
 set xlabel "Receiving ".member textcolor rgb ink
 set ylabel "Sending ".member offset -1, 0 textcolor rgb ink
+# Powers of two line up with nodes, but long ones are hard to read.
 tick = 1
 while (ranks > tick * (ranks > 1000 ? 8 : 16)) { tick = tick * 2 }
 if (ranks > 8192 && ranks % 256) {
@@ -149,12 +150,13 @@ if (coloured) {
 } else {
     unset colorbox
 }
-grey = "#b4b4b4"
+grey_level = 180
+grey = grey_level * 0x010101
 do for [k = 0:zeros] {
     y = heading + square - 12 - 32 * k
     set object rectangle from screen across(legend), down(y + 12) \
         to screen across(legend + 24), down(y - 12) \
-        fillcolor rgb (k ? grey : "white") fillstyle solid border rgb faint
+        fillcolor rgb (k ? grey : 0xffffff) fillstyle solid border rgb faint
     set label (k ? "0 B messages" : "no messages") at screen across(legend + 34), down(y) \
         textcolor rgb ink
 }
@@ -175,7 +177,7 @@ if (side <= 12) {
 }
 
 # Few cells are drawn as shapes, which stay sharp at any zoom; many as one image, which stays small.
-half = bin * (side <= 64 ? 0.5 - side / 1536.0 : 0.5)
+half = bin * (0.5 - side / 1536.0)
 set style fill solid noborder
 layers = "NaN"
 if (coloured && side <= 64) {
@@ -185,7 +187,11 @@ if (coloured && side <= 64) {
 if (coloured && side > 64) {
     layers = layers.", shade using (x_of($1)):(y_of($1)):(shade[$1]) with image"
 }
-if (zeros) {
+if (zeros && side > 64) {
+    layers = layers.", shade using (x_of($1)):(y_of($1)):(grey_level):(grey_level):(grey_level)" \
+        .":(255 * is_zero($1)) with rgbalpha"
+}
+if (zeros && side <= 64) {
     layers = layers.", shade using (is_zero($1) ? x_of($1) : NaN):(y_of($1)):(half):(half)" \
         ." with boxxyerror fillcolor rgb grey"
 }

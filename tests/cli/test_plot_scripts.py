@@ -1,10 +1,10 @@
-"""The gnuplot scripts, run by hand on CSV files. SVG pictures are text, so they can be checked."""
+"""The gnuplot scripts, run by hand on CSV files."""
 
 import re
 import unittest
-from xml.etree import ElementTree
 
 from harness import BUILD, Case, require
+from pictures import svg_texts
 
 SCRIPTS = BUILD / "share/ringtrace/gnuplot"
 HEADER = "src,dst,messages,bytes\n"
@@ -19,8 +19,7 @@ class Scripts(Case):
 
     def texts(self, table, *arguments, **options):
         self.assertEqual(self.gnuplot(table, *arguments, **options).stderr, "")
-        nodes = ElementTree.parse(self.dir / "out.svg").iter("{http://www.w3.org/2000/svg}text")
-        return ["".join(node.itertext()).strip() for node in nodes]
+        return svg_texts(self.dir / "out.svg")
 
     def test_cells_are_labelled_with_each_value(self):
         for value, labels in (

@@ -39,10 +39,10 @@ class OtherNodes(Case):
         (self.dir / "ssh").chmod(0o755)
         (self.dir / "show").write_text(SHOW)
 
-    def far_rank(self, launch, env=None):
+    def far_rank(self, launch):
         """Runs a launch line from a script; returns the rank's own variable and its preloads."""
         folder = "a b;$c,'d'"
-        done = self.ringtrace("run", "-o", folder, "sh", "-c", f"{launch} -n 1 sh show", env=env)
+        done = self.ringtrace("run", "-o", folder, "sh", "-c", f"{launch} -n 1 sh show")
         far, mine, output, nonce, preload = done.stdout.strip().split("|")
         self.assertEqual((far, output, nonce), ("yes", str(self.dir / folder), "nonce"))
         self.assertEqual(preload.split(":")[0], str(FRONT))
