@@ -4,8 +4,9 @@ import os
 import unittest
 
 import synth
-from harness import Case, require
 from pictures import svg_texts
+
+from harness import Case, require
 
 
 class Plot(Case):

@@ -3,8 +3,9 @@
 import re
 import unittest
 
-from harness import BUILD, Case, require
 from pictures import svg_texts
+
+from harness import BUILD, Case, require
 
 SCRIPTS = BUILD / "share/ringtrace/gnuplot"
 HEADER = "src,dst,messages,bytes\n"

@@ -83,7 +83,8 @@ class ClosingLines(Case):
                 self.assertIn(f"ringtrace summary '{mpi} out'", following)
                 self.assertEqual(self.matrix(trace=f"{mpi} out"), TRAFFIC)
 
-                self.sh(*launcher(mpi, 2), RINGTRACE, "run", "-o", mpi, "./send")
+                done = self.sh(*launcher(mpi, 2), RINGTRACE, "run", "-o", mpi, "./send")
+                self.assertEqual(done.stderr.count("ringtrace summary"), 1)
                 self.assertEqual(self.matrix(trace=mpi), TRAFFIC)
 
     def test_only_this_commands_runs_are_counted(self):
