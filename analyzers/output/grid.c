@@ -12,7 +12,9 @@
 /* A long unsorted table is printed in batches, and its columns widen as they must. */
 #define BATCH_ROWS 1000
 #define WIDEST_TEXT 60
-#define BAR_WIDTH 20
+#define BAR_WIDTH 16
+#define ALIGNED_FIRST_WIDTH 20
+#define ALIGNED_WIDTH 9
 #define GAP 2
 
 struct field {
@@ -53,6 +55,12 @@ static const char *heading_of(const struct rt_column *column)
     return column->heading ? column->heading : column->name;
 }
 
+static void widen(struct shown_column *shown, size_t width)
+{
+    if (width > shown->width)
+        shown->width = width;
+}
+
 struct rt_grid *rt_grid_open(const struct rt_output *output, const struct rt_column *columns,
                              size_t column_count)
 {
@@ -75,6 +83,8 @@ struct rt_grid *rt_grid_open(const struct rt_output *output, const struct rt_col
                                       .width = rt_text_width(heading_of(&columns[i]))};
         }
     }
+    for (size_t i = 0; output->aligned && i + 1 < grid->shown_count; i++)
+        widen(&grid->shown[i], i ? ALIGNED_WIDTH : ALIGNED_FIRST_WIDTH);
     return grid;
 }
 
@@ -133,8 +143,8 @@ static size_t print_bar(FILE *stream, double size, double largest)
 static void print_line(const struct rt_grid *grid, const struct field *fields)
 {
     FILE *stream = grid->output.stream;
-    size_t blanks = grid->output.indent;
-    size_t start = grid->output.indent;
+    size_t blanks = 0;
+    size_t start = 0;
     fputs(fields ? "" : rt_style(RT_STYLE_DIM), stream);
     for (size_t i = 0; i < grid->shown_count; i++) {
         const struct shown_column *shown = &grid->shown[i];
@@ -172,8 +182,7 @@ static void print_lines(struct rt_grid *grid)
         for (size_t i = 0; i < grid->shown_count; i++) {
             struct shown_column *shown = &grid->shown[i];
             const struct field *field = &grid->lines[row].fields[i];
-            size_t width = rt_text_width(field->text);
-            shown->width = width > shown->width ? width : shown->width;
+            widen(shown, rt_text_width(field->text));
             shown->largest = fmax(shown->largest, field->size);
         }
     }
@@ -192,6 +201,8 @@ static struct field *spell_fields(struct rt_grid *grid, const struct rt_cell *ce
         struct shown_column *shown = &grid->shown[i];
         const struct rt_cell *cell = &cells[shown->source];
         fields[i] = (struct field){rt_cell_readable(cell), size_of(cell)};
+        if (cell->type == RT_CELL_SHARE)
+            shown->largest = fmax(shown->largest, 1);
         if (grid->output.most_rows && !(shown->column->flags & RT_COLUMN_WRAPS))
             rt_text_cut(fields[i].text, WIDEST_TEXT);
         shown->numeric |= cell->type != RT_CELL_UNKNOWN && cell->type != RT_CELL_TEXT &&
@@ -241,7 +252,7 @@ void rt_grid_close(struct rt_grid *grid)
     if (grid->sorted_by)
         keep_heaviest(grid);
     print_lines(grid);
-    if (!grid->output.quiet && (!grid->added || grid->printed < grid->added))
+    if (!grid->added || grid->printed < grid->added)
         print_note(grid);
     free(grid->lines);
     free(grid->shown);

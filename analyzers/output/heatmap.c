@@ -39,10 +39,10 @@ unsigned rt_heatmap_lines(const struct rt_heatmap *map)
 
 static void print_shade(size_t shade, FILE *stream)
 {
+    /* In colour the characters are invisible, until the map is pasted somewhere as text. */
     if (rt_terminal()->colour)
-        fprintf(stream, "\033[48;5;%um  %s", colours[shade], rt_style(RT_STYLE_PLAIN));
-    else
-        fprintf(stream, "%c%c", shades[shade], shades[shade]);
+        fprintf(stream, "\033[48;5;%u;38;5;%um", colours[shade], colours[shade]);
+    fprintf(stream, "%c%c%s", shades[shade], shades[shade], rt_style(RT_STYLE_PLAIN));
 }
 
 struct scale {

@@ -63,8 +63,9 @@ enum rt_column_flag {
     RT_COLUMN_TABLE_ONLY = 4, /* Derived from the others, for people. */
     RT_COLUMN_DATA_ONLY = 8,  /* Left out of tables. */
     RT_COLUMN_ABSENT = 16,    /* Left out everywhere: a key that --by did not ask for. */
-    RT_COLUMN_BAR = 32,       /* Tables draw a bar after its number. */
-    RT_COLUMN_WRAPS = 64      /* Long text in a table's last column is folded instead of cut. */
+    RT_COLUMN_BAR =
+        32, /* Tables draw a bar after it: of the whole for a share, else of the largest. */
+    RT_COLUMN_WRAPS = 64 /* Long text in a table's last column is folded instead of cut. */
 };
 
 struct rt_column {
@@ -81,8 +82,7 @@ struct rt_output {
     FILE *stream;
     enum rt_format format;
     size_t most_rows; /* Of a table; 0 for all. */
-    bool quiet;       /* A table that is cut or empty gets no note. */
-    unsigned indent;  /* Of a table. */
+    bool aligned; /* A table's columns start out wide enough to line up with other such tables. */
 };
 
 struct rt_rows;

@@ -125,6 +125,7 @@ bool rt_summary_print(const struct rt_trace *trace)
 {
     struct rt_summary summary = {.output = trace->arguments->output,
                                  .object = rt_must(json_object())};
+    summary.output.aligned = true;
     open_sections(&summary, trace);
     bool done = rt_trace_totals(trace, &trace->filter, add_total, &summary);
     for (size_t i = 0; i < summary.section_count; i++) {

@@ -191,6 +191,17 @@ class NotWhole(Case):
         path.write_bytes(data)
         self.check_partial()
 
+    def test_a_newer_format_is_refused(self):
+        run = self.write_sends()
+        for rank in (0, 1):
+            with run.path(rank).open("r+b") as file:
+                file.seek(8)
+                file.write(struct.pack("<I", 99))
+        for command in (*ANSWERS, "runs"):
+            result = self.ringtrace(command, "trace", status=2)
+            self.assertEqual(result.stdout, "")
+            self.assertRegex(result.stderr, "version 99.*newer ringtrace")
+
     def test_lost_events_are_counted(self):
         with synth.Run(self.dir / "trace", 1) as run:
             for fate in ("kept", "lost", "lost", "kept"):

@@ -47,7 +47,7 @@ static bool write_section(void *state, const struct rt_trace *trace, struct rt_s
         {"call", timed ? "Costliest calls" : "Commonest calls", 0},
         {"count", NULL, 0},
         {"bytes", NULL, 0},
-        {"seconds", "time", timed ? 0 : RT_COLUMN_DATA_ONLY},
+        {"seconds", "time", 0},
         {"share", NULL, RT_COLUMN_TABLE_ONLY | RT_COLUMN_BAR},
     };
     struct rt_cell cells[SHOWN][COLUMNS];

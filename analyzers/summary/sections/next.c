@@ -4,9 +4,14 @@
 
 #include <stdlib.h>
 
+/* On a smaller screen, these lines would push the first ones off it. */
+#define ROOMY_LINES 28
+
 static bool write_section(void *state, const struct rt_trace *trace, struct rt_summary *summary)
 {
     (void)state;
+    if (rt_terminal()->lines < ROOMY_LINES)
+        return true;
     char *path = rt_text_shell_word(trace->path);
     bool chosen = rt_arguments_value(trace->arguments, "run");
     rt_summary_gap(summary);

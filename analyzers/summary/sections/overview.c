@@ -37,7 +37,7 @@ static void write_run(const struct ringtrace_run_info *info, struct rt_summary *
         rt_spell_duration(info->duration_ns).text, rt_spell_local_time(info->started_unix_ns).text);
 }
 
-static void write_wholeness(const struct rt_trace *trace, struct rt_summary *summary)
+static void write_wholeness(const struct rt_trace *trace, rt_sum calls, struct rt_summary *summary)
 {
     static const char *const levels[] = {
         [RINGTRACE_LEVEL_TRACE] = "",
@@ -45,9 +45,10 @@ static void write_wholeness(const struct rt_trace *trace, struct rt_summary *sum
         [RINGTRACE_LEVEL_COUNTS] = " of counts (level counts)",
     };
     const struct ringtrace_run_info *info = trace->info;
-    rt_summary_line(summary, "Trace", info->complete ? RT_STYLE_GOOD : RT_STYLE_BAD, "%s, %s%s",
+    rt_summary_line(summary, "Trace", info->complete ? RT_STYLE_GOOD : RT_STYLE_BAD, "%s, %s%s; %s",
                     info->complete ? "complete" : "INCOMPLETE",
-                    rt_spell_bytes(info->file_bytes).text, levels[info->level]);
+                    rt_spell_bytes(info->file_bytes).text, levels[info->level],
+                    rt_spell_plural(calls, "MPI call").text);
     /* Where stderr is on the same screen, these have just been said. */
     const struct ringtrace_problem *problem;
     for (size_t i = 0; !rt_terminal()->present && (problem = ringtrace_run_problem(trace->run, i));
@@ -81,9 +82,8 @@ static bool write_section(void *state, const struct rt_trace *trace, struct rt_s
         calls += counters[i].calls;
 
     write_run(info, summary);
-    write_wholeness(trace, summary);
     write_selection(trace->arguments, summary);
-    rt_summary_line(summary, "Calls", RT_STYLE_PLAIN, "%s", rt_spell_count(calls).text);
+    write_wholeness(trace, calls, summary);
 
     rt_summary_value(summary, "run", rt_cell_text(info->id));
     rt_summary_value(summary, "command", rt_cell_text(info->command));

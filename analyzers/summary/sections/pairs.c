@@ -4,7 +4,7 @@
 #include "traffic/traffic.h"
 
 #define SHOWN 3
-#define COLUMNS 6
+#define COLUMNS 7
 
 struct ranking {
     struct rt_matrix_cell heaviest[SHOWN + 1]; /* The last is for one that drops out. */
@@ -41,14 +41,13 @@ static bool write_section(void *state, const struct rt_trace *trace, struct rt_s
     rt_matrix_finish(state);
     rt_matrix_walk(state, rank_cell, &ranking);
 
-    char of_all[sizeof(struct rt_spelling) + 32];
-    snprintf(of_all, sizeof of_all, "Heaviest of %s", rt_spell_plural(ranking.count, "pair").text);
-    const struct rt_column columns[COLUMNS] = {
-        {"pair", of_all, RT_COLUMN_TABLE_ONLY},
+    static const struct rt_column columns[COLUMNS] = {
+        {"pair", "Heaviest p2p pairs", RT_COLUMN_TABLE_ONLY},
         {"src", NULL, RT_COLUMN_DATA_ONLY},
         {"dst", NULL, RT_COLUMN_DATA_ONLY},
         {"messages", NULL, 0},
         {"bytes", NULL, 0},
+        {"mean_bytes", "mean size", RT_COLUMN_TABLE_ONLY},
         {"share", NULL, RT_COLUMN_TABLE_ONLY | RT_COLUMN_BAR},
     };
     struct rt_cell cells[SHOWN][COLUMNS];
@@ -63,6 +62,7 @@ static bool write_section(void *state, const struct rt_trace *trace, struct rt_s
         *cell++ = rt_cell_integer(pair->dst);
         *cell++ = rt_cell_count(pair->volume.messages);
         *cell++ = rt_cell_bytes(pair->volume.bytes);
+        *cell++ = rt_cell_bytes(pair->volume.bytes / pair->volume.messages);
         *cell = rt_cell_share((double)pair->volume.bytes / (double)ranking.bytes);
     }
     rt_summary_list(summary, "heaviest_pairs", columns, COLUMNS, (struct rt_cell *)cells, shown);

@@ -3,7 +3,7 @@
 #include "traffic/traffic.h"
 
 #define SHOWN 3
-#define COLUMNS 6
+#define COLUMNS 7
 
 static void *open_section(const struct rt_trace *trace)
 {
@@ -31,8 +31,9 @@ static bool write_section(void *state, const struct rt_trace *trace, struct rt_s
         {"size", "Commonest p2p sizes", RT_COLUMN_TABLE_ONLY},
         {"min_bytes", NULL, RT_COLUMN_DATA_ONLY},
         {"max_bytes", NULL, RT_COLUMN_DATA_ONLY},
-        {"bytes", NULL, 0},
         {"messages", NULL, 0},
+        {"bytes", NULL, 0},
+        {"mean_bytes", "mean size", RT_COLUMN_TABLE_ONLY},
         {"share", NULL, RT_COLUMN_TABLE_ONLY | RT_COLUMN_BAR},
     };
     struct rt_histogram histogram;
@@ -50,8 +51,9 @@ static bool write_section(void *state, const struct rt_trace *trace, struct rt_s
         *cell++ = rt_cell_text(names[shown].text);
         *cell++ = rt_cell_bytes(rt_bin_min_bytes(bin));
         *cell++ = rt_cell_bytes(rt_bin_max_bytes(bin));
-        *cell++ = rt_cell_bytes(volume->bytes);
         *cell++ = rt_cell_count(volume->messages);
+        *cell++ = rt_cell_bytes(volume->bytes);
+        *cell++ = rt_cell_bytes(volume->bytes / volume->messages);
         *cell = rt_cell_share((double)volume->messages / (double)histogram.total.messages);
         volume->messages = 0;
     }
