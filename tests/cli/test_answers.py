@@ -8,6 +8,7 @@ import termios
 import unittest
 
 import synth
+
 from harness import RINGTRACE, Case
 
 MS = 10**6

@@ -5,6 +5,7 @@ import unittest
 from collections import Counter
 
 import synth
+
 from harness import Case
 
 CLASSES = ("p2p", "collective", "rma")

@@ -16,6 +16,7 @@ struct spread {
     rt_sum mpi_ns;
     rt_sum span_ns;
     size_t count; /* Of the ranks with a span, which are sorted to the front. */
+    bool windowed;
     bool unfinished;
 };
 
@@ -54,7 +55,7 @@ static int compare_shares(const void *a, const void *b)
 
 static struct spread find_spread(const struct rt_trace *trace, struct rank_time *times)
 {
-    struct spread spread = {0};
+    struct spread spread = {.windowed = trace->filter.windowed};
     const struct ringtrace_process *process;
     for (size_t i = 0; (process = ringtrace_run_process(trace->run, i)); i++) {
         if (process->rank < 0 || !rt_ranks_contain(&trace->arguments->ranks, process->rank))
@@ -79,9 +80,10 @@ static void write_shares(const struct spread *spread, const struct rank_time *ti
     const struct rank_time *least = &times[0];
     const struct rank_time *most = &times[spread->count - 1];
     double median = (times[spread->count / 2].share + times[(spread->count - 1) / 2].share) / 2;
-    rt_summary_line(summary, "In MPI", RT_STYLE_PLAIN,
-                    "%s of the %s between MPI_Init and MPI_Finalize", rt_spell_share(share).text,
-                    rt_spell_duration(spread->span_ns / (rt_sum)spread->count).text);
+    rt_summary_line(summary, "In MPI", RT_STYLE_PLAIN, "%s of the %s %s",
+                    rt_spell_share(share).text,
+                    rt_spell_duration(spread->span_ns / (rt_sum)spread->count).text,
+                    spread->windowed ? "selected" : "between MPI_Init and MPI_Finalize");
     if (spread->count > 1)
         rt_summary_line(summary, "", RT_STYLE_PLAIN,
                         "least %s (rank %d), median %s, most %s (rank %d)",
