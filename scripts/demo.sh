@@ -36,6 +36,8 @@ cd "$build/demo"
 rm -rf trace halo.png
 $mpicc -O2 -o halo "$root/docs/examples/halo.c"
 PATH=$build/bin:$PATH
+# A container's /dev/shm is often too small for 24 rings.
+(($(df -Pk /dev/shm | awk 'NR == 2 { print $4 }') > 256 * 1024)) || export RINGTRACE_RING_DIR=$PWD
 
 show ringtrace run -o trace -- "${mpirun[@]}" -n 24 ./halo
 show ringtrace summary trace
