@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -14,7 +15,7 @@
 
 /* Arrays, not pointers, so that a process that never calls MPI has nothing to relocate. */
 static const char names[][40] = {
-#define RT_SYMBOL(id, name, visible) [id] = "P" #name,
+#define RT_SYMBOL(id, name, ...) [id] = "P" #name,
 #include "front/symbols.def"
 #undef RT_SYMBOL
 };
@@ -81,12 +82,22 @@ static void *load_wrappers(void *library)
     return module;
 }
 
+/* A program without position-independent code lends its own address to a function that it takes
+ * the address of, but does not define it. */
+static bool is_definition(const void *address)
+{
+    Dl_info info;
+    const ElfW(Sym) *symbol = NULL;
+    return dladdr1(address, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
+           symbol->st_shndx != SHN_UNDEF;
+}
+
 static const char *find_tool_ahead(void)
 {
     static const char *const common[] = {"MPI_Init", "MPI_Init_thread", "MPI_Send"};
     for (size_t i = 0; i < sizeof common / sizeof *common; i++) {
         void *first = dlsym(RTLD_DEFAULT, common[i]);
-        if (first && !rt_object_is_front(first) && first != dlsym(RTLD_NEXT, common[i]))
+        if (first && !rt_object_is_front(first) && is_definition(first))
             return rt_object_path(first);
     }
     return NULL;

@@ -99,8 +99,8 @@ first_call:
 .endif
 .endm
 
-#define RT_SYMBOL(id, name, visible) \
-    export name, (2*id), visible; export P##name, (2*id+1), visible; .set entries, 2*id+2
+#define RT_SYMBOL(id, name, visible, pmpi_visible) \
+    export name, (2*id), visible; export P##name, (2*id+1), pmpi_visible; .set entries, 2*id+2
 #include "front/symbols.def"
 
     .data

@@ -155,7 +155,7 @@ struct rt_comm *rt_comm_formed(const struct rt_comm *parent, uint64_t tag, MPI_C
     struct rt_comm *comm = describe(handle);
     if (!comm)
         return &rt_unknown_comm;
-    /* Only the leaders of an intercommunicator's groups need to pass a meaningful tag. */
+    /* The two groups of an intercommunicator have different parents. */
     uint64_t key = hash_members(comm);
     if (!comm->inter)
         key = mix(mix(key, tag), parent ? parent->id : 0);
@@ -180,9 +180,9 @@ struct rt_comm *rt_comm_adopt(MPI_Comm handle)
 
 void rt_comm_named(MPI_Comm handle, const char *name)
 {
-    /* One that MPI names for its own use must not be adopted: its end would go unseen. */
     if (!rt_recorder_ring())
         return;
+    /* One that MPI names for its own use must not be adopted: its end would go unseen. */
     const struct rt_comm *comm =
         rt_inside ? rt_registry_find(&rt_comms, RT_KEY_OF(handle)) : rt_comm_adopt(handle);
     if (comm->number)

@@ -8,7 +8,7 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct rt_table sessions = {.key_size = sizeof(rt_session),
                                    .entry_size = sizeof(rt_session)};
-static bool initialized; /* Between MPI_Init and the return of MPI_Finalize. */
+static atomic_bool initialized; /* Between MPI_Init and the return of MPI_Finalize. */
 static atomic_flag introduced = ATOMIC_FLAG_INIT;
 static atomic_bool finalized;
 
@@ -34,6 +34,17 @@ static void report_tool_ahead(int rank)
         rt_warn("%s: put libringtrace.so before %s", text, rt_mpi.tool_ahead);
 }
 
+/* dlsym passes over the front library's MPI_Finalize. */
+static void notice_unseen_end(void)
+{
+    int done = 0;
+    if (!initialized || rt_mpi.Finalized(&done) != MPI_SUCCESS || !done)
+        return;
+    rt_define_property(RT_KEY_FINALIZED, "1");
+    RT_CAVEAT("dlsym", "The program looks up MPI's functions by name, so MPI_Finalize and any "
+                       "calls newer than MPI 3.1 were not recorded.");
+}
+
 static void introduce(void)
 {
     if (atomic_exchange(&finalized, false))
@@ -48,6 +59,8 @@ static void introduce(void)
     rt_mpi.Group_free(&world);
     rt_recorder_set_world(rank, size);
     rt_comms_start(rank, size);
+    static struct rt_extension extension = {.before_exit = notice_unseen_end};
+    rt_recorder_extend(&extension);
     if (rt_mpi.tool_ahead)
         report_tool_ahead(rank);
     rt_define_property(RT_KEY_READY_TICKS, "%" PRIu64, rt_clock_ticks());

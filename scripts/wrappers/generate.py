@@ -143,8 +143,9 @@ def outputs() -> Dict[Path, str]:
     for call in calls:
         traits = " | ".join(f"RT_TRAIT_{option}" for option in call.options if option.isupper())
         names += f"RT_CALL({call.id}, {call.name}, {traits or 0})\n"
-        visible = not {"new", "hidden"} & set(call.options)
-        symbols += f"RT_SYMBOL({call.id}, {call.name}, {int(visible)})\n"
+        old = "new" not in call.options
+        visible = old and "hidden" not in call.options
+        symbols += f"RT_SYMBOL({call.id}, {call.name}, {visible:d}, {old:d})\n"
         path = WRAPPERS / f"{call.section}.c"
         files[path] = files.get(path, BANNER + '#include "mpi/wrapper.h"\n') + wrapper(call, types)
     files[ROOT / "formats/calls/calls.def"] = names

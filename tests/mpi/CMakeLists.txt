@@ -28,11 +28,14 @@ ringtrace_add_mpi_program(exchange_linked programs/exchange.c -Wl,--as-needed
     "-L${PROJECT_BINARY_DIR}/lib" "-Wl,-rpath,${PROJECT_BINARY_DIR}/lib" -lringtrace
     DEPENDS ringtrace_front)
 ringtrace_add_mpi_program(exchange_plugin programs/exchange.c -shared -fPIC)
+ringtrace_add_mpi_program(by_name loading/by_name.c -fno-pie -no-pie -ldl)
 ringtrace_add_mpi_program(other_tool loading/other_tool.c -shared -fPIC)
 add_executable(plugin_host loading/plugin_host.c)
 target_link_libraries(plugin_host PRIVATE ${CMAKE_DL_LIBS})
 
 add_executable(print_events print_events.c)
 target_link_libraries(print_events PRIVATE ringtrace_reader)
+add_executable(print_pending print_pending.c)
+target_link_libraries(print_pending PRIVATE rt_formats)
 
 ringtrace_add_tests()

@@ -61,6 +61,13 @@ class Loading(traced.TracedCase):
                 self.assertEqual(result.stderr.count("no wrappers fit"), 1)
                 self.assertFalse((self.dir / mpi).exists())
 
+    def test_functions_looked_up_by_name(self):
+        for mpi in MPIS:
+            with self.subTest(mpi):
+                self.launch(mpi, 1, PROGRAMS / f"by_name.{mpi}")
+                self.assertEqual(traced.calls(self.events(mpi)), {"MPI_Init": 1, "MPI_Barrier": 1})
+                self.assertRegex(self.problems, r"\A.*by name.*\n\Z")
+
     def test_level_off_leaves_nothing(self):
         off = {"RINGTRACE_LEVEL": "off"}
         result = self.launch("mpich", 1, PROGRAMS / "exchange.mpich", env=off)

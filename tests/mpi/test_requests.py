@@ -91,6 +91,22 @@ class Requests(traced.TracedCase):
                 received = [event for event in events if event.kind == RECV]
                 self.assertTrue(all(tags[e.value] == e.tag == e.bytes / 4 for e in received))
 
+    def test_the_ring_shows_the_current_call_and_pending_requests(self):
+        for mpi in MPIS:
+            with self.subTest(mpi):
+                rings = self.rings / mpi
+                rings.mkdir()
+                env = {"RINGTRACE_RING_DIR": str(rings)}
+                self.launch(mpi, 1, PROGRAMS / f"killed.{mpi}", env=env, status=None)
+                shown = self.sh(PROGRAMS / "print_pending", *rings.glob("*.ring")).stdout
+                expected = [
+                    "in MPI_Waitany -1 -1",
+                    "pending MPI_Irecv 0 5",
+                    "awaited MPI_Irecv -2 6",
+                    "awaited MPI_Grequest_start -1 -1",
+                ]
+                self.assertCountEqual(shown.splitlines(), expected)
+
     def test_sessions_without_init(self):
         self.launch("mpich", 2, PROGRAMS / "sessions.mpich")
         self.assert_messages(self.events("mpich"), {(0, 1): (1, 8)})
