@@ -42,6 +42,17 @@ enum rt_block_kind {
     RT_BLOCK_SNAPSHOT = 5
 };
 
+/* The `lane` of a SNAPSHOT block. */
+enum rt_snapshot {
+    RT_SNAPSHOT_MODULES = 1,
+    RT_SNAPSHOT_MONITORING = 2,
+    RT_SNAPSHOT_TIMERS = 3,
+    RT_SNAPSHOT_REGIONS = 4,
+    RT_SNAPSHOT_SAMPLES = 5,
+    RT_SNAPSHOT_BINDING = 6,
+    RT_SNAPSHOT_TREE = 7
+};
+
 struct rt_section {
     uint32_t stored_size;
     uint32_t size;     /* 0 for an absent section. */

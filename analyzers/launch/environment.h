@@ -4,9 +4,6 @@
 
 #include <stdbool.h>
 
-/* Not a setting: asks rank 0 for the closing lines, where no `run` outlives the program. */
-#define RT_ANNOUNCE_VARIABLE "RINGTRACE_ANNOUNCE"
-
 void rt_environment_set(const char *name, const char *value);
 
 /* Makes a library's path, which is replaced, fit for LD_PRELOAD. That has no quoting, so a path

@@ -49,6 +49,8 @@ extern const struct rt_setting rt_setting_table[RT_SETTING_COUNT];
 
 /* Not a setting: an outer `ringtrace run` puts a fresh value here, which joins the run id. */
 #define RT_NONCE_VARIABLE "RINGTRACE_NONCE"
+/* Nor this: it asks rank 0 for the closing lines, where no `run` outlives the program. */
+#define RT_ANNOUNCE_VARIABLE "RINGTRACE_ANNOUNCE"
 
 #define RT_VARIABLE_SIZE 64
 #define RT_PROBLEM_SIZE 256

@@ -13,7 +13,9 @@
 struct rt_state rt_state = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static pid_t owner;
-static _Atomic int ranks_to_announce;
+static _Atomic int world_rank;
+static _Atomic int world_size;
+static _Atomic bool says_farewell;
 
 static void read_settings(void)
 {
@@ -136,6 +138,7 @@ static void start_once(void)
         rt_ring_file_remove();
         rt_warn("cannot start recording (%s): this process runs untraced.", strerror(error));
     }
+    rt_recorder_announce(RT_RECORDING_BEGAN);
 }
 
 bool rt_recorder_start(void)
@@ -165,8 +168,24 @@ void rt_recorder_set_world(int rank, int size)
     rt_define_property(RT_KEY_RANK, "%d", rank);
     rt_define_property(RT_KEY_SIZE, "%d", size);
     rt_state.size_share = rt_state.numbers[RT_SET_max_size] / (uint64_t)(size > 1 ? size : 1);
-    if (rank == 0 && getenv("RINGTRACE_ANNOUNCE"))
-        ranks_to_announce = size;
+    says_farewell = rank == 0 && getenv(RT_ANNOUNCE_VARIABLE);
+    world_rank = rank;
+    world_size = size;
+}
+
+bool rt_recorder_world(int *rank, int *size)
+{
+    *size = world_size;
+    *rank = world_rank;
+    return *size > 0;
+}
+
+void rt_recorder_announce(enum rt_moment moment)
+{
+    RT_KEEP_ERRNO;
+    for (struct rt_extension *each = rt_state.extensions; each; each = each->next)
+        if (each->notice && rt_state.recording)
+            each->notice(moment);
 }
 
 void rt_recorder_extend(struct rt_extension *extension)
@@ -177,11 +196,11 @@ void rt_recorder_extend(struct rt_extension *extension)
 }
 
 /* Stands in for the closing lines of a `ringtrace run` that has become this process. */
-static void announce(void)
+static void say_farewell(void)
 {
     const struct rt_ring *ring = rt_state.ring;
-    rt_warn("recorded run %s of %d rank%s in %s", ring->run, ranks_to_announce,
-            ranks_to_announce == 1 ? "" : "s", ring->output);
+    rt_warn("recorded run %s of %d rank%s in %s", ring->run, world_size, world_size == 1 ? "" : "s",
+            ring->output);
     char quoted[4 * sizeof ring->output];
     char *end = quoted;
     for (const char *c = ring->output; *c; c++)
@@ -194,15 +213,13 @@ static void end_recording(int status, void *unused)
     (void)status;
     (void)unused;
     RT_KEEP_ERRNO;
-    for (struct rt_extension *each = rt_state.extensions; each; each = each->next)
-        if (each->before_exit)
-            each->before_exit();
+    rt_recorder_announce(RT_EXITING);
     if (!rt_drain_finish())
         rt_warn("the disk of %s does not answer. The end of this process's trace stays in %s, "
                 "where readers on %s will find it.",
                 rt_state.ring->output, rt_state.texts[RT_SET_ring_dir], rt_state.ring->host);
-    else if (ranks_to_announce && rt_state.ring->ended)
-        announce();
+    else if (says_farewell && rt_state.ring->ended)
+        say_farewell();
 }
 
 /* Other libraries' destructors may still call MPI, even MPI_Finalize. A handler registered now runs

@@ -43,21 +43,36 @@ __attribute__((format(printf, 1, 2))) void rt_warn(const char *format, ...);
 /* Starts a thread that blocks all signals. Returns an error number, or 0. */
 int rt_thread_spawn(const char *name, void *(*run)(void *), void *argument, pthread_t *thread);
 
+/* False until MPI has told them. */
+bool rt_recorder_world(int *rank, int *size);
+
+/* Each is announced in the thread that it happens to, while events can be recorded. */
+enum rt_moment {
+    RT_RECORDING_BEGAN, /* Before MPI starts. Do not call rt_recorder_start from it. */
+    RT_MPI_READY,
+    RT_MPI_ENDING,
+    RT_MPI_ENDED,
+    RT_REGION_CHANGED, /* The ring's region, or this thread's scope, has its new value. */
+    RT_EXITING
+};
+
+void rt_recorder_announce(enum rt_moment moment);
+
 /* What another part of the library asks of the recorder. Any member may be NULL. */
 struct rt_extension {
     /* Runs on the drain thread at every flush, and once more at exit: appends the snapshot
-     * numbered `snapshot`, which replaces the last one. False, or no bytes, writes none. */
+     * numbered `snapshot`, which replaces the last one. False, or no bytes, writes none. It may not
+     * record or define, since the drain would be waiting for itself. */
     bool (*capture)(struct rt_buffer *out);
     uint16_t snapshot;
-    /* Runs in the exiting thread, while events can still be recorded. */
-    void (*before_exit)(void);
+    void (*notice)(enum rt_moment moment);
     /* Sees the totals of every event exactly once, as it leaves the ring. It runs under the
      * recorder's lock, and so may not record or define. */
     void (*observe)(const struct rt_total *totals, size_t count);
     struct rt_extension *next; /* The recorder's. */
 };
 
-/* The extension must last as long as the process. */
+/* The extension must last as long as the process. A constructor may call this. */
 void rt_recorder_extend(struct rt_extension *extension);
 
 /* Under the recorder's lock, calls `visit` with the totals of the events that `observe` has not
