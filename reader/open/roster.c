@@ -154,6 +154,9 @@ static bool report_missing(struct ringtrace_run *run)
             rt_rank_list_add_range(&missing, next, rank - 1);
         next = RT_MAX(next, rank + 1);
     }
+    if (!next)
+        return rt_problem_add(run, RINGTRACE_PROBLEM_MISSING_RANKS, RINGTRACE_NONE,
+                              "every rank is missing: no process recorded the end of MPI_Init");
     if ((uint32_t)next < run->info.ranks)
         rt_rank_list_add_range(&missing, next, (int32_t)(run->info.ranks - 1));
     return !missing.count ||

@@ -206,11 +206,11 @@ bool rt_timeline_next(struct rt_timeline *timeline, struct ringtrace_event *even
 {
     if ((timeline->top_is_used && !advance_top(timeline, error)) || !join_streams(timeline, error))
         return false;
-    timeline->top_is_used = timeline->heap_count != 0;
-    event->subject = NULL;
-    if (!timeline->heap_count)
-        return true;
     const struct stream *stream = timeline->heap[0].stream;
+    timeline->top_is_used = timeline->heap_count && stream->slice;
+    event->subject = NULL;
+    if (!timeline->top_is_used)
+        return true;
     const struct entry *entry = &stream->slice[stream->at];
     rt_event_fill(event, &rows_of(stream)[entry->row], entry->start_ns, entry->end_ns,
                   entry->value);

@@ -66,7 +66,7 @@ const struct ringtrace_group *rt_group_add(struct rt_pool *pool, const char *ran
         group.size += range.count;
         if (done && singly)
             RT_ITEMS(normal, struct ringtrace_rank_range)
-            [group.range_count - 1].count += range.count - singly;
+        [group.range_count - 1].count += range.count - singly;
     }
     group.ranges = done ? rt_pool_add(pool, normal.data, normal.size) : NULL;
     free(normal.data);

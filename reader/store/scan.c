@@ -80,7 +80,7 @@ static void seek_magic(struct rt_scan *scan)
     const uint32_t magic = RT_BLOCK_MAGIC;
     const struct rt_buffer *window = scan->window;
     size_t from = ++scan->position - scan->window_offset;
-    if (from + sizeof magic > window->size)
+    if (!window->data || from + sizeof magic > window->size)
         return;
     const uint8_t *found = memmem(window->data + from, window->size - from, &magic, sizeof magic);
     scan->position = scan->window_offset +

@@ -173,6 +173,16 @@ TEST(every_way_of_ending_is_told_apart)
     ringtrace_run_close(run);
 }
 
+TEST(a_run_that_died_in_mpi_init_claims_no_size)
+{
+    struct rt_synth *synth = RANK(0, 0);
+    rt_synth_property(synth, RT_KEY_MPI, "Synthetic MPI");
+    rt_synth_close(synth, RT_SYNTH_KILLED, 0);
+    struct ringtrace_run *run = open_run("T");
+    expect_problem(run, RINGTRACE_PROBLEM_MISSING_RANKS, "every rank is missing");
+    ringtrace_run_close(run);
+}
+
 TEST(a_caveat_leaves_a_run_complete)
 {
     for (uint32_t rank = 0; rank < 3; rank++) {
@@ -274,6 +284,7 @@ int main(void)
         CASE(processes_have_ranks_nodes_and_times),
         CASE(a_serial_process_is_rank_0),
         CASE(every_way_of_ending_is_told_apart),
+        CASE(a_run_that_died_in_mpi_init_claims_no_size),
         CASE(a_caveat_leaves_a_run_complete),
         CASE(members_share_one_communicator),
         CASE(thousands_of_files_need_few_descriptors),
