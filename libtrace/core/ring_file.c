@@ -18,6 +18,7 @@
 #define SHARED_LANE_BYTES 65536
 #define DEFINITIONS_BYTES 262144
 #define REQUEST_SLOTS 4096
+#define LEFT_FREE (UINT64_C(256) << 20)
 
 static struct {
     char path[PATH_MAX + 64]; /* Empty for a ring in private memory. */
@@ -64,12 +65,16 @@ static void lay_out(uint64_t lane_bytes, struct rt_ring *ring)
     ring->size = offset + LARGE_LANES * lane_bytes + ring->lane_count * small_lane_bytes();
 }
 
-/* MPI keeps its own shared memory in the same place, so take only a little of what is free. */
+/* MPI keeps its own shared memory in the same place, and dies without it. So one ring takes only a
+ * little of what is free, and all of them together leave half of a small file system. */
 static bool can_spare(uint64_t bytes)
 {
     struct statvfs space;
-    return fstatvfs(file.descriptor, &space) != 0 || !space.f_blocks ||
-           bytes <= (uint64_t)space.f_bavail * space.f_frsize / 8;
+    if (fstatvfs(file.descriptor, &space) != 0 || !space.f_blocks)
+        return true;
+    uint64_t available = (uint64_t)space.f_bavail * space.f_frsize;
+    uint64_t half = (uint64_t)space.f_blocks * space.f_frsize / 2;
+    return bytes <= available / 8 && available - bytes >= (half < LEFT_FREE ? half : LEFT_FREE);
 }
 
 static int reserve(uint64_t offset, uint64_t bytes)
