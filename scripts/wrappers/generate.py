@@ -39,7 +39,7 @@ def read_types() -> Dict[str, Tuple[str, str]]:
     for line in table_lines("parameters.txt"):
         spelling, names = line.split(":")
         small, _, large = spelling.partition(" | ")
-        types.update({name: (small, large or small) for name in names.split()})
+        types.update(dict.fromkeys(names.split(), (small, large or small)))
     return types
 
 
@@ -100,7 +100,7 @@ def speed(call: Call) -> str:
 def body(call: Call) -> List[str]:
     role = ROLES[call.role]
     values = {name: name for name in call.parameters}
-    values.update(option.split("=", 1) for option in call.options if "=" in option)
+    values.update(re.findall(r"(\w+)=(\S+)", " ".join(call.options)))
 
     def hooks(text: str, indent: int) -> List[str]:
         return [part for line in text.format(**values).splitlines() for part in fold(line, indent)]
@@ -109,7 +109,8 @@ def body(call: Call) -> List[str]:
     lines = []
     if role.recorded:
         inner = next((o for o in call.options if o in ("callbacks", "sealed")), "ordinary")
-        lines += fold(f"RT_FRAME({speed(call)}, call, RT_{call.name}, RT_INSIDE_{inner.upper()});", 4)
+        frame = f"RT_FRAME({speed(call)}, call, RT_{call.name}, RT_INSIDE_{inner.upper()});"
+        lines += fold(frame, 4)
         lines += ["    if (!rt_call_enter(&call, entry))", *fold(f"return {real}", 8)]
         if "request" in call.parameters and call.role not in CLAIMING_ROLES:
             mode = "RT_PERSISTENT" if "persistent" in call.options else "RT_NONBLOCKING"

@@ -60,7 +60,8 @@ ROLES: Dict[str, Role] = {
     "post": Role(RECEIVING, "rt_post_end(&call, {source}, {tag});"),
     "sendrecv": Role(STATUS + EXCHANGING, SEND_HALF + "rt_recv_end(&call, {status});"),
     "isendrecv": Role(
-        EXCHANGING, f"rt_exchange_end(&call, {{dest}}, {{sendtag}}, {SEND}, {{source}}, {{recvtag}}, {RECV});"
+        EXCHANGING,
+        f"rt_exchange_end(&call, {{dest}}, {{sendtag}}, {SEND}, {{source}}, {{recvtag}}, {RECV});",
     ),
     "psend": Role(
         SENDING,

@@ -4,6 +4,7 @@ import shutil
 import unittest
 
 import traced
+
 from harness import FRONT, MPIS, PROGRAMS
 
 RING = {(0, 1): (1, 12), (1, 0): (1, 12)}

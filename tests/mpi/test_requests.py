@@ -3,8 +3,9 @@
 import unittest
 
 import traced
-from harness import MPIS, PROGRAMS
 from traced import RECV, SEND, calls, cells
+
+from harness import MPIS, PROGRAMS
 
 
 def each_way(messages, size):
