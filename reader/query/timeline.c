@@ -20,6 +20,7 @@ struct stream {
     const struct rt_process *process;
     const struct rt_block *block;
     int64_t earliest_ns;
+    size_t order;        /* Among all blocks, by process, lane and position. */
     struct entry *slice; /* Followed by the rows that its entries use. */
     uint32_t slice_count;
     uint32_t at;
@@ -29,6 +30,7 @@ struct stream {
 
 struct heap_item {
     int64_t start_ns;
+    size_t order;
     struct stream *stream;
 };
 
@@ -133,19 +135,14 @@ static bool load_slice(struct rt_timeline *timeline, struct stream *stream,
     return true;
 }
 
-/* Blocks of one process lie in one array by lane and position, so their addresses order the ids. */
 static bool precedes(struct heap_item a, struct heap_item b)
 {
-    if (a.start_ns != b.start_ns)
-        return a.start_ns < b.start_ns;
-    if (a.stream->process != b.stream->process)
-        return a.stream->process->view.index < b.stream->process->view.index;
-    return a.stream->block < b.stream->block;
+    return a.start_ns != b.start_ns ? a.start_ns < b.start_ns : a.order < b.order;
 }
 
 static struct heap_item item_of(struct stream *stream)
 {
-    return (struct heap_item){stream->slice[stream->at].start_ns, stream};
+    return (struct heap_item){stream->slice[stream->at].start_ns, stream->order, stream};
 }
 
 static void push(struct rt_timeline *timeline, struct heap_item item)
@@ -237,6 +234,7 @@ static bool list_streams(struct rt_timeline *timeline, struct rt_buffer *ends)
         const struct rt_process *process = *each;
         RT_EACH (const struct rt_block, block, process->blocks[RT_BLOCK_EVENTS]) {
             struct stream stream = {.process = process, .block = block};
+            stream.order = RT_COUNT(timeline->streams, struct stream);
             stream.earliest_ns = rt_clock_time(&process->clock, block->min_ticks);
             int64_t end_ns = rt_clock_time(&process->clock, block->max_ticks);
             if (rt_selection_meets(timeline->selection, process, block) &&
