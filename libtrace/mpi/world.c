@@ -35,10 +35,10 @@ static void report_tool_ahead(int rank)
 }
 
 /* dlsym passes over the front library's MPI_Finalize. */
-static void notice_unseen_end(void)
+static void notice_unseen_end(enum rt_moment moment)
 {
     int done = 0;
-    if (!initialized || rt_mpi.Finalized(&done) != MPI_SUCCESS || !done)
+    if (moment != RT_EXITING || !initialized || rt_mpi.Finalized(&done) != MPI_SUCCESS || !done)
         return;
     rt_define_property(RT_KEY_FINALIZED, "1");
     RT_CAVEAT("dlsym", "The program looks up MPI's functions by name, so MPI_Finalize and any "
@@ -59,11 +59,12 @@ static void introduce(void)
     rt_mpi.Group_free(&world);
     rt_recorder_set_world(rank, size);
     rt_comms_start(rank, size);
-    static struct rt_extension extension = {.before_exit = notice_unseen_end};
+    static struct rt_extension extension = {.notice = notice_unseen_end};
     rt_recorder_extend(&extension);
     if (rt_mpi.tool_ahead)
         report_tool_ahead(rank);
     rt_define_property(RT_KEY_READY_TICKS, "%" PRIu64, rt_clock_ticks());
+    rt_recorder_announce(RT_MPI_READY);
 }
 
 void rt_world_started(void)
@@ -97,8 +98,10 @@ void rt_world_ending(struct rt_frame *call, const rt_session *session)
         rt_table_remove(&sessions, session);
     bool last = sessions.count == 0 && !(session && initialized);
     pthread_mutex_unlock(&lock);
-    if (last)
+    if (last) {
         rt_define_property(RT_KEY_FINALIZING_TICKS, "%" PRIu64, rt_clock_ticks());
+        rt_recorder_announce(RT_MPI_ENDING);
+    }
     rt_call_begin(call);
 }
 
@@ -115,6 +118,7 @@ void rt_world_ended(struct rt_frame *call)
     finalized = true;
     rt_define_property(RT_KEY_FINALIZED, "1");
     call->producer->lane->current.sig.kind = 0;
+    rt_recorder_announce(RT_MPI_ENDED);
     rt_recorder_flush();
 }
 
