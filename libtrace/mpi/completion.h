@@ -25,6 +25,16 @@ RT_INLINE void rt_describe_receive(const struct rt_request *request, const MPI_S
     end->bytes = rt_status_bytes(status);
 }
 
+/* Repeats the send's signature, so that the totals of its own region lose it. */
+RT_INLINE void rt_take_back(struct rt_frame *call, const struct rt_signature *send,
+                            struct rt_event end)
+{
+    struct rt_record record = {*send, call->start_ticks, call->end_ticks, end.value};
+    record.sig.kind = end.kind;
+    record.sig.flags = call->flags | end.flags;
+    rt_call_append(call, &record);
+}
+
 /* Emits the end of a claimed request, if it is active. `status` is read only if it completed. */
 RT_INLINE void rt_request_end(struct rt_request *request, struct rt_frame *call,
                               enum rt_outcome outcome, const MPI_Status *status)
@@ -46,18 +56,14 @@ RT_INLINE void rt_request_end(struct rt_request *request, struct rt_frame *call,
     else if (began->kind == RINGTRACE_POST)
         rt_describe_receive(request, status, &end);
 
-    struct rt_record record;
-    rt_call_fill(call, end, &record);
-    record.sig.call = began->call;
-    record.sig.site = began->site;
-    record.sig.comm = began->comm;
     if (RT_UNLIKELY(end.kind == RINGTRACE_SEND_CANCELLED)) {
-        record.sig.bytes = began->bytes;
-        record.sig.region = began->region;
-        record.sig.scope = began->scope;
-        record.sig.phase = began->phase;
+        rt_take_back(call, began, end);
+    } else {
+        struct rt_record record;
+        rt_call_fill_as(call, (struct rt_origin){began->call, began->comm, began->site}, end,
+                        &record);
+        rt_call_append(call, &record);
     }
-    rt_call_append(call, &record);
     began->kind = 0;
 }
 

@@ -11,6 +11,8 @@
 #include "mpi/comms.h"
 #include "mpi/nesting.h"
 
+#include <stddef.h>
+
 enum rt_mode {
     RT_BLOCKING,
     RT_NONBLOCKING,
@@ -34,9 +36,8 @@ struct rt_frame {
     uint64_t number; /* Of a collective. */
     int32_t peer;
     int32_t tag;
-    int32_t region;
-    uint16_t scope;
-    uint16_t phase;
+    uint64_t shifted_region; /* These two are as they lie in a record's words. */
+    uint32_t scope_and_phase;
     uint64_t site;
     uint64_t start_ticks;
     uint64_t end_ticks;
@@ -70,7 +71,7 @@ RT_INLINE void rt_call_prepare(struct rt_frame *call, enum rt_call id, enum rt_i
     call->holds_comm = false;
     call->number = 0;
     call->peer = call->tag = RINGTRACE_NONE;
-    call->region = call->scope = call->phase = 0;
+    call->shifted_region = call->scope_and_phase = 0;
     call->site = call->start_ticks = call->end_ticks = 0;
 }
 
@@ -108,23 +109,41 @@ struct rt_event {
     uint64_t value;
 };
 
+/* The call that an event is filed under: its own, unless it ends a request. */
+struct rt_origin {
+    uint16_t call;
+    uint32_t comm;
+    uint64_t site;
+};
+
+_Static_assert(offsetof(struct rt_signature, call) == 2 &&
+                   offsetof(struct rt_signature, site) == 8 &&
+                   offsetof(struct rt_signature, comm) == 20 &&
+                   offsetof(struct rt_signature, tag) == 28,
+               "rt_call_fill_as knows the layout");
+
+/* Writes whole words: field by field takes nearly twice the stores, and more registers. */
+RT_INLINE void rt_call_fill_as(const struct rt_frame *call, struct rt_origin origin,
+                               struct rt_event event, struct rt_record *record)
+{
+    typedef uint64_t __attribute__((may_alias)) word;
+    word *words = (word *)record;
+    words[0] = event.kind | (uint64_t)(call->flags | event.flags) << 8 |
+               (uint64_t)origin.call << 16 | call->shifted_region;
+    words[1] = origin.site;
+    words[2] = call->scope_and_phase | (uint64_t)origin.comm << 32;
+    words[3] = (uint32_t)event.peer | (uint64_t)(uint32_t)event.tag << 32;
+    words[4] = event.bytes;
+    words[5] = call->start_ticks;
+    words[6] = call->end_ticks;
+    words[7] = event.value;
+}
+
 RT_INLINE void rt_call_fill(const struct rt_frame *call, struct rt_event event,
                             struct rt_record *record)
 {
-    record->sig.kind = event.kind;
-    record->sig.flags = call->flags | event.flags;
-    record->sig.call = call->call;
-    record->sig.region = call->region;
-    record->sig.site = call->site;
-    record->sig.scope = call->scope;
-    record->sig.phase = call->phase;
-    record->sig.comm = call->comm ? call->comm->number : 0;
-    record->sig.peer = event.peer;
-    record->sig.tag = event.tag;
-    record->sig.bytes = event.bytes;
-    record->start_ticks = call->start_ticks;
-    record->end_ticks = call->end_ticks;
-    record->value = event.value;
+    struct rt_origin own = {call->call, call->comm ? call->comm->number : 0, call->site};
+    rt_call_fill_as(call, own, event, record);
 }
 
 RT_INLINE struct rt_event rt_call_plain_event(const struct rt_frame *call)
@@ -137,9 +156,8 @@ RT_INLINE void rt_call_begin_as(struct rt_frame *call, enum ringtrace_kind kind)
 {
     struct rt_signature where;
     rt_producer_locate(call->producer, &where);
-    call->region = where.region;
-    call->scope = where.scope;
-    call->phase = where.phase;
+    call->shifted_region = (uint64_t)(uint32_t)where.region << 32;
+    call->scope_and_phase = where.scope | (uint32_t)where.phase << 16;
     call->start_ticks = rt_producer_now(call->producer);
 
     struct rt_record *current = &call->producer->lane->current;
