@@ -120,11 +120,12 @@ static void start(struct rt_frame *call, struct rt_request *request)
 {
     const struct rt_plan *plan = request->plan;
     for (size_t i = 0; i < plan->count; i++) {
-        struct rt_record record;
-        rt_call_fill(call, plan->events[i], &record);
-        record.sig.comm = plan->comm;
+        struct rt_event event = plan->events[i];
         if (i == 0)
-            record.sig.flags |= RINGTRACE_REQUEST;
+            event.flags |= RINGTRACE_REQUEST;
+        struct rt_record record;
+        rt_call_fill_as(call, (struct rt_origin){call->call, plan->comm, call->site}, event,
+                        &record);
         uint64_t id = rt_call_append(call, &record);
         if (i == 0)
             rt_request_begin(request, &record, id);
