@@ -42,6 +42,14 @@ struct rt_spelling rt_classes_spell(unsigned classes)
     return result;
 }
 
+bool rt_value_parse(const struct rt_arguments *arguments, enum rt_value *value)
+{
+    int place = (int)*value;
+    bool parsed = rt_arguments_choice(arguments, "value", "bytes|messages|mean", &place);
+    *value = (enum rt_value)place;
+    return parsed;
+}
+
 void rt_volume_print(const struct rt_volume *total, unsigned classes, FILE *stream)
 {
     fprintf(stream, "%s: %s, %s%s\n", rt_classes_spell(classes).text,

@@ -29,6 +29,15 @@ struct rt_volume {
     rt_sum bytes;
 };
 
+enum rt_value {
+    RT_VALUE_BYTES,
+    RT_VALUE_MESSAGES,
+    RT_VALUE_MEAN /* Bytes per message. */
+};
+
+/* Reads --value, and leaves *value alone if it is absent. */
+bool rt_value_parse(const struct rt_arguments *arguments, enum rt_value *value);
+
 /* The line under a table: "p2p: 12 messages, 3 KiB". */
 void rt_volume_print(const struct rt_volume *total, unsigned classes, FILE *stream);
 

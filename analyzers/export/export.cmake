@@ -1,0 +1,1 @@
+ringtrace_registry(rt_export_format export/export.h export/formats)
