@@ -49,7 +49,7 @@ ROLES: Dict[str, Role] = {
     "session_init": Role(PLAIN, "rt_session_started({session});"),
     "session_finalize": Role("rt_world_ending(&call, {session});", "rt_world_ended(&call);"),
     "abort": Role("rt_world_aborting(&call);"),
-    "pcontrol": Role("rt_pcontrol(&call, {level});"),
+    "pcontrol": Role("rt_pcontrol(&call, {level}, {extra});"),
     "type_free": Role(
         "rt_type_key key = rt_type_forget_at({oldtype});",
         always="rt_type_forget(key);",

@@ -85,7 +85,7 @@ RT_WRAPPER(RT_COLD, MPI_Pcontrol, (int level, void *extra, void *extra2), (level
     RT_FRAME(RT_COLD, call, RT_MPI_Pcontrol, RT_INSIDE_ORDINARY);
     if (!rt_call_enter(&call, entry))
         return next(level, extra, extra2);
-    rt_pcontrol(&call, level);
+    rt_pcontrol(&call, level, extra);
     int result = next(level, extra, extra2);
     rt_call_returned(&call, result);
     return result;
