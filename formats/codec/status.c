@@ -24,7 +24,7 @@ copy_steadily(void *to, const void *from, size_t size)
     return false;
 }
 
-static struct rt_lane_status capture_lane(const struct rt_lane *lane,
+static struct rt_lane_status capture_lane(const struct rt_ring *ring, const struct rt_lane *lane,
                                           struct rt_fold folds[RT_FOLDS])
 {
     struct rt_lane_status status = {
@@ -36,9 +36,15 @@ static struct rt_lane_status capture_lane(const struct rt_lane *lane,
         .tid = lane->tid,
     };
     /* A call that never holds still is no call to report. */
-    if (!copy_steadily(&status.current, &lane->current, sizeof status.current) ||
-        !status.current.sig.kind)
-        status.current = (struct rt_record){0};
+    if (!copy_steadily(&status.current, &lane->current, sizeof status.current))
+        status.current.sig.kind = 0;
+    /* Between calls the rest still describes the latest, and the last record says since when. */
+    if (!status.current.sig.kind && status.head) {
+        const struct rt_record *records = rt_ring_at(ring, lane->records_offset);
+        copy_steadily(&status.current.end_ticks,
+                      &records[(status.head - 1) & (lane->capacity - 1)].end_ticks,
+                      sizeof status.current.end_ticks);
+    }
 
     uint32_t count = lane->fold_count;
     if (count <= RT_FOLDS && lane->fold_position == status.head) {
@@ -86,7 +92,7 @@ bool rt_status_capture(const struct rt_ring *ring, uint64_t realtime_ns, struct 
     out->size += fixed_size;
     for (uint32_t i = 0; done && i < status.lane_count; i++) {
         struct rt_fold folds[RT_FOLDS];
-        struct rt_lane_status lane = capture_lane(rt_ring_lane(ring, i), folds);
+        struct rt_lane_status lane = capture_lane(ring, rt_ring_lane(ring, i), folds);
         memcpy(out->data + start + sizeof status + i * sizeof lane, &lane, sizeof lane);
         status.fold_count += lane.fold_count;
         done = rt_buffer_append(out, folds, lane.fold_count * sizeof *folds);

@@ -1,6 +1,7 @@
 #include "tally.h"
 
 #include "common/table.h"
+#include "formats/running.h"
 #include "state.h"
 
 #include <string.h>
@@ -44,17 +45,8 @@ uint64_t rt_lane_encode(const struct rt_lane *lane, struct rt_span span, struct 
 static void add_running_totals(const struct rt_total *totals, size_t count)
 {
     struct rt_running_totals running = rt_state.ring->running;
-    for (const struct rt_total *total = totals; total < totals + count; total++) {
-        const struct rt_signature *sig = &total->sig;
-        if (sig->kind <= RINGTRACE_LAST_MPI_KIND && !(sig->flags & RINGTRACE_PART)) {
-            running.calls += total->count;
-            running.mpi_ticks += sig->flags & RINGTRACE_NESTED ? 0 : total->ticks;
-        }
-        uint64_t sign =
-            (uint64_t)((sig->kind == RINGTRACE_SEND) - (sig->kind == RINGTRACE_SEND_CANCELLED));
-        running.p2p_messages += sign * total->count;
-        running.p2p_bytes += sign * total->bytes;
-    }
+    for (const struct rt_total *total = totals; total < totals + count; total++)
+        rt_running_add(&running, total);
     rt_state.ring->running = running;
 }
 
@@ -62,10 +54,10 @@ void rt_lane_release(struct rt_lane *lane, uint64_t count, struct rt_encoder *en
 {
     size_t rows;
     const struct rt_total *totals = rt_encoder_totals(encoder, &rows);
-    add_running_totals(totals, rows);
     for (struct rt_extension *each = rt_state.extensions; each; each = each->next)
         if (each->observe)
             each->observe(totals, rows);
+    add_running_totals(totals, rows);
     /* Hands the slots back; the producer acquires before it writes them again. */
     atomic_store_explicit(&lane->tail, lane->tail + count, memory_order_release);
     rt_bell_ring(&rt_state.progress);

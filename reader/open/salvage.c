@@ -49,6 +49,7 @@ bool rt_salvage_ring_state(struct rt_process *process, const struct rt_status *p
     const struct rt_block *newest = rt_process_status(process);
     struct rt_block_header header =
         header_for(process, RT_BLOCK_STATUS, newest ? newest->first + 1 : 0);
+    header.max_ticks = process->ring->copied_ticks;
     RT_ITEMS(process->ring->status, struct rt_status)->realtime_ns =
         previous ? previous->realtime_ns : 0;
     size_t offset = process->salvaged.size;

@@ -3,6 +3,7 @@
 #include "reader/store/rings.h"
 
 #include "formats/codec.h"
+#include "formats/running.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -11,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 /* How often to try for a steady copy of something that a live process replaces as a whole. */
@@ -70,12 +72,19 @@ bool rt_rings_visit(const char *folder, rt_ring_visitor *visit, void *argument,
     return done;
 }
 
+bool rt_ring_is_locked(int fd)
+{
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
+    return fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
 struct copier {
     int fd;
     uint64_t size;
     uint64_t unclaimed; /* Bytes of the file that no lane has claimed for its records. */
     bool out_of_memory;
-    struct rt_ring *image; /* The header, lanes and requests, laid out by this reader. */
+    struct rt_ring *image;        /* The header, lanes and requests, laid out by this reader. */
+    uint64_t last_records_offset; /* In the image: one record for each lane. */
     struct rt_ring_copy *copy;
 };
 
@@ -156,6 +165,30 @@ static bool fetch_lane_header(const struct copier *copier, uint64_t offset, stru
     return lane->fold_count <= RT_FOLDS;
 }
 
+static void add_to_running(struct rt_running_totals *running, const struct rt_record *record)
+{
+    bool polls = record->sig.kind == RINGTRACE_POLLS;
+    const struct rt_total total = {
+        .sig = record->sig,
+        .count = polls ? record->value : 1,
+        .bytes = record->sig.bytes,
+        .ticks = polls ? record->sig.poll_ticks : record->end_ticks - record->start_ticks,
+    };
+    rt_running_add(running, &total);
+}
+
+/* Leaves the image's lane with room for its last record alone, which is all that a status needs. */
+static void keep_last_record(const struct copier *copier, struct rt_lane *lane, unsigned number)
+{
+    uint64_t slot = (lane->head - 1) & (lane->capacity - 1);
+    uint64_t offset = lane->records_offset + slot * sizeof(struct rt_record);
+    lane->capacity = 1;
+    lane->records_offset = copier->last_records_offset + number * sizeof(struct rt_record);
+    struct rt_record *last = rt_ring_at(copier->image, lane->records_offset);
+    if (!fetch(copier, offset, last, sizeof *last))
+        *last = (struct rt_record){0};
+}
+
 static bool fetch_lane(struct copier *copier, const struct rt_ring *header, unsigned number)
 {
     uint64_t offset = header->lanes_offset + number * sizeof(struct rt_lane);
@@ -168,8 +201,11 @@ static bool fetch_lane(struct copier *copier, const struct rt_ring *header, unsi
     bool done = queue.capacity * queue.item_size <= copier->unclaimed &&
                 (!queue.head || fetch_queue(copier, queue, &copy.first, &copy.records));
     copier->unclaimed -= queue.capacity * queue.item_size;
-    RT_EACH (const struct rt_record, record, copy.records)
+    RT_EACH (const struct rt_record, record, copy.records) {
         done = done && record->sig.kind;
+        add_to_running(&copier->image->running, record);
+    }
+    keep_last_record(copier, lane, number);
     copier->out_of_memory |= done && !RT_PUSH(copier->copy->lanes, copy);
     if (done && !copier->out_of_memory)
         return true;
@@ -243,7 +279,8 @@ static bool fetch_ring(struct copier *copier, const struct rt_ring *header)
         header->request_capacity > MAX_REQUESTS ||
         !fits(copier, header->requests_offset, requests_size))
         return false;
-    size_t requests_offset = sizeof *header + lanes * sizeof(struct rt_lane);
+    copier->last_records_offset = sizeof *header + lanes * sizeof(struct rt_lane);
+    size_t requests_offset = copier->last_records_offset + lanes * sizeof(struct rt_record);
     struct rt_ring *image =
         aligned_alloc(_Alignof(struct rt_ring), requests_offset + requests_size);
     copier->image = image;
@@ -266,6 +303,22 @@ static bool fetch_ring(struct copier *copier, const struct rt_ring *header)
     return !copier->out_of_memory;
 }
 
+/* Carries the process's clock on from its last pair. */
+static uint64_t ticks_now(const struct rt_ring_copy *copy)
+{
+    struct rt_clock_pair first = copy->first_pair;
+    struct rt_clock_pair last = copy->last_pair;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    uint64_t now_ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    if (last.monotonic_ns <= first.monotonic_ns || last.ticks <= first.ticks ||
+        now_ns <= last.monotonic_ns)
+        return last.ticks;
+    double ahead = (double)(now_ns - last.monotonic_ns) * (double)(last.ticks - first.ticks) /
+                   (double)(last.monotonic_ns - first.monotonic_ns);
+    return ahead < 0x1p62 ? last.ticks + (uint64_t)ahead : last.ticks;
+}
+
 struct rt_ring_copy *rt_ring_copy_open(const char *path, int fd, const struct rt_ring *header)
 {
     struct rt_ring_copy *copy = calloc(1, sizeof *copy);
@@ -275,8 +328,7 @@ struct rt_ring_copy *rt_ring_copy_open(const char *path, int fd, const struct rt
     }
     memcpy(copy->stem, header->stem, sizeof copy->stem);
     copy->process = header->process;
-    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
-    copy->locked = fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    copy->locked = rt_ring_is_locked(fd);
 
     /* The header is read again: a process that has died since then may have gone further. */
     struct stat status;
@@ -285,6 +337,8 @@ struct rt_ring_copy *rt_ring_copy_open(const char *path, int fd, const struct rt
     if (fstat(fd, &status) == 0)
         copier.size = copier.unclaimed = (uint64_t)status.st_size;
     copy->damaged = !read_header(fd, &now) || !fetch_ring(&copier, &now);
+    if (copy->locked && !copy->damaged)
+        copy->copied_ticks = ticks_now(copy);
     free(copier.image);
     if (!copier.out_of_memory)
         return copy;

@@ -11,6 +11,9 @@ typedef bool rt_ring_visitor(const char *path, int fd, const struct rt_ring *hea
 bool rt_rings_visit(const char *folder, rt_ring_visitor *visit, void *argument,
                     struct ringtrace_error *error);
 
+/* True while the ring's process lives. */
+bool rt_ring_is_locked(int fd);
+
 struct rt_lane_copy {
     uint64_t first; /* The position of the first record. */
     struct rt_buffer records;
@@ -26,6 +29,7 @@ struct rt_ring_copy {
     bool damaged; /* Then nothing below is set. */
     struct rt_clock_pair first_pair;
     struct rt_clock_pair last_pair;
+    uint64_t copied_ticks;   /* When it was copied, if it is locked; else 0. */
     struct rt_buffer status; /* Section 0 of a STATUS block, without a heartbeat. */
     struct rt_buffer lanes;  /* struct rt_lane_copy */
     uint64_t definitions_first;

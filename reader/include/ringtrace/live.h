@@ -1,0 +1,92 @@
+/* Where each process stands, or stood when it was last heard of, and this user's rings on this
+ * node. The conventions are those of <ringtrace/reader.h>. */
+#ifndef RINGTRACE_LIVE_H
+#define RINGTRACE_LIVE_H
+
+#include <ringtrace/reader.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* Something begun and not ended: a call, a run of unsuccessful polls, or a request. */
+struct ringtrace_activity {
+    /* A call's kind is what it will be if it succeeds, or RINGTRACE_CALL. Polls have the
+     * communicator, peer and tag of the first. A request is the event that began it. */
+    struct ringtrace_subject subject;
+    int64_t start_ns; /* Both are RINGTRACE_UNKNOWN at the level `counts`. */
+    int64_t last_ns;  /* When the latest poll returned; else start_ns. */
+    uint64_t bytes;   /* Of a request. */
+    uint64_t value;   /* A collective's number on its communicator, or how many polls; else 0. */
+    /* For a request, the thread that last waited for it or tested it, or RINGTRACE_NONE. */
+    int32_t thread;
+};
+
+struct ringtrace_thread {
+    uint32_t index; /* As in struct ringtrace_event. */
+    int32_t tid;
+    bool ended;
+    bool shared;   /* Stands for all threads that found no lane; their calls are not known. */
+    bool moved_on; /* The trace holds later events of it, so all of this is out of date. */
+    const struct ringtrace_activity *call;      /* The MPI call that it is in, or NULL. */
+    const struct ringtrace_activity *last_call; /* Else its latest one; NULL if it made none. */
+    /* What it has polled for in vain, with no other event in between. */
+    const struct ringtrace_activity *const *polls;
+    uint32_t poll_count;
+    /* When it began those polls, entered its call or recorded its last event. May be unknown. */
+    int64_t since_ns;
+    uint64_t events; /* Recorded so far, by it and by earlier threads of its index. */
+    uint64_t dropped;
+    uint64_t stalls; /* How often, and how long, it waited for room in the ring. */
+    int64_t stall_ns;
+};
+
+struct ringtrace_present {
+    const struct ringtrace_process *process;
+    const char *ring_path; /* NULL unless its ring is on this node. */
+    bool known;            /* False if it left no state; then nothing below is set. */
+    bool paused;
+    int32_t region;       /* The open MPI_Pcontrol region. */
+    int64_t at_ns;        /* The moment that all this describes. */
+    int64_t heartbeat_ns; /* Its last sign of life; a stopped process gives none. */
+    /* Sums so far, for watching: read from a moving process, they may be off by one block. */
+    uint64_t calls;
+    int64_t mpi_ns; /* In calls that have returned. RINGTRACE_UNKNOWN at the level `counts`. */
+    uint64_t p2p_messages;
+    uint64_t p2p_bytes;
+    const struct ringtrace_thread *const *threads; /* The tracer's samplers included. */
+    uint32_t thread_count;
+    const struct ringtrace_activity *const *requests; /* Pending, oldest first. */
+    uint32_t request_count;
+};
+
+/* The state of one of the run's processes when the run was opened: from its ring, or else from
+ * what it last wrote to the trace folder. The run must outlive it. */
+enum ringtrace_status ringtrace_present_open(const struct ringtrace_run *run,
+                                             const struct ringtrace_process *process,
+                                             struct ringtrace_present **present,
+                                             struct ringtrace_error *error);
+void ringtrace_present_close(struct ringtrace_present *present);
+
+struct ringtrace_ring {
+    const char *path;
+    const char *run;
+    const char *folder; /* The trace folder, which may be gone. Absolute. */
+    int32_t pid;
+    bool alive;
+};
+
+/* Calls `visit` for each of this user's rings in `ring_dir`, in no order. NULL stands for where a
+ * process started now would keep its ring. The structure lasts until `visit` returns. */
+enum ringtrace_status ringtrace_rings_list(const char *ring_dir,
+                                           bool (*visit)(const struct ringtrace_ring *ring,
+                                                         void *argument),
+                                           void *argument, struct ringtrace_error *error);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif

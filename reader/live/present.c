@@ -1,0 +1,196 @@
+/* A process's newest status, in the reader's public terms. */
+#include "reader/query/decoding.h"
+
+#include <ringtrace/live.h>
+#include <stdlib.h>
+
+struct present {
+    struct ringtrace_present view; /* First, so that a pointer to it leads back here. */
+    const struct ringtrace_run *run;
+    const struct rt_process *process;
+    struct ringtrace_thread *threads;
+    const struct ringtrace_thread **thread_pointers;
+    /* Thread by thread its call and its polls, and then the requests. */
+    struct ringtrace_activity *activities;
+    const struct ringtrace_activity **activity_pointers;
+    size_t activity_count;
+};
+
+static int64_t time_of(const struct present *present, uint64_t ticks)
+{
+    return ticks ? rt_clock_time(&present->process->clock, ticks) : RINGTRACE_UNKNOWN;
+}
+
+static struct ringtrace_activity *add_activity(struct present *present,
+                                               const struct rt_record *record, int32_t thread)
+{
+    static const struct rt_selection everything;
+    struct ringtrace_activity *activity = &present->activities[present->activity_count];
+    present->activity_pointers[present->activity_count++] = activity;
+    *activity = (struct ringtrace_activity){
+        .subject = rt_row_make(present->run, &everything, present->process, &record->sig).subject,
+        .start_ns = time_of(present, record->start_ticks),
+        .last_ns = time_of(present, record->start_ticks),
+        .bytes = record->sig.bytes,
+        .value = record->sig.flags & RT_HAS_VALUE ? record->value : 0,
+        .thread = thread,
+    };
+    return activity;
+}
+
+static void add_polls(struct present *present, struct ringtrace_thread *thread,
+                      const struct rt_fold *folds, uint64_t *mpi_ticks)
+{
+    thread->polls = present->activity_pointers + present->activity_count;
+    for (const struct rt_fold *fold = folds; fold < folds + thread->poll_count; fold++) {
+        struct ringtrace_activity *polls =
+            add_activity(present, &fold->first, (int32_t)thread->index);
+        polls->last_ns = time_of(present, fold->last_end_ticks);
+        polls->value = fold->count;
+        present->view.calls += fold->count;
+        present->view.at_ns = RT_MAX(present->view.at_ns, polls->last_ns);
+        *mpi_ticks += fold->ticks;
+    }
+}
+
+static void add_thread(struct present *present, const struct rt_lane_status *lane,
+                       const struct rt_fold *folds, uint64_t *mpi_ticks)
+{
+    uint32_t index = present->view.thread_count++;
+    struct ringtrace_thread *thread = &present->threads[index];
+    present->thread_pointers[index] = thread;
+    const struct rt_record *current = &lane->current;
+    *thread = (struct ringtrace_thread){
+        .index = index,
+        .tid = lane->tid,
+        .ended = lane->use == RT_LANE_FREE,
+        .shared = lane->use == RT_LANE_SHARED,
+        .poll_count = lane->fold_count,
+        .since_ns = time_of(present, RT_MAX(current->start_ticks, current->end_ticks)),
+        .events = lane->head,
+        .dropped = lane->dropped,
+        .stalls = lane->stalls,
+        .stall_ns = rt_clock_duration(&present->process->clock, lane->stall_ticks),
+    };
+    present->view.at_ns = RT_MAX(present->view.at_ns, thread->since_ns);
+    if (current->sig.kind)
+        thread->call = add_activity(present, current, (int32_t)index);
+    else if (current->sig.call)
+        thread->last_call = add_activity(present, current, (int32_t)index);
+
+    add_polls(present, thread, folds, mpi_ticks);
+    bool polling = !thread->call || ringtrace_call_traits(current->sig.call) & RINGTRACE_CALL_POLLS;
+    if (thread->poll_count && polling)
+        thread->since_ns = thread->polls[0]->start_ns;
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    const struct ringtrace_activity *a = *(const struct ringtrace_activity *const *)left;
+    const struct ringtrace_activity *b = *(const struct ringtrace_activity *const *)right;
+    return a->start_ns != b->start_ns ? RT_COMPARE(a->start_ns, b->start_ns) : RT_COMPARE(a, b);
+}
+
+static void add_requests(struct present *present, const struct rt_status_view *view)
+{
+    const struct ringtrace_activity **first = present->activity_pointers + present->activity_count;
+    uint32_t count = view->status->request_count;
+    for (const struct rt_record *slot = view->requests; slot < view->requests + count; slot++) {
+        bool awaited = slot->end_ticks && slot->end_ticks <= view->status->lane_count;
+        add_activity(present, slot, awaited ? (int32_t)slot->end_ticks - 1 : RINGTRACE_NONE);
+    }
+    qsort((void *)first, count, sizeof *first, compare_starts);
+    present->view.requests = first;
+    present->view.request_count = count;
+}
+
+/* A state file is up to a flush interval older than the events beside it. */
+static void mark_moved_on(struct present *present)
+{
+    RT_EACH (const struct rt_block, block, present->process->blocks[RT_BLOCK_EVENTS]) {
+        if (block->lane >= present->view.thread_count)
+            continue;
+        struct ringtrace_thread *thread = &present->threads[block->lane];
+        thread->moved_on |= block->first + block->count > thread->events + thread->poll_count;
+    }
+}
+
+/* False without memory. */
+static bool fill(struct present *present, const struct rt_block_header *header,
+                 const struct rt_status_view *view)
+{
+    const struct rt_status *status = view->status;
+    size_t activities = (size_t)status->lane_count + status->fold_count + status->request_count;
+    present->threads = calloc(status->lane_count + 1, sizeof *present->threads);
+    present->thread_pointers = calloc(status->lane_count + 1, sizeof(void *));
+    present->activities = calloc(activities + 1, sizeof *present->activities);
+    present->activity_pointers = calloc(activities + 1, sizeof(void *));
+    if (!present->threads || !present->thread_pointers || !present->activities ||
+        !present->activity_pointers)
+        return false;
+
+    const struct rt_process *process = present->process;
+    struct ringtrace_present *out = &present->view;
+    out->known = true;
+    out->paused = status->paused && !status->ended;
+    out->region = status->region;
+    out->heartbeat_ns = rt_clock_time(&process->clock, header->pair.ticks);
+    out->at_ns = RT_MAX(out->heartbeat_ns, time_of(present, header->max_ticks));
+    out->calls = status->running.calls;
+    out->p2p_messages = status->running.p2p_messages;
+    out->p2p_bytes = status->running.p2p_bytes;
+    out->threads = present->thread_pointers;
+
+    uint64_t mpi_ticks = status->running.mpi_ticks;
+    const struct rt_fold *folds = view->folds;
+    for (uint32_t lane = 0; lane < status->lane_count; folds += view->lanes[lane++].fold_count)
+        add_thread(present, &view->lanes[lane], folds, &mpi_ticks);
+    out->mpi_ns = process->level == RINGTRACE_LEVEL_COUNTS
+                      ? RINGTRACE_UNKNOWN
+                      : rt_clock_duration(&process->clock, mpi_ticks);
+    add_requests(present, view);
+    mark_moved_on(present);
+    return true;
+}
+
+enum ringtrace_status ringtrace_present_open(const struct ringtrace_run *run,
+                                             const struct ringtrace_process *process,
+                                             struct ringtrace_present **present,
+                                             struct ringtrace_error *error)
+{
+    *present = NULL;
+    struct present *opened = calloc(1, sizeof *opened);
+    if (!opened) {
+        rt_fail_memory(error);
+        return error->status;
+    }
+    opened->run = run;
+    opened->process = rt_process_of(process);
+    opened->view.process = process;
+    opened->view.ring_path = opened->process->ring_path;
+
+    struct rt_loader loader;
+    struct rt_status_view view;
+    rt_loader_open(&loader, run);
+    bool done = rt_loader_load_status(&loader, opened->process, &view, error) &&
+                (!view.status || fill(opened, &loader.header, &view) || rt_fail_memory(error));
+    rt_loader_close(&loader);
+    if (!done) {
+        ringtrace_present_close(&opened->view);
+        return error->status;
+    }
+    *present = &opened->view;
+    return RINGTRACE_OK;
+}
+
+void ringtrace_present_close(struct ringtrace_present *present)
+{
+    struct present *whole = (struct present *)present;
+    if (!whole)
+        return;
+    free(whole->threads);
+    free((void *)whole->thread_pointers);
+    free(whole->activities);
+    free((void *)whole->activity_pointers);
+    free(whole);
+}
