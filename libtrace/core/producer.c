@@ -5,6 +5,7 @@
 #include "state.h"
 #include "tally.h"
 
+#include <ringtrace/program_events.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -122,7 +123,10 @@ static uint64_t append(struct rt_producer *producer, const struct rt_record *rec
 
 uint64_t rt_producer_append_slowly(struct rt_producer *producer, const struct rt_record *record)
 {
-    if (!rt_state.recording || rt_producer_paused(producer))
+    /* Regions go on through a pause, or their entries and ends would not pair up. */
+    bool boundary =
+        record->sig.kind == RINGTRACE_REGION_ENTER || record->sig.kind == RINGTRACE_REGION_VISIT;
+    if (!rt_state.recording || (rt_producer_paused(producer) && !boundary))
         return 0;
     if (!producer->shared)
         return append(producer, record);

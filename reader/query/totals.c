@@ -3,6 +3,7 @@
 #include "reader/store/spans.h"
 #include "reader/support/workers.h"
 
+#include <ringtrace/program_events.h>
 #include <stdlib.h>
 
 struct reading {
@@ -17,11 +18,13 @@ static bool emit_totals(const struct reading *reading, unsigned worker,
                         const struct rt_process *process, struct ringtrace_error *error)
 {
     const struct rt_clock_map *clock = &process->clock;
-    bool timed = reading->run->info.level != RINGTRACE_LEVEL_COUNTS;
     RT_EACH (const struct rt_total, stored, reading->decodings[worker].totals) {
         struct rt_row row = rt_row_make(reading->run, &reading->selection, process, &stored->sig);
         if (!stored->count || !row.selected)
             continue;
+        bool timed = reading->run->info.level != RINGTRACE_LEVEL_COUNTS ||
+                     stored->sig.kind == RINGTRACE_REGION_ENTER ||
+                     stored->sig.kind == RINGTRACE_REGION_VISIT;
         const struct ringtrace_total total = {
             .subject = &row.subject,
             .count = stored->count,

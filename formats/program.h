@@ -1,0 +1,41 @@
+/* What a program records about itself, beside the events of <ringtrace/program_events.h>.
+ * docs/format-regions.md is the specification. */
+#ifndef RT_FORMATS_PROGRAM_H
+#define RT_FORMATS_PROGRAM_H
+
+#include <ringtrace/program_events.h>
+#include <stdint.h>
+
+/* Set once MPI_Pcontrol has opened a region. Until then region 0 has no events. */
+#define RT_KEY_NUMBERED_REGIONS "regions.numbered"
+
+/* Where in the program something happened. It has no padding. */
+struct rt_place {
+    int32_t region;
+    uint16_t scope;
+    uint16_t phase;
+};
+
+/* RT_SNAPSHOT_TIMERS is an array of these. A timer's values are nanoseconds. */
+struct rt_meter_total {
+    uint32_t kind; /* RINGTRACE_TIMER_READ or RINGTRACE_COUNTER_ADD. */
+    uint32_t item;
+    struct rt_place place;
+    uint64_t count;
+    double sum;
+    double squares; /* Of the deviations from the mean. */
+    double min;
+    double max;
+};
+
+_Static_assert(sizeof(struct rt_meter_total) == 56, "no padding");
+
+/* A definition whose id counts the process's notes: this, the site, a NUL and the text. */
+#define RT_DEFINE_NOTE 15
+
+struct rt_note_definition {
+    uint64_t ticks;
+    struct rt_place place;
+};
+
+#endif

@@ -1,0 +1,147 @@
+/* The named regions of a thread. */
+#include "api/core/names.h"
+#include "api/core/visits.h"
+#include "core/guest.h"
+#include "core/regions.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_DEPTH 64
+
+struct stack {
+    unsigned depth;
+    uint64_t untracked; /* Open regions inside the last frame that could not be given one. */
+    struct frame {
+        const struct rt_name *name; /* Its owner is the name of the frame before. */
+        struct rt_record visit;
+    } frames[MAX_DEPTH];
+};
+
+static struct rt_names scopes;
+static __thread struct stack *this_stack __attribute__((tls_model("initial-exec")));
+static pthread_key_t stack_key;
+static bool have_key;
+
+/* --region gives these another meaning. */
+static bool is_reserved(const char *text)
+{
+    return !text[strspn(text, "0123456789")] || strcmp(text, "all") == 0;
+}
+
+static bool spell_path(const struct rt_name *name, struct rt_buffer *path)
+{
+    const struct rt_name *line[MAX_DEPTH];
+    size_t depth = 0;
+    for (; name; name = name->owner)
+        line[depth++] = name;
+    bool done = true;
+    for (size_t i = depth; done && i-- > 0;)
+        done = (i + 1 < depth || !is_reserved(line[i]->text) || rt_buffer_append(path, "_", 1)) &&
+               rt_buffer_append(path, line[i]->text, line[i]->length) &&
+               rt_buffer_append(path, i ? "/" : "", 1);
+    return done;
+}
+
+static void define_scope(const struct rt_name *name)
+{
+    static atomic_bool said;
+    if (!name->owner && is_reserved(name->text))
+        rt_caveat(&said, RT_KEY_CAVEAT "region-reserved",
+                  "the region \"%s\" is called \"_%s\": \"all\", numbers and the empty name are "
+                  "reserved",
+                  name->text, name->text);
+    struct rt_buffer path = {0};
+    if (spell_path(name, &path))
+        rt_define_name(RINGTRACE_NAME_SCOPE, name->number, (const char *)path.data);
+    free(path.data);
+}
+
+static void leave(struct stack *stack, struct rt_producer *producer, bool by_program)
+{
+    rt_visit_end(producer, stack->frames[--stack->depth].visit, rt_clock_ticks(), by_program);
+    producer->scope = stack->depth ? stack->frames[stack->depth - 1].visit.sig.scope : 0;
+    rt_recorder_announce(RT_REGION_CHANGED);
+}
+
+static void end_thread(void *argument)
+{
+    struct stack *stack = argument;
+    struct rt_producer *producer = stack->depth ? rt_producer_get() : NULL;
+    while (producer && stack->depth)
+        leave(stack, producer, false);
+    this_stack = NULL;
+    free(stack);
+}
+
+static void make_key(void)
+{
+    have_key = pthread_key_create(&stack_key, end_thread) == 0;
+}
+
+static struct stack *get_stack(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!this_stack) {
+        RT_KEEP_ERRNO;
+        pthread_once(&once, make_key);
+        this_stack = calloc(1, sizeof *this_stack);
+        if (have_key)
+            pthread_setspecific(stack_key, this_stack);
+    }
+    return this_stack;
+}
+
+void rt_region_begin(const char *text)
+{
+    static atomic_bool said;
+    struct rt_producer *producer = rt_producer_get();
+    struct stack *stack = producer ? get_stack() : NULL;
+    if (!stack)
+        return;
+    text = text ? text : "";
+    struct rt_name_key key = {stack->depth ? stack->frames[stack->depth - 1].name : NULL, 0, text,
+                              strlen(text)};
+    const struct rt_name *name = stack->untracked || stack->depth == MAX_DEPTH
+                                     ? NULL
+                                     : rt_names_get(&scopes, key, define_scope);
+    if (!name) {
+        stack->untracked++;
+        rt_caveat(&said, RT_KEY_CAVEAT "region-limit",
+                  "regions nested more than %d deep, or past the first %d, count only as part of "
+                  "the region around them",
+                  MAX_DEPTH, RT_NAMES_MAX);
+        return;
+    }
+    producer->scope = (uint16_t)name->number;
+    struct rt_signature sig = {.peer = producer->lane_number};
+    rt_producer_locate(producer, &sig);
+    stack->frames[stack->depth++] =
+        (struct frame){name, rt_visit_begin(producer, sig, rt_clock_ticks())};
+    rt_recorder_announce(RT_REGION_CHANGED);
+}
+
+void rt_region_end(const char *text)
+{
+    static atomic_bool said;
+    struct rt_producer *producer = rt_producer_get();
+    struct stack *stack = producer ? get_stack() : NULL;
+    if (!stack)
+        return;
+    if (stack->untracked) {
+        stack->untracked--;
+        return;
+    }
+    unsigned depth = stack->depth;
+    while (depth && text && strcmp(stack->frames[depth - 1].name->text, text) != 0)
+        depth--;
+    if (!depth) {
+        rt_caveat(&said, RT_KEY_CAVEAT "region-unbalanced",
+                  "unbalanced regions: the end of \"%s\" was ignored, as its thread had no such "
+                  "region open",
+                  text ? text : "(innermost)");
+        return;
+    }
+    while (stack->depth >= depth)
+        leave(stack, producer, stack->depth == depth);
+}

@@ -1,0 +1,70 @@
+#include "reader/regions/pass.h"
+
+bool rt_pass_open(struct rt_pass *pass, const struct ringtrace_run *run,
+                  const struct ringtrace_filter *filter, struct ringtrace_error *error)
+{
+    *pass = (struct rt_pass){.run = run, .error = error};
+    rt_decoding_open(&pass->decoding, run);
+    if (!rt_selection_open(run, filter, &pass->selection, error))
+        return false;
+    if (!pass->selection.windowed)
+        return true;
+    if (!rt_events_require(run, "a time window", error))
+        return false;
+    RT_EACH (const struct rt_process *, process, pass->selection.processes)
+        if ((*process)->tallied_events)
+            return RT_FAIL(error, RINGTRACE_ERROR_NOT_KEPT,
+                           "rank %d kept some events as totals only, so no time window can be cut "
+                           "from it; leave out the window, or that rank",
+                           (*process)->view.rank);
+    return true;
+}
+
+enum ringtrace_status rt_pass_close(struct rt_pass *pass, bool done)
+{
+    rt_decoding_close(&pass->decoding);
+    rt_selection_close(&pass->selection);
+    return done ? RINGTRACE_OK : pass->error->status;
+}
+
+bool rt_pass_goes_on(const struct rt_pass *pass, bool go_on)
+{
+    return go_on || RT_FAIL(pass->error, RINGTRACE_ERROR_STOPPED, "the caller stopped the reading");
+}
+
+static bool has_kind(const struct rt_decoding *decoding, unsigned first, unsigned last)
+{
+    RT_EACH (const struct rt_total, total, decoding->totals)
+        if (total->sig.kind >= first && total->sig.kind <= last)
+            return true;
+    return false;
+}
+
+bool rt_pass_events(struct rt_pass *pass, const struct rt_process *process, unsigned first,
+                    unsigned last,
+                    bool (*visit)(const struct ringtrace_event *event, void *argument),
+                    void *argument)
+{
+    struct rt_decoding *decoding = &pass->decoding;
+    RT_EACH (const struct rt_block, block, process->blocks[RT_BLOCK_EVENTS]) {
+        if (!rt_decoding_load(decoding, process, block, false, pass->error))
+            return false;
+        if (!has_kind(decoding, first, last))
+            continue;
+        if (!rt_decoding_load_rows(decoding, &pass->selection, process, block, pass->error))
+            return false;
+        for (uint32_t i = block->skip; i < block->count; i++) {
+            const struct rt_decoded *stored = &RT_ITEMS(decoding->events, struct rt_decoded)[i];
+            const struct rt_row *row = &RT_ITEMS(decoding->rows, struct rt_row)[stored->row];
+            if (!row->selected || row->subject.kind < first || row->subject.kind > last)
+                continue;
+            struct ringtrace_event event = {.id = rt_event_id(block->lane, block->first + i),
+                                            .thread = block->lane};
+            rt_event_fill(&event, row, rt_clock_time(&process->clock, stored->start_ticks),
+                          rt_clock_time(&process->clock, stored->end_ticks), stored->value);
+            if (!visit(&event, argument))
+                return false;
+        }
+    }
+    return true;
+}

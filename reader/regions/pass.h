@@ -1,0 +1,33 @@
+/* A walk over the selected processes, for the few events and definitions that a program makes
+ * about itself. */
+#ifndef RT_REGIONS_PASS_H
+#define RT_REGIONS_PASS_H
+
+#include "formats/program.h"
+#include "reader/query/decoding.h"
+
+#include <ringtrace/regions.h>
+
+struct rt_pass {
+    const struct ringtrace_run *run;
+    struct rt_selection selection;
+    struct rt_decoding decoding;
+    struct ringtrace_error *error;
+};
+
+/* Close it after failure too. */
+bool rt_pass_open(struct rt_pass *pass, const struct ringtrace_run *run,
+                  const struct ringtrace_filter *filter, struct ringtrace_error *error);
+enum ringtrace_status rt_pass_close(struct rt_pass *pass, bool done);
+
+/* Fails, as RINGTRACE_ERROR_STOPPED, unless `go_on`. */
+bool rt_pass_goes_on(const struct rt_pass *pass, bool go_on);
+
+/* Visits a process's selected events of the kinds `first` to `last`, whatever the window, and
+ * decodes only the blocks that have some. `visit` fills the error when it returns false. */
+bool rt_pass_events(struct rt_pass *pass, const struct rt_process *process, unsigned first,
+                    unsigned last,
+                    bool (*visit)(const struct ringtrace_event *event, void *argument),
+                    void *argument);
+
+#endif
