@@ -9,7 +9,7 @@ from harness import BUILD, SOURCE, Case, require
 class Exports(Case):
     def test_exports_match_the_headers(self):
         headers = "".join(path.read_text() for path in SOURCE.glob("reader/include/ringtrace/*.h"))
-        declared = set(re.findall(r"^(?!static)\w.*?\b(ringtrace_\w+)\(", headers, re.MULTILINE))
+        declared = set(re.findall(r"^(?!static)(?=\w).*?\b(ringtrace_\w+)\(", headers, re.M))
         table = self.sh("nm", "-D", "--defined-only", BUILD / "lib" / "libringtrace-reader.so")
         exported = set(re.findall(r" [^A\s] (\w+)", table.stdout))
         self.assertIn("ringtrace_run_open", exported)
