@@ -8,7 +8,6 @@
 
 #define SLOT_BITS 14
 #define SLOTS (1U << SLOT_BITS)
-#define SIGNATURE_WORDS (sizeof(struct rt_signature) / sizeof(uint64_t))
 /* Room for the worst case, of which only the used pages are ever touched. */
 #define COLUMN_SIZE (RT_BLOCK_MAX_EVENTS * RT_VARINT_MAX + 64)
 
@@ -25,6 +24,7 @@ struct rt_encoder {
     uint8_t *ends[RT_COLUMNS];
     struct rt_buffer section;
     uint16_t slots[SLOTS]; /* 1 + a row, or 0. */
+    uint16_t followers[RT_BLOCK_MAX_SIGNATURES];
     uint64_t kind_values[256];
     uint64_t row_values[RT_BLOCK_MAX_SIGNATURES];
     struct rt_total totals[RT_BLOCK_MAX_SIGNATURES];
@@ -63,25 +63,26 @@ static inline uint64_t word_at(const void *words, size_t index)
     return word;
 }
 
-/* The row of a signature whose first word is replaced by `first`; -1 if it is new and the
- * dictionary is full. */
-static inline int find_row(struct rt_encoder *encoder, const struct rt_signature *sig,
-                           uint64_t first)
+/* Here and below, `first` takes the place of the signature's first word. */
+static inline bool is_signature(const struct rt_signature *held, const struct rt_signature *sig,
+                                uint64_t first)
 {
-    uint64_t words[SIGNATURE_WORDS] = {first, word_at(sig, 1), word_at(sig, 2), word_at(sig, 3),
-                                       word_at(sig, 4)};
-    uint64_t hash = (words[0] + (words[1] << 13)) * UINT64_C(0x9e3779b97f4a7c15) +
-                    (words[2] + words[4]) * UINT64_C(0xd1b54a32d192ed03) +
-                    words[3] * UINT64_C(0xaef17502108ef2d9);
+    return !((word_at(held, 0) ^ first) | (word_at(held, 1) ^ word_at(sig, 1)) |
+             (word_at(held, 2) ^ word_at(sig, 2)) | (word_at(held, 3) ^ word_at(sig, 3)) |
+             (word_at(held, 4) ^ word_at(sig, 4)));
+}
+
+/* The signature's row; -1 if it is new and the dictionary is full. */
+__attribute__((noinline)) static int search_row(struct rt_encoder *encoder,
+                                                const struct rt_signature *sig, uint64_t first)
+{
+    uint64_t hash = (first + (word_at(sig, 1) << 13)) * UINT64_C(0x9e3779b97f4a7c15) +
+                    (word_at(sig, 2) + word_at(sig, 4)) * UINT64_C(0xd1b54a32d192ed03) +
+                    word_at(sig, 3) * UINT64_C(0xaef17502108ef2d9);
     unsigned slot = (unsigned)(hash >> (64 - SLOT_BITS));
-    for (; encoder->slots[slot]; slot = (slot + 1) % SLOTS) {
-        int row = encoder->slots[slot] - 1;
-        const struct rt_signature *held = &encoder->totals[row].sig;
-        if (!((word_at(held, 0) ^ words[0]) | (word_at(held, 1) ^ words[1]) |
-              (word_at(held, 2) ^ words[2]) | (word_at(held, 3) ^ words[3]) |
-              (word_at(held, 4) ^ words[4])))
-            return row;
-    }
+    for (; encoder->slots[slot]; slot = (slot + 1) % SLOTS)
+        if (is_signature(&encoder->totals[encoder->slots[slot] - 1].sig, sig, first))
+            return encoder->slots[slot] - 1;
     if (encoder->rows == RT_BLOCK_MAX_SIGNATURES)
         return -1;
     uint32_t row = encoder->rows++;
@@ -91,8 +92,23 @@ static inline int find_row(struct rt_encoder *encoder, const struct rt_signature
     total->count = total->ticks = total->max_ticks = 0;
     total->min_ticks = UINT64_MAX;
     encoder->row_values[row] = encoder->kind_values[sig->kind];
+    encoder->followers[row] = (uint16_t)row;
     encoder->slots[slot] = (uint16_t)encoder->rows;
     return (int)row;
+}
+
+/* Programs loop, so the row that followed the `previous` one last time is tried first. */
+static inline int find_row(struct rt_encoder *encoder, int previous, const struct rt_signature *sig,
+                           uint64_t first)
+{
+    if (previous < 0)
+        return search_row(encoder, sig, first);
+    int row = encoder->followers[previous];
+    if (__builtin_expect(!is_signature(&encoder->totals[row].sig, sig, first), 0)) {
+        row = search_row(encoder, sig, first);
+        encoder->followers[previous] = (uint16_t)(row < 0 ? 0 : row);
+    }
+    return row;
 }
 
 static inline void add_to_total(struct rt_total *total, const struct rt_record *record,
@@ -128,9 +144,10 @@ static inline void put_time(uint8_t **ends, uint64_t time)
 
 static size_t add_totals(struct rt_encoder *encoder, const struct rt_record *records, size_t count)
 {
+    int row = -1;
     for (size_t i = 0; i < count; i++) {
         const struct rt_record *record = &records[i];
-        int row = find_row(encoder, &record->sig, word_at(record, 0));
+        row = find_row(encoder, row, &record->sig, word_at(record, 0));
         if (row < 0)
             return i;
         uint64_t end = record->end_ticks;
@@ -156,6 +173,7 @@ static size_t add_events(struct rt_encoder *encoder, const struct rt_record *rec
     uint8_t *ends[RT_COLUMNS];
     memcpy(ends, encoder->ends, sizeof ends);
 
+    int row = -1;
     size_t i;
     for (i = 0; i < count; i++) {
         const struct rt_record *record = &records[i];
@@ -165,7 +183,7 @@ static size_t add_events(struct rt_encoder *encoder, const struct rt_record *rec
         uint64_t first = word_at(record, 0) & ~((uint64_t)RT_SAME_TIME << 8);
         bool same_time =
             record->sig.flags & RINGTRACE_PART && start == last_start && end == last_end;
-        int row = find_row(encoder, &record->sig, first | (same_time ? RT_SAME_TIME << 8 : 0));
+        row = find_row(encoder, row, &record->sig, first | (same_time ? RT_SAME_TIME << 8 : 0));
         if (row < 0)
             break;
         rows_low[i] = (uint8_t)row;

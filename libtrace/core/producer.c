@@ -59,9 +59,28 @@ static bool find_room(struct rt_producer *producer)
     return has_room(producer);
 }
 
+/* Where only totals are kept no file is involved, and the records are in this core's cache: it is
+ * cheaper to sum them here than to wake the drain. A tally that may soon have to be written out is
+ * left to the drain, which needs it to hold still. */
+static void tally_own_lane(const struct rt_producer *producer)
+{
+    if (rt_state.numbers[RT_SET_level] == RT_LEVEL_TRACE ||
+        room(producer) > producer->mask + 1 - rt_lane_watermark(producer->lane) ||
+        pthread_mutex_trylock(&rt_state.lock) != 0)
+        return;
+    RT_KEEP_ERRNO;
+    const struct rt_ring *ring = rt_state.ring;
+    const struct rt_tally_header *tally =
+        rt_ring_at(ring, ring->tally_offset[ring->tally_generation % 2]);
+    if (tally->total_count < ring->tally_capacity / 2)
+        rt_tally_take(producer->lane_number, producer->head);
+    pthread_mutex_unlock(&rt_state.lock);
+}
+
 /* Wakes the drain if it is time, and says where to look again. */
 static void set_limit(struct rt_producer *producer)
 {
+    tally_own_lane(producer);
     uint64_t capacity = producer->mask + 1;
     uint64_t free_slots = room(producer);
     uint64_t watermark = rt_lane_watermark(producer->lane);

@@ -27,6 +27,7 @@ struct rt_frame {
     struct rt_record *covered; /* Keeps the outer call's `current`. */
     uint8_t flags;             /* For the next event. */
     bool returned;
+    bool untimed; /* As in struct rt_entry. */
     enum rt_mode mode;
     MPI_Request *handle;        /* Where MPI puts the request that this call makes, */
     struct rt_request *request; /* and what is kept of it. */
@@ -59,7 +60,8 @@ RT_INLINE void rt_call_prepare(struct rt_frame *call, enum rt_call id, enum rt_i
     call->producer = NULL;
     call->call = id;
     call->inside = inside;
-    call->outer = rt_inside;
+    call->outer = RT_OUTSIDE_MPI;
+    call->untimed = false;
     call->covered = covered;
     call->flags = 0;
     call->returned = false;
@@ -78,9 +80,11 @@ RT_INLINE void rt_call_prepare(struct rt_frame *call, enum rt_call id, enum rt_i
 /* False if the call is not the program's, or nothing is being recorded. */
 RT_INLINE bool rt_call_enter(struct rt_frame *call, struct rt_entry entry)
 {
+    call->untimed = entry.untimed;
+    call->outer = entry.untimed ? RT_OUTSIDE_MPI : rt_inside;
     if (RT_UNLIKELY(call->outer) && !rt_nesting_is_callback(entry))
         return false;
-    call->producer = rt_producer_get();
+    call->producer = entry.untimed ? rt_this_producer : rt_producer_get();
     if (RT_UNLIKELY(!call->producer))
         return false;
     if (RT_UNLIKELY(call->outer)) {
@@ -158,7 +162,9 @@ RT_INLINE void rt_call_begin_as(struct rt_frame *call, enum ringtrace_kind kind)
     rt_producer_locate(call->producer, &where);
     call->shifted_region = (uint64_t)(uint32_t)where.region << 32;
     call->scope_and_phase = where.scope | (uint32_t)where.phase << 16;
-    call->start_ticks = rt_producer_now(call->producer);
+    call->start_ticks = call->untimed ? 0 : rt_producer_now(call->producer);
+    if (call->untimed && call->mode != RT_BLOCKING)
+        return; /* It waits for nobody, and at this level every store counts. */
 
     struct rt_record *current = &call->producer->lane->current;
     struct rt_event event = {.flags = call->number ? RT_HAS_VALUE : 0,
@@ -178,7 +184,7 @@ RT_INLINE void rt_call_begin(struct rt_frame *call)
 /* Stops the clock. True if the call succeeded. */
 RT_INLINE bool rt_call_returned(struct rt_frame *call, int result)
 {
-    call->end_ticks = rt_producer_now(call->producer);
+    call->end_ticks = call->untimed ? 0 : rt_producer_now(call->producer);
     call->returned = true;
     if (RT_UNLIKELY(result != MPI_SUCCESS))
         call->flags |= RINGTRACE_FAILED;
