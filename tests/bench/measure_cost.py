@@ -25,4 +25,4 @@ def measure(bench):
     yield ratio("trace / EZTrace", whole["trace"], whole["eztrace"], at_most=1 / 5)
     yield ratio("Calling thread / two clock reads", thread, clock, at_most=2)
     yield ratio("profile / trace", whole["profile"], whole["trace"], at_most=1)
-    yield ratio("counts / monitoring", whole["counts"], whole["monitoring"])
+    yield ratio("counts / monitoring", whole["counts"], whole["monitoring"], at_most=2)
