@@ -1,0 +1,128 @@
+/* Finds each message's send and receive, and each collective's members.
+ *
+ * Messages match as MPI matches them: per communicator, source, destination and tag, in posting
+ * order. Times play no part, but to order the threads of one process. Memory follows what is in
+ * flight, however far apart the nodes' clocks are. The rules of <ringtrace/reader.h> apply. */
+#ifndef RINGTRACE_MATCHING_H
+#define RINGTRACE_MATCHING_H
+
+#include <ringtrace/reader.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* An MPI call. The members are those of its event and subject. */
+struct ringtrace_call {
+    const struct ringtrace_process *process; /* NULL if the trace has no such call. */
+    int64_t start_ns;
+    int64_t end_ns;
+    uint64_t site;
+    int64_t note; /* What ringtrace_matching's `step` last left for this process, or 0. */
+    int32_t region;
+    uint32_t scope;
+    uint32_t phase;
+    uint16_t thread;
+    uint16_t call;
+};
+
+/* One process's part in a message or collective. A blocking call both posts and completes. */
+struct ringtrace_side {
+    struct ringtrace_call posted;
+    struct ringtrace_call completed; /* No call if the request was freed, or never ended. */
+    uint64_t bytes;                  /* 0 for a receive that was not completed. */
+    bool freed;                      /* By MPI_Request_free, so that its end is unknown. */
+};
+
+enum ringtrace_match {
+    RINGTRACE_MATCHED = 1,
+    /* The order on this communicator, source, destination and tag cannot be told, as when threads
+     * post at once. The sides may belong to different messages, or one may be absent: only the
+     * totals of all such messages can be compared. */
+    RINGTRACE_AMBIGUOUS = 2,
+    /* The counterpart is absent, though the trace would hold it if it had been posted. */
+    RINGTRACE_UNMATCHED = 3,
+    /* The counterpart cannot be told, because events of one of the ranks are missing. */
+    RINGTRACE_IN_GAP = 4
+};
+
+/* Cancelled messages, and those to or from another world, are left out. */
+struct ringtrace_message {
+    enum ringtrace_match match;
+    int32_t source; /* This and the tag are RINGTRACE_ANY for a wildcard that was never resolved. */
+    int32_t destination;
+    int32_t tag;
+    const struct ringtrace_comm *comm; /* NULL if its definition is lost. */
+    const struct ringtrace_side *send; /* One of the two may be NULL, unless it is matched. */
+    const struct ringtrace_side *receive;
+};
+
+struct ringtrace_member {
+    struct ringtrace_side side;
+    const struct ringtrace_membership *comm;
+    int32_t root;  /* Or RINGTRACE_NONE. */
+    uint16_t call; /* For the start of a persistent collective, the call that made it. */
+    uint8_t to;    /* RINGTRACE_TO_ROOT and the like, or 0. */
+};
+
+/* It is matched if every member is there, whether or not they made the same call. */
+struct ringtrace_collective {
+    enum ringtrace_match match;
+    uint32_t size; /* How many members it should have, those of other worlds aside. */
+    const struct ringtrace_comm *comm;
+    uint64_t number; /* On the communicator, from 1. */
+    uint64_t start;  /* Which start of a persistent collective, from 1; else 0. */
+    size_t member_count;
+    const struct ringtrace_member *members;
+};
+
+enum ringtrace_role {
+    RINGTRACE_SENDER = 1,
+    RINGTRACE_RECEIVER = 2,
+    RINGTRACE_MEMBER = 3
+};
+
+/* A call, and the last of the calls that it depended on. */
+struct ringtrace_step {
+    struct ringtrace_call call;
+    int64_t busy_ns; /* As in its event. */
+    bool nested;     /* See RINGTRACE_NESTED. */
+    bool in_doubt;   /* It completed something that is not matched, and may have waited for it. */
+    /* Of the calls that posted the counterparts of what it completed or probed for, the last to
+     * start while this one ran. NULL if none did. */
+    const struct ringtrace_call *awaited;
+    enum ringtrace_role role;                /* Of the process that made `awaited`. */
+    const struct ringtrace_comm *collective; /* Of the one it completed that needs all; or NULL. */
+};
+
+/* Set `size` to sizeof the structure. Any callback may be NULL. They run on the calling thread,
+ * what they are shown lasts until they return, and false stops the matching. */
+struct ringtrace_matching {
+    size_t size;
+    void *argument;
+    /* Each comes once, soon after its last call has been read: in no exact order. */
+    bool (*message)(const struct ringtrace_message *message, void *argument);
+    bool (*collective)(const struct ringtrace_collective *collective, void *argument);
+    /* Sees every MPI call. A thread's step comes before any step that awaits a later call of that
+     * thread. `note` is the process's, and is copied into its later calls. Asking for steps aligns
+     * the clocks (<ringtrace/clocks.h>); otherwise times are as the run has them. */
+    bool (*step)(const struct ringtrace_step *step, int64_t *note, void *argument);
+};
+
+/* Reads the whole run, since a filter would shift the order. Fails with RINGTRACE_ERROR_NOT_KEPT if
+ * the run kept only totals. */
+enum ringtrace_status ringtrace_matches_read(const struct ringtrace_run *run,
+                                             const struct ringtrace_matching *matching,
+                                             struct ringtrace_error *error);
+
+/* From when on some of the process's events may be missing, so that its later messages cannot be
+ * matched; INT64_MAX if none are. Unless `cause` is NULL, it is set to a few words, or to NULL. */
+int64_t ringtrace_process_gap(const struct ringtrace_process *process, const char **cause);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif
