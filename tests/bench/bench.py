@@ -132,11 +132,13 @@ class Bench:
                 results[case].append(measure(case))
         return results
 
-    def loop_cost(self, tool, rounds, *options, threads=1):
+    def loop_cost(self, tool, rounds, *options, threads=1, tries=1):
         """CPU nanoseconds per call, of the whole launch and of the calling thread, and the longer
-        launch. It is the difference between two lengths, which takes start-up out."""
+        launch. It is the difference between two lengths, which takes start-up out. Of several
+        tries at each length, the cheapest counts: a neighbour on the core only ever adds time."""
         fewer = rounds // 30
-        short, long = (self.loop(tool, count, *options) for count in (fewer, rounds))
+        launches = [[self.loop(tool, n, *options) for n in (fewer, rounds)] for _ in range(tries)]
+        short, long = (min(each, key=lambda one: one.cpu_seconds) for each in zip(*launches))
         calls = 3 * (rounds - fewer)
         whole = (long.cpu_seconds - short.cpu_seconds) * 1e9 / (calls * threads)
         thread = (long.report["thread_cpu_ns"] - short.report["thread_cpu_ns"]) / calls

@@ -10,8 +10,10 @@ NAMES = {
 
 
 def measure(bench):
-    rounds = bench.scaled(3_000_000)
-    results = bench.interleave(["bare", *NAMES], lambda tool: bench.loop_cost(tool, rounds))
+    rounds = bench.scaled(1_500_000)
+    results = bench.interleave(
+        ["bare", *NAMES], lambda tool: bench.loop_cost(tool, rounds, tries=4)
+    )
     bare_whole, bare_thread, bare_launches = zip(*results["bare"])
     whole = {tool: added([r[0] for r in results[tool]], bare_whole) for tool in NAMES}
     thread = added([r[1] for r in results["trace"]], bare_thread)
