@@ -141,6 +141,7 @@ const struct rt_command rt_command_run = {
              "counts: totals alone",
              0},
             {"max-size", "SIZE", "Keep only totals once the run takes this much, such as 2G", 0},
+            {"internal", NULL, "On Open MPI, also count what collectives really send", 0},
             {"set", "KEY=VALUE", "Any setting that `ringtrace config` lists; can be repeated", 0},
             {0},
         },

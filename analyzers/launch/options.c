@@ -62,7 +62,7 @@ static bool export_option(const struct rt_given_option *given)
 {
     const char *name = given->option->name;
     if (strcmp(name, "set") != 0)
-        return export_setting(name, strlen(name), given->value);
+        return export_setting(name, strlen(name), given->option->value ? given->value : "on");
     const char *equals = strchr(given->value, '=');
     if (!equals) {
         rt_error("--set takes KEY=VALUE, such as flush_interval=5s, not '%s'", given->value);

@@ -56,6 +56,9 @@ void rt_define(enum rt_definition_kind kind, uint64_t id, struct rt_bytes head,
 {
     if (!rt_state.recording)
         return;
+    for (struct rt_extension *each = rt_state.extensions; each; each = each->next)
+        if (each->defined)
+            each->defined(kind, id, head, rest);
     struct rt_ring *ring = rt_state.ring;
     if (head.size + rest.size > RT_DEFINITION_MAX) {
         ring->gap_causes |= RT_GAP_DEFINITIONS;

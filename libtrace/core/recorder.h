@@ -30,6 +30,12 @@ void rt_recorder_set_world(int rank, int size);
 /* Waits, for stall_timeout at most, until all that was recorded is in the trace folder. */
 void rt_recorder_flush(void);
 
+/* Stops or resumes the recording of events, in all threads. The trace says that it was paused. */
+void rt_recorder_pause(bool paused);
+
+/* For whoever finds the ring paused, which an outsider can do to it: has the trace say so. */
+void rt_recorder_note_pause(void);
+
 /* Appends to the definitions stream, under a lock: not for hot paths. */
 void rt_define(enum rt_definition_kind kind, uint64_t id, struct rt_bytes head,
                struct rt_bytes rest);
@@ -69,6 +75,9 @@ struct rt_extension {
     /* Sees the totals of every event exactly once, as it leaves the ring. It runs under the
      * recorder's lock, and so may not record or define. */
     void (*observe)(const struct rt_total *totals, size_t count);
+    /* Sees what rt_define is given, in its caller's thread, and may not define. */
+    void (*defined)(enum rt_definition_kind kind, uint64_t id, struct rt_bytes head,
+                    struct rt_bytes rest);
     struct rt_extension *next; /* The recorder's. */
 };
 
