@@ -10,6 +10,12 @@ add_library(rt_reader OBJECT ${sources})
 ringtrace_layer(rt_reader PUBLIC .)
 target_link_libraries(rt_reader PUBLIC ringtrace_reader_headers rt_formats dep::lz4)
 
+ringtrace_find(dw elfutils/libdwfl.h)
+if(TARGET dep::dw)
+    set_source_files_properties(sites/binary.c PROPERTIES COMPILE_DEFINITIONS RT_HAVE_LIBDW)
+    target_link_libraries(rt_reader PUBLIC dep::dw ${CMAKE_DL_LIBS})
+endif()
+
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 add_library(ringtrace_reader SHARED)
 target_link_libraries(ringtrace_reader PUBLIC ringtrace_reader_headers PRIVATE rt_reader)

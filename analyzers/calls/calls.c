@@ -5,10 +5,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+struct found_site {
+    uint64_t key; /* Its address. */
+    const struct ringtrace_site *site;
+};
+
+/* The sites of the process that a worker is reading, which spare it the reader's lock. */
+struct site_cache {
+    const struct ringtrace_process *process;
+    struct rt_table found;
+};
+
 struct rt_calls {
     const struct rt_trace *trace;
     bool by_rank;
     struct rt_table *sums; /* By worker. */
+    struct ringtrace_sites *sites;
+    struct site_cache *caches; /* By worker, if there are sites. */
 };
 
 bool rt_call_is_setup(uint16_t call)
@@ -19,11 +32,33 @@ bool rt_call_is_setup(uint16_t call)
 struct rt_calls *rt_calls_open(const struct rt_trace *trace, bool by_rank)
 {
     struct rt_calls *calls = rt_allocate(1, sizeof *calls);
-    *calls =
-        (struct rt_calls){trace, by_rank, rt_allocate(trace->info->threads, sizeof *calls->sums)};
+    calls->trace = trace;
+    calls->by_rank = by_rank;
+    calls->sums = rt_allocate(trace->info->threads, sizeof *calls->sums);
     for (unsigned i = 0; i < trace->info->threads; i++)
         calls->sums[i] = RT_TABLE_OF(struct rt_call_sum);
     return calls;
+}
+
+void rt_calls_split_by_site(struct rt_calls *calls, struct ringtrace_sites *sites)
+{
+    calls->sites = sites;
+    calls->caches = rt_allocate(calls->trace->info->threads, sizeof *calls->caches);
+    for (unsigned i = 0; i < calls->trace->info->threads; i++)
+        calls->caches[i].found = RT_TABLE_OF(struct found_site);
+}
+
+static const struct ringtrace_site *site_of(struct rt_calls *calls, unsigned worker,
+                                            const struct ringtrace_subject *subject)
+{
+    struct site_cache *cache = &calls->caches[worker];
+    if (cache->process != subject->process)
+        rt_table_clear(&cache->found);
+    cache->process = subject->process;
+    struct found_site *found = rt_table_get(&cache->found, &subject->site);
+    if (!found->site)
+        found->site = rt_sites_find(calls->sites, subject->process, subject->site);
+    return found->site;
 }
 
 static rt_sum bytes_moved(const struct ringtrace_total *total)
@@ -67,21 +102,26 @@ void rt_calls_add(const struct ringtrace_total *total, unsigned worker, void *ar
     struct rt_calls *calls = argument;
     const struct ringtrace_subject *subject = total->subject;
     struct rt_call_sum term = {
-        .key = {calls->by_rank ? subject->process->rank : RINGTRACE_NONE, subject->call},
+        .key = {calls->by_rank ? subject->process->rank : RINGTRACE_NONE, subject->call, NULL},
         .count = ringtrace_subject_is_call(subject) ? total->count : 0,
         .bytes = bytes_moved(total),
         .time_ns = total->time_ns,
         .min_ns = total->min_ns,
         .max_ns = total->max_ns,
     };
-    if (term.count || term.bytes)
-        add_sum(&calls->sums[worker], &term);
+    if (!term.count && !term.bytes)
+        return;
+    if (calls->sites)
+        term.key.site = site_of(calls, worker, subject);
+    add_sum(&calls->sums[worker], &term);
 }
 
 static int compare_sums(const void *a, const void *b)
 {
     const struct rt_call_sum *left = a;
     const struct rt_call_sum *right = b;
+    if (left->key.call == right->key.call && left->key.rank == right->key.rank)
+        return rt_site_compare(left->key.site, right->key.site);
     if (left->key.call == right->key.call)
         return RT_COMPARE(left->key.rank, right->key.rank);
     struct rt_spelling buffers[2];
@@ -114,8 +154,12 @@ struct rt_call_sum *rt_calls_finish(struct rt_calls *calls, size_t *count)
 
 void rt_calls_close(struct rt_calls *calls)
 {
-    for (unsigned i = 0; i < calls->trace->info->threads; i++)
+    for (unsigned i = 0; i < calls->trace->info->threads; i++) {
         rt_table_close(&calls->sums[i]);
+        if (calls->caches)
+            rt_table_close(&calls->caches[i].found);
+    }
+    free(calls->caches);
     free(calls->sums);
     free(calls);
 }

@@ -2,12 +2,13 @@
 #ifndef RT_CALLS_H
 #define RT_CALLS_H
 
-#include "cli/trace.h"
+#include "sites/sites.h"
 
 struct rt_call_sum {
     struct {
         int32_t rank; /* RINGTRACE_NONE unless by rank. */
         uint32_t call;
+        const struct ringtrace_site *site; /* NULL unless by site. */
     } key;
     rt_sum count;
     rt_sum bytes;   /* With those of its parts: what an MPI_Irecv received is its own. */
@@ -19,9 +20,12 @@ struct rt_call_sum {
 struct rt_calls;
 
 struct rt_calls *rt_calls_open(const struct rt_trace *trace, bool by_rank);
+
+/* Before the first total: keeps apart the calls from each site. */
+void rt_calls_split_by_site(struct rt_calls *calls, struct ringtrace_sites *sites);
 rt_total_visitor rt_calls_add;
 
-/* Call it once. The sums are in order of name, then rank, and belong to `calls`. */
+/* Call it once. The sums are in order of name, rank and site, and belong to `calls`. */
 struct rt_call_sum *rt_calls_finish(struct rt_calls *calls, size_t *count);
 void rt_calls_close(struct rt_calls *calls);
 

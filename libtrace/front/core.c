@@ -1,6 +1,7 @@
 #include "front/core.h"
 
 #include "front/objects.h"
+#include "front/unload.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -15,7 +16,9 @@ static void load(void)
     char path[PATH_MAX];
     rt_module_path("core.so", path);
     core = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!core)
+    if (core)
+        rt_unload_report_to(core);
+    else
         dprintf(STDERR_FILENO, "ringtrace: its functions will do nothing: %s\n", dlerror());
 }
 

@@ -1,6 +1,7 @@
 /* The first MPI call: finds the program's MPI, loads the wrappers that fit, and aims the stubs. */
 #include "front/link.h"
 #include "front/objects.h"
+#include "front/unload.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -109,6 +110,7 @@ static void *start_wrappers(void *library)
     void *module = level && strcasecmp(level, "off") == 0 ? NULL : load_wrappers(library);
     if (!module)
         return NULL;
+    rt_unload_report_to(module);
     rt_attach_function *attach = (rt_attach_function *)dlsym(module, RT_ATTACH_SYMBOL);
     struct rt_link link = {RINGTRACE_VERSION, library, next, ENTRY_COUNT, find_tool_ahead()};
     return attach && attach(&link) ? module : NULL;

@@ -29,7 +29,7 @@ class Exports(harness.Case):
         exported = self.exported(harness.FRONT)
         mpi = {name for name in exported if re.match(r"P?MPIX?_", name)}
         self.assertLessEqual({"MPI_Init", "MPI_Send", "PMPI_Send"}, mpi)
-        self.assertEqual(exported - mpi, declared("libtrace"))
+        self.assertEqual(exported - mpi, declared("libtrace") | {"dlclose"})
 
     def test_tracer_brings_no_library_into_the_program(self):
         dynamic = self.sh("readelf", "--dynamic", harness.FRONT).stdout

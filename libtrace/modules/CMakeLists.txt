@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(rt_modules OBJECT ${sources})
+target_include_directories(rt_modules PRIVATE $<TARGET_PROPERTY:rt_core,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(rt_modules PRIVATE rt_formats rt_front_link)
+target_sources(rt_core PRIVATE $<TARGET_OBJECTS:rt_modules>)
