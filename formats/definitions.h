@@ -11,7 +11,6 @@ enum rt_definition_kind {
     RT_DEFINE_PROPERTY = 1, /* id 0; a key, a NUL and a value. */
     RT_DEFINE_NAME = 2,     /* id: enum ringtrace_name_space << 32 | number; the text. */
     RT_DEFINE_COMM = 3,     /* id: the process's number for it; struct rt_comm_definition. */
-    RT_DEFINE_MODULE = 4    /* id: its lowest address; struct rt_module_definition. */
 };
 
 #define RT_DEFINITION_MAX (64U << 20)
@@ -57,14 +56,6 @@ struct rt_comm_definition {
     uint32_t own_rank;      /* In the local group. */
     uint32_t local_ranges;  /* At least 1. */
     uint32_t remote_ranges; /* 0 unless it is an intercommunicator. */
-};
-
-/* A loaded program or library. Followed by the build id, then the path. */
-struct rt_module_definition {
-    uint64_t end;  /* One past its highest address. */
-    uint64_t bias; /* Address in memory minus address in the file. */
-    uint32_t build_id_size;
-    uint32_t path_size;
 };
 
 #endif

@@ -81,10 +81,7 @@ const char *rt_object_soname(void *handle)
         else if (entry->d_tag == DT_SONAME)
             soname = entry;
     }
-    /* The loader relocates the dynamic section only where it is writable. */
-    if (strings < map->l_addr)
-        strings += map->l_addr;
-    return soname ? (const char *)strings + soname->d_un.d_val : "";
+    return soname ? (const char *)rt_object_address(map->l_addr, strings) + soname->d_un.d_val : "";
 }
 
 /* The loader's name for this library may be relative, and the program may change directory. */

@@ -2,6 +2,7 @@
 #include "front/link.h"
 #include "front/objects.h"
 #include "front/unload.h"
+#include "front/weak.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -104,7 +105,7 @@ static const char *find_tool_ahead(void)
     return NULL;
 }
 
-static void *start_wrappers(void *library)
+static void *start_wrappers(void *library, bool *fast)
 {
     const char *level = getenv("RINGTRACE_LEVEL");
     void *module = level && strcasecmp(level, "off") == 0 ? NULL : load_wrappers(library);
@@ -112,21 +113,33 @@ static void *start_wrappers(void *library)
         return NULL;
     rt_unload_report_to(module);
     rt_attach_function *attach = (rt_attach_function *)dlsym(module, RT_ATTACH_SYMBOL);
-    struct rt_link link = {RINGTRACE_VERSION, library, next, ENTRY_COUNT, find_tool_ahead()};
-    return attach && attach(&link) ? module : NULL;
+    struct rt_link link = {RINGTRACE_VERSION, library, next, ENTRY_COUNT, find_tool_ahead(), false};
+    if (!attach || !attach(&link))
+        return NULL;
+    *fast = link.fast;
+    return module;
+}
+
+static rt_function *find_wrapper(void *module, const char *prefix, size_t entry)
+{
+    char symbol[64];
+    snprintf(symbol, sizeof symbol, "%s%s", prefix, entry_name(entry));
+    return (rt_function *)dlsym(module, symbol);
 }
 
 static void aim_stubs(void *library)
 {
     for (size_t entry = FIRST_ENTRY; entry < ENTRY_COUNT; entry++)
         next[entry] = find_next(library, entry_name(entry));
-    void *module = start_wrappers(library);
+    rt_weak_references_correct(library);
+    bool fast = false;
+    void *module = start_wrappers(library, &fast);
     for (size_t entry = FIRST_ENTRY; entry < ENTRY_COUNT; entry++) {
         if (!next[entry])
             continue;
-        char symbol[64];
-        snprintf(symbol, sizeof symbol, RT_WRAPPER_PREFIX "%s", entry_name(entry));
-        rt_function *wrapper = module ? (rt_function *)dlsym(module, symbol) : NULL;
+        rt_function *wrapper = fast ? find_wrapper(module, RT_FAST_PREFIX, entry) : NULL;
+        if (!wrapper && module)
+            wrapper = find_wrapper(module, RT_WRAPPER_PREFIX, entry);
         /* Publishes the module's state; the stubs acquire. */
         atomic_store_explicit(&rt_targets[entry], wrapper ? wrapper : next[entry],
                               memory_order_release);

@@ -1,5 +1,7 @@
 #include "loaded.h"
 
+#include "front/objects.h"
+
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -33,18 +35,15 @@ bool rt_loaded_links_mpi(const struct dl_phdr_info *info)
         if (segment->p_type == PT_DYNAMIC)
             first = (const ElfW(Dyn) *)(info->dlpi_addr + segment->p_vaddr);
     }
-    ElfW(Addr) strings = 0;
+    const char *strings = NULL;
     for (const ElfW(Dyn) *entry = first; entry && entry->d_tag != DT_NULL; entry++) {
         if (entry->d_tag == DT_STRTAB)
-            strings = entry->d_un.d_ptr;
+            strings = rt_object_address(info->dlpi_addr, entry->d_un.d_ptr);
     }
-    /* The loader relocates the dynamic section only where it is writable. */
-    if (strings < info->dlpi_addr)
-        strings += info->dlpi_addr;
-    for (const ElfW(Dyn) *entry = first; entry && entry->d_tag != DT_NULL; entry++) {
+    for (const ElfW(Dyn) *entry = first; strings && entry->d_tag != DT_NULL; entry++) {
         if (entry->d_tag != DT_NEEDED)
             continue;
-        const char *name = rt_file_name((const char *)strings + entry->d_un.d_val);
+        const char *name = rt_file_name(strings + entry->d_un.d_val);
         if (!strncmp(name, "libmpi", 6) || !strncmp(name, "libringtrace.", 13))
             return true;
     }

@@ -47,6 +47,9 @@ if(NOT compilers)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c generated/*.c)
+# These hold calls that are rare or slow, and compile in a third of the time this way.
+set_source_files_properties(generated/comms.c generated/io.c generated/neighbors.c generated/p2p.c
+    PROPERTIES COMPILE_OPTIONS -Os)
 add_custom_target(rt_wrappers)
 set(families "")
 foreach(mpicc IN LISTS compilers)

@@ -4,19 +4,37 @@
 #include "mpi/world.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define WORLD_ID 1
 
-/* How many communicators have been formed from the same members and tag. */
-struct formed {
+/* Where only totals are kept, a program that makes communicators for ever must not make the trace
+ * grow. So a parent gives numbers of their own to only so many children of the same members, and
+ * half as many with each generation. The rest share one number and id for each set of members and
+ * name. All members count alike, so they agree on which. */
+#define OWN_NUMBERS 32
+#define SHARED_NAME "(repeated)"
+#define SHARED_NAMES_MAX 1024
+
+/* Tags that share a counter in a process with one thread in MPI are this far apart. */
+#define TAG_COUNTERS 1024
+
+struct entry {
     uint64_t key;
-    uint64_t count;
+    uint64_t value;
 };
 
-static pthread_mutex_t formed_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct rt_table formed = {.key_size = sizeof(uint64_t), .entry_size = sizeof(struct formed)};
+#define EMPTY                                                            \
+    {                                                                    \
+        .key_size = sizeof(uint64_t), .entry_size = sizeof(struct entry) \
+    }
+
+static pthread_mutex_t tables_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct rt_table counters = EMPTY;
+static struct rt_table shared_numbers = EMPTY; /* By id. */
+static unsigned shared_names;
 static pthread_mutex_t adoption_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic uint32_t last_number;
 
@@ -65,10 +83,76 @@ static void define(const struct rt_comm *comm, const struct rt_comm *parent)
     free(ranges);
 }
 
+/* Needs tables_lock. NULL without memory. */
+static struct entry *entry_of(struct rt_table *table, uint64_t key)
+{
+    int saved_errno = errno;
+    struct entry *entry = rt_table_insert(table, &key);
+    if (!entry)
+        rt_caveat_memory();
+    errno = saved_errno;
+    return entry;
+}
+
+/* How often this has been called with the key, this call included. */
+static uint64_t count_up(uint64_t key)
+{
+    pthread_mutex_lock(&tables_lock);
+    struct entry *entry = entry_of(&counters, key);
+    uint64_t count = entry ? ++entry->value : 0;
+    pthread_mutex_unlock(&tables_lock);
+    return count;
+}
+
+static bool keeps_events(void)
+{
+    return rt_recorder_number(RT_SET_level) == RT_LEVEL_TRACE;
+}
+
+/* Decides whether a new communicator shares its number. All members must name the same parent. */
+static void descend(struct rt_comm *comm, const struct rt_comm *parent)
+{
+    comm->depth = parent ? parent->depth + 1 : 1;
+    if (keeps_events())
+        return;
+    uint64_t allowed = parent && parent->shared ? 0 : 2 * OWN_NUMBERS >> comm->depth;
+    comm->shared =
+        !allowed || count_up(mix(~hash_members(comm), parent ? parent->id : 0)) > allowed;
+}
+
+/* `name` is NULL for one that has none. */
+static void take_shared_number(struct rt_comm *comm, const char *name)
+{
+    uint64_t id = mix(hash_members(comm), name ? rt_comm_text_tag(name) : 0);
+    pthread_mutex_lock(&tables_lock);
+    struct entry *entry = rt_table_find(&shared_numbers, &id);
+    if (!entry && (!name || shared_names < SHARED_NAMES_MAX))
+        entry = entry_of(&shared_numbers, id);
+    if (entry) {
+        bool is_new = !entry->value;
+        comm->id = id;
+        comm->number = is_new ? ++last_number : (uint32_t)entry->value;
+        entry->value = comm->number;
+        if (is_new) {
+            char text[MPI_MAX_OBJECT_NAME + sizeof SHARED_NAME];
+            snprintf(text, sizeof text, "%.*s%s" SHARED_NAME, MPI_MAX_OBJECT_NAME - 1,
+                     name ? name : "", name ? " " : "");
+            shared_names += name != NULL;
+            define(comm, NULL);
+            rt_define_name(RINGTRACE_NAME_COMM, comm->number, text);
+        }
+    }
+    pthread_mutex_unlock(&tables_lock);
+}
+
 static struct rt_comm *enrol(struct rt_comm *comm, const struct rt_comm *parent, MPI_Comm handle)
 {
-    comm->number = ++last_number;
-    define(comm, parent);
+    if (comm->shared) {
+        take_shared_number(comm, NULL);
+    } else {
+        comm->number = ++last_number;
+        define(comm, parent);
+    }
     return rt_registry_add(&rt_comms, RT_KEY_OF(handle), comm) ? comm : &rt_unknown_comm;
 }
 
@@ -121,6 +205,7 @@ void rt_comm_derived(const struct rt_comm *parent, uint64_t collective, MPI_Comm
     if (!comm)
         return;
     comm->id = mix(mix(parent->id, collective), hash_members(comm));
+    descend(comm, parent);
     enrol(comm, parent, handle);
 }
 
@@ -134,20 +219,8 @@ void rt_comm_duplicated(const struct rt_comm *parent, uint64_t collective, MPI_C
     rt_group_copy(&parent->peers, &comm->peers);
     rt_group_copy(&parent->local, &comm->local);
     comm->id = mix(parent->id, collective);
+    descend(comm, parent);
     enrol(comm, parent, handle);
-}
-
-static uint64_t count_formed(uint64_t key)
-{
-    int saved_errno = errno;
-    pthread_mutex_lock(&formed_lock);
-    struct formed *entry = rt_table_insert(&formed, &key);
-    uint64_t count = entry ? ++entry->count : 0;
-    pthread_mutex_unlock(&formed_lock);
-    if (!entry)
-        rt_caveat_memory();
-    errno = saved_errno;
-    return count;
 }
 
 struct rt_comm *rt_comm_formed(const struct rt_comm *parent, uint64_t tag, MPI_Comm handle)
@@ -156,10 +229,16 @@ struct rt_comm *rt_comm_formed(const struct rt_comm *parent, uint64_t tag, MPI_C
     if (!comm)
         return &rt_unknown_comm;
     /* The two groups of an intercommunicator have different parents. */
-    uint64_t key = hash_members(comm);
-    if (!comm->inter)
-        key = mix(mix(key, tag), parent ? parent->id : 0);
-    comm->id = mix(key, count_formed(key));
+    descend(comm, comm->inter ? NULL : parent);
+    uint64_t origin = comm->inter ? 0 : tag + mix(0, parent ? parent->id : 0);
+    uint64_t members = hash_members(comm);
+    /* Only threads can form those of different origins in different orders. Without them a few
+     * counters do for all, and memory does not grow with the tags and parents. */
+    uint64_t counter = mix(members, origin % TAG_COUNTERS);
+    if (rt_mpi.threaded)
+        counter = mix(counter, origin);
+    if (!comm->shared)
+        comm->id = mix(mix(members, origin), count_up(counter));
     return enrol(comm, parent, handle);
 }
 
@@ -183,8 +262,14 @@ void rt_comm_named(MPI_Comm handle, const char *name)
     if (!rt_recorder_ring())
         return;
     /* One that MPI names for its own use must not be adopted: its end would go unseen. */
-    const struct rt_comm *comm =
+    struct rt_comm *comm =
         rt_inside ? rt_registry_find(&rt_comms, RT_KEY_OF(handle)) : rt_comm_adopt(handle);
-    if (comm->number)
+    uint64_t hash = rt_comm_text_tag(name);
+    if (!comm->number || comm->name_hash == hash)
+        return;
+    comm->name_hash = hash;
+    if (comm->shared)
+        take_shared_number(comm, name);
+    else
         rt_define_name(RINGTRACE_NAME_COMM, comm->number, name);
 }

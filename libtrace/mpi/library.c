@@ -72,7 +72,7 @@ static void define_version(void)
 
 __attribute__((visibility("default"))) rt_attach_function rt_wrappers_attach;
 
-bool rt_wrappers_attach(const struct rt_link *link)
+bool rt_wrappers_attach(struct rt_link *link)
 {
     if (strcmp(link->version, RINGTRACE_VERSION) != 0 || link->entry_count != 2 * RT_CALL_LIMIT) {
         rt_warn("the MPI wrappers are from another build than libringtrace.so, so the program runs "
@@ -87,6 +87,8 @@ bool rt_wrappers_attach(const struct rt_link *link)
     if (!rt_recorder_start())
         return false;
     memcpy(rt_mpi.next, link->next, sizeof rt_mpi.next);
+    rt_mpi.unwinds = rt_recorder_number(RT_SET_sites) != 0;
+    link->fast = !rt_mpi.unwinds;
     rt_nesting_prepare();
     define_version();
     rt_mpi.tool_ahead = link->tool_ahead;

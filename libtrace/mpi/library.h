@@ -9,7 +9,9 @@
 #include <mpi.h>
 #include <stdint.h>
 
+#ifndef RT_INLINE
 #define RT_INLINE static inline __attribute__((always_inline))
+#endif
 #define RT_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define RT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
@@ -32,6 +34,7 @@ typedef int rt_session;
 
 extern struct rt_mpi {
     bool threaded;          /* Several threads may be inside MPI at once. */
+    bool unwinds;           /* Sites are looked for behind the language bindings. */
     bool tool_behind;       /* Another PMPI tool sits between the wrappers and MPI. */
     const char *tool_ahead; /* The file of one between the program and the wrappers, or NULL. */
     MPI_Comm world, self, null_comm;

@@ -18,6 +18,9 @@ struct rt_comm {
     struct rt_group local; /* Empty unless `inter`. */
     int rank;
     uint64_t id;
+    uint64_t name_hash;   /* 0 until it is named. */
+    unsigned depth;       /* How many ancestors it has. */
+    bool shared;          /* Its number and id stand for many: see comms.c. */
     uint64_t collectives; /* MPI lets only one thread at a time start one. */
     int *neighbors;       /* The ranks that neighbour collectives send to; NULL until needed. */
     int neighbor_count;

@@ -1,11 +1,17 @@
-/* What the generated wrappers are made of. */
+/* What the generated wrappers are made of. Every call has a compact one. The hot calls have a
+ * second in generated/hot.c, which defines RT_FAST_WRAPPERS to have all their hooks inlined. */
 #ifndef RT_WRAPPER_H
 #define RT_WRAPPER_H
+
+#ifndef RT_FAST_WRAPPERS
+#define RT_INLINE static inline
+#endif
 
 #include "mpi/collectives.h"
 #include "mpi/completion.h"
 #include "mpi/p2p.h"
 #include "mpi/pcontrol.h"
+#include "mpi/unwind.h"
 #include "mpi/windows.h"
 #include "mpi/world.h"
 
@@ -17,15 +23,32 @@
 #define RT_HOT_UNTIMED (rt_this_producer && !rt_this_producer->timed && !rt_inside)
 #define RT_COLD_UNTIMED false
 
-#define RT_ENTRY_POINT(untimed, symbol, id, by_pmpi, body, parameters, ...)       \
-    __attribute__((visibility("default"))) int rt_wrap_##symbol parameters;       \
-    int rt_wrap_##symbol parameters                                               \
-    {                                                                             \
-        uintptr_t site = (uintptr_t)__builtin_return_address(0);                  \
-        int(*next) parameters = (int(*) parameters)rt_mpi.next[2 * id + by_pmpi]; \
-        if (untimed)                                                              \
-            return body(__VA_ARGS__(struct rt_entry){site, by_pmpi, true}, next); \
-        return body(__VA_ARGS__(struct rt_entry){site, by_pmpi, false}, next);    \
+#ifdef RT_FAST_WRAPPERS
+#define RT_WRAPPER_SYMBOL(symbol) rt_fast_##symbol
+#define RT_ENTER rt_call_enter
+#else
+#define RT_WRAPPER_SYMBOL(symbol) rt_wrap_##symbol
+#define RT_ENTER rt_call_enter_unwinding
+#endif
+
+RT_INLINE bool rt_call_enter_unwinding(struct rt_frame *call, struct rt_entry entry)
+{
+    if (!rt_call_enter(call, entry))
+        return false;
+    if (RT_UNLIKELY(rt_mpi.unwinds))
+        call->site = rt_unwind_site(entry.site);
+    return true;
+}
+
+#define RT_ENTRY_POINT(untimed, symbol, id, by_pmpi, body, parameters, ...)          \
+    __attribute__((visibility("default"))) int RT_WRAPPER_SYMBOL(symbol) parameters; \
+    int RT_WRAPPER_SYMBOL(symbol) parameters                                         \
+    {                                                                                \
+        uintptr_t site = (uintptr_t)__builtin_return_address(0);                     \
+        int(*next) parameters = (int(*) parameters)rt_mpi.next[2 * id + by_pmpi];    \
+        if (untimed)                                                                 \
+            return body(__VA_ARGS__(struct rt_entry){site, by_pmpi, true}, next);    \
+        return body(__VA_ARGS__(struct rt_entry){site, by_pmpi, false}, next);       \
     }
 
 /* Opens the one body behind MPI_X and PMPI_X. In it, `next` is where the call goes on to. */

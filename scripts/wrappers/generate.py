@@ -93,11 +93,7 @@ def fold(line: str, indent: int) -> List[str]:
     return [part.replace("\0", " ") for part in parts]
 
 
-def speed(call: Call) -> str:
-    return "RT_HOT" if "hot" in call.options and not call.name.endswith("_c") else "RT_COLD"
-
-
-def body(call: Call) -> List[str]:
+def body(call: Call, speed: str) -> List[str]:
     role = ROLES[call.role]
     values = {name: name for name in call.parameters}
     values.update(re.findall(r"(\w+)=(\S+)", " ".join(call.options)))
@@ -109,9 +105,9 @@ def body(call: Call) -> List[str]:
     lines = []
     if role.recorded:
         inner = next((o for o in call.options if o in ("callbacks", "sealed")), "ordinary")
-        frame = f"RT_FRAME({speed(call)}, call, RT_{call.name}, RT_INSIDE_{inner.upper()});"
+        frame = f"RT_FRAME({speed}, call, RT_{call.name}, RT_INSIDE_{inner.upper()});"
         lines += fold(frame, 4)
-        lines += ["    if (!rt_call_enter(&call, entry))", *fold(f"return {real}", 8)]
+        lines += ["    if (!RT_ENTER(&call, entry))", *fold(f"return {real}", 8)]
         if "request" in call.parameters and call.role not in CLAIMING_ROLES:
             mode = "RT_PERSISTENT" if "persistent" in call.options else "RT_NONBLOCKING"
             lines.append(f"    rt_call_makes_request(&call, {mode}, request);")
@@ -126,21 +122,23 @@ def body(call: Call) -> List[str]:
     return [*lines, *hooks(role.always, 4), "    return result;"]
 
 
-def wrapper(call: Call, types: Dict[str, Tuple[str, str]]) -> str:
+def wrapper(call: Call, speed: str, types: Dict[str, Tuple[str, str]]) -> str:
     large = call.name.endswith("_c")
     declared = [f"{types[name][large]} {name}".replace("* ", "*") for name in call.parameters]
     if declared:
         lists = f"({', '.join(declared)}), ({', '.join(call.parameters)})"
-        head = f"RT_WRAPPER({speed(call)}, {call.name}, {lists})"
+        head = f"RT_WRAPPER({speed}, {call.name}, {lists})"
     else:
         head = f"RT_WRAPPER_OF_VOID({call.name})"
-    return "\n".join(["", *fold(head, 0), "{", *body(call), "}", ""])
+    return "\n".join(["", *fold(head, 0), "{", *body(call, speed), "}", ""])
 
 
 def outputs() -> Dict[Path, str]:
     calls, types = read_calls(), read_types()
     names = symbols = BANNER
-    files: Dict[Path, str] = {}
+    include = '#include "mpi/wrapper.h"\n'
+    hot = WRAPPERS / "hot.c"
+    files = {hot: f"{BANNER}#define RT_FAST_WRAPPERS\n{include}"}
     for call in calls:
         traits = " | ".join(f"RT_TRAIT_{option}" for option in call.options if option.isupper())
         names += f"RT_CALL({call.id}, {call.name}, {traits or 0})\n"
@@ -148,7 +146,9 @@ def outputs() -> Dict[Path, str]:
         visible = old and "hidden" not in call.options
         symbols += f"RT_SYMBOL({call.id}, {call.name}, {visible:d}, {old:d})\n"
         path = WRAPPERS / f"{call.section}.c"
-        files[path] = files.get(path, BANNER + '#include "mpi/wrapper.h"\n') + wrapper(call, types)
+        files[path] = files.get(path, BANNER + include) + wrapper(call, "RT_COLD", types)
+        if "hot" in call.options and not call.name.endswith("_c"):
+            files[hot] += wrapper(call, "RT_HOT", types)
     files[ROOT / "formats/calls/calls.def"] = names
     files[ROOT / "libtrace/front/symbols.def"] = symbols
     return files

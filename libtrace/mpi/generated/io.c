@@ -6,7 +6,7 @@ RT_WRAPPER(RT_COLD, MPI_File_open, (MPI_Comm comm, const char *text, int mode, M
     MPI_File *file_inout), (comm, text, mode, info, file_inout))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_open, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(comm, text, mode, info, file_inout);
     rt_collective_begin(&call, comm, MPI_PROC_NULL);
     int result = next(comm, text, mode, info, file_inout);
@@ -19,7 +19,7 @@ RT_WRAPPER(RT_COLD, MPI_File_open, (MPI_Comm comm, const char *text, int mode, M
 RT_WRAPPER(RT_COLD, MPI_File_close, (MPI_File *file_inout), (file_inout))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_close, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file_inout);
     rt_call_begin(&call);
     int result = next(file_inout);
@@ -32,7 +32,7 @@ RT_WRAPPER(RT_COLD, MPI_File_close, (MPI_File *file_inout), (file_inout))
 RT_WRAPPER(RT_COLD, MPI_File_delete, (const char *text, MPI_Info info), (text, info))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_delete, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(text, info);
     rt_call_begin(&call);
     int result = next(text, info);
@@ -45,7 +45,7 @@ RT_WRAPPER(RT_COLD, MPI_File_delete, (const char *text, MPI_Info info), (text, i
 RT_WRAPPER(RT_COLD, MPI_File_set_size, (MPI_File file, MPI_Offset offset), (file, offset))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_set_size, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset);
     rt_call_begin(&call);
     int result = next(file, offset);
@@ -58,7 +58,7 @@ RT_WRAPPER(RT_COLD, MPI_File_set_size, (MPI_File file, MPI_Offset offset), (file
 RT_WRAPPER(RT_COLD, MPI_File_get_size, (MPI_File file, void *extra), (file, extra))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_get_size, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, extra);
     rt_call_begin(&call);
     int result = next(file, extra);
@@ -71,7 +71,7 @@ RT_WRAPPER(RT_COLD, MPI_File_get_size, (MPI_File file, void *extra), (file, extr
 RT_WRAPPER(RT_COLD, MPI_File_preallocate, (MPI_File file, MPI_Offset offset), (file, offset))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_preallocate, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset);
     rt_call_begin(&call);
     int result = next(file, offset);
@@ -84,7 +84,7 @@ RT_WRAPPER(RT_COLD, MPI_File_preallocate, (MPI_File file, MPI_Offset offset), (f
 RT_WRAPPER(RT_COLD, MPI_File_set_info, (MPI_File file, MPI_Info info), (file, info))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_set_info, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, info);
     rt_call_begin(&call);
     int result = next(file, info);
@@ -99,7 +99,7 @@ RT_WRAPPER(RT_COLD, MPI_File_set_view, (MPI_File file, MPI_Offset offset, MPI_Da
     info))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_set_view, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, type, filetype, text, info);
     rt_call_begin(&call);
     int result = next(file, offset, type, filetype, text, info);
@@ -112,7 +112,7 @@ RT_WRAPPER(RT_COLD, MPI_File_set_view, (MPI_File file, MPI_Offset offset, MPI_Da
 RT_WRAPPER(RT_COLD, MPI_File_set_atomicity, (MPI_File file, int switch_on), (file, switch_on))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_set_atomicity, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, switch_on);
     rt_call_begin(&call);
     int result = next(file, switch_on);
@@ -125,7 +125,7 @@ RT_WRAPPER(RT_COLD, MPI_File_set_atomicity, (MPI_File file, int switch_on), (fil
 RT_WRAPPER(RT_COLD, MPI_File_sync, (MPI_File file), (file))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_sync, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file);
     rt_call_begin(&call);
     int result = next(file);
@@ -139,7 +139,7 @@ RT_WRAPPER(RT_COLD, MPI_File_seek, (MPI_File file, MPI_Offset offset, int whence
     whence))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_seek, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, whence);
     rt_call_begin(&call);
     int result = next(file, offset, whence);
@@ -153,7 +153,7 @@ RT_WRAPPER(RT_COLD, MPI_File_seek_shared, (MPI_File file, MPI_Offset offset, int
     offset, whence))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_seek_shared, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, whence);
     rt_call_begin(&call);
     int result = next(file, offset, whence);
@@ -166,7 +166,7 @@ RT_WRAPPER(RT_COLD, MPI_File_seek_shared, (MPI_File file, MPI_Offset offset, int
 RT_WRAPPER(RT_COLD, MPI_File_get_position_shared, (MPI_File file, void *extra), (file, extra))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_get_position_shared, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, extra);
     rt_call_begin(&call);
     int result = next(file, extra);
@@ -180,7 +180,7 @@ RT_WRAPPER(RT_COLD, MPI_File_read, (MPI_File file, void *inout, int count, MPI_D
     MPI_Status *status), (file, inout, count, type, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_read, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, inout, count, type, status);
     rt_call_begin(&call);
     int result = next(file, inout, count, type, status);
@@ -194,7 +194,7 @@ RT_WRAPPER(RT_COLD, MPI_File_read_c, (MPI_File file, void *inout, MPI_Count coun
     MPI_Datatype type, MPI_Status *status), (file, inout, count, type, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_read_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, inout, count, type, status);
     rt_call_begin(&call);
     int result = next(file, inout, count, type, status);
@@ -208,7 +208,7 @@ RT_WRAPPER(RT_COLD, MPI_File_iread, (MPI_File file, void *inout, int count, MPI_
     MPI_Request *request), (file, inout, count, type, request))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_iread, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, inout, count, type, request);
     rt_call_makes_request(&call, RT_NONBLOCKING, request);
     rt_call_begin(&call);
@@ -223,7 +223,7 @@ RT_WRAPPER(RT_COLD, MPI_File_iread_c, (MPI_File file, void *inout, MPI_Count cou
     MPI_Datatype type, MPI_Request *request), (file, inout, count, type, request))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_iread_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, inout, count, type, request);
     rt_call_makes_request(&call, RT_NONBLOCKING, request);
     rt_call_begin(&call);
@@ -238,7 +238,7 @@ RT_WRAPPER(RT_COLD, MPI_File_read_all, (MPI_File file, void *inout, int count, M
     MPI_Status *status), (file, inout, count, type, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_read_all, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, inout, count, type, status);
     rt_call_begin(&call);
     int result = next(file, inout, count, type, status);
@@ -252,7 +252,7 @@ RT_WRAPPER(RT_COLD, MPI_File_read_all_c, (MPI_File file, void *inout, MPI_Count 
     MPI_Datatype type, MPI_Status *status), (file, inout, count, type, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_read_all_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, inout, count, type, status);
     rt_call_begin(&call);
     int result = next(file, inout, count, type, status);
@@ -266,7 +266,7 @@ RT_WRAPPER(RT_COLD, MPI_File_iread_all, (MPI_File file, void *inout, int count, 
     MPI_Request *request), (file, inout, count, type, request))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_iread_all, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, inout, count, type, request);
     rt_call_makes_request(&call, RT_NONBLOCKING, request);
     rt_call_begin(&call);
@@ -281,7 +281,7 @@ RT_WRAPPER(RT_COLD, MPI_File_iread_all_c, (MPI_File file, void *inout, MPI_Count
     MPI_Datatype type, MPI_Request *request), (file, inout, count, type, request))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_iread_all_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, inout, count, type, request);
     rt_call_makes_request(&call, RT_NONBLOCKING, request);
     rt_call_begin(&call);
@@ -296,7 +296,7 @@ RT_WRAPPER(RT_COLD, MPI_File_read_all_begin, (MPI_File file, void *inout, int co
     MPI_Datatype type), (file, inout, count, type))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_read_all_begin, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, inout, count, type);
     rt_call_begin(&call);
     int result = next(file, inout, count, type);
@@ -310,7 +310,7 @@ RT_WRAPPER(RT_COLD, MPI_File_read_all_begin_c, (MPI_File file, void *inout, MPI_
     MPI_Datatype type), (file, inout, count, type))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_read_all_begin_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, inout, count, type);
     rt_call_begin(&call);
     int result = next(file, inout, count, type);
@@ -324,7 +324,7 @@ RT_WRAPPER(RT_COLD, MPI_File_read_all_end, (MPI_File file, void *inout, MPI_Stat
     inout, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_read_all_end, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, inout, status);
     rt_call_begin(&call);
     int result = next(file, inout, status);
@@ -338,7 +338,7 @@ RT_WRAPPER(RT_COLD, MPI_File_read_at, (MPI_File file, MPI_Offset offset, void *i
     MPI_Datatype type, MPI_Status *status), (file, offset, inout, count, type, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_read_at, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, inout, count, type, status);
     rt_call_begin(&call);
     int result = next(file, offset, inout, count, type, status);
@@ -353,7 +353,7 @@ RT_WRAPPER(RT_COLD, MPI_File_read_at_c, (MPI_File file, MPI_Offset offset, void 
     status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_read_at_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, inout, count, type, status);
     rt_call_begin(&call);
     int result = next(file, offset, inout, count, type, status);
@@ -367,7 +367,7 @@ RT_WRAPPER(RT_COLD, MPI_File_iread_at, (MPI_File file, MPI_Offset offset, void *
     MPI_Datatype type, MPI_Request *request), (file, offset, inout, count, type, request))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_iread_at, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, inout, count, type, request);
     rt_call_makes_request(&call, RT_NONBLOCKING, request);
     rt_call_begin(&call);
@@ -383,7 +383,7 @@ RT_WRAPPER(RT_COLD, MPI_File_iread_at_c, (MPI_File file, MPI_Offset offset, void
     request))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_iread_at_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, inout, count, type, request);
     rt_call_makes_request(&call, RT_NONBLOCKING, request);
     rt_call_begin(&call);
@@ -398,7 +398,7 @@ RT_WRAPPER(RT_COLD, MPI_File_read_at_all, (MPI_File file, MPI_Offset offset, voi
     MPI_Datatype type, MPI_Status *status), (file, offset, inout, count, type, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_read_at_all, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, inout, count, type, status);
     rt_call_begin(&call);
     int result = next(file, offset, inout, count, type, status);
@@ -413,7 +413,7 @@ RT_WRAPPER(RT_COLD, MPI_File_read_at_all_c, (MPI_File file, MPI_Offset offset, v
     status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_read_at_all_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, inout, count, type, status);
     rt_call_begin(&call);
     int result = next(file, offset, inout, count, type, status);
@@ -428,7 +428,7 @@ RT_WRAPPER(RT_COLD, MPI_File_iread_at_all, (MPI_File file, MPI_Offset offset, vo
     request))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_iread_at_all, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, inout, count, type, request);
     rt_call_makes_request(&call, RT_NONBLOCKING, request);
     rt_call_begin(&call);
@@ -444,7 +444,7 @@ RT_WRAPPER(RT_COLD, MPI_File_iread_at_all_c, (MPI_File file, MPI_Offset offset, 
     request))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_iread_at_all_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, inout, count, type, request);
     rt_call_makes_request(&call, RT_NONBLOCKING, request);
     rt_call_begin(&call);
@@ -459,7 +459,7 @@ RT_WRAPPER(RT_COLD, MPI_File_read_at_all_begin, (MPI_File file, MPI_Offset offse
     int count, MPI_Datatype type), (file, offset, inout, count, type))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_read_at_all_begin, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, inout, count, type);
     rt_call_begin(&call);
     int result = next(file, offset, inout, count, type);
@@ -473,7 +473,7 @@ RT_WRAPPER(RT_COLD, MPI_File_read_at_all_begin_c, (MPI_File file, MPI_Offset off
     MPI_Count count, MPI_Datatype type), (file, offset, inout, count, type))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_read_at_all_begin_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, inout, count, type);
     rt_call_begin(&call);
     int result = next(file, offset, inout, count, type);
@@ -487,7 +487,7 @@ RT_WRAPPER(RT_COLD, MPI_File_read_at_all_end, (MPI_File file, void *inout, MPI_S
     (file, inout, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_read_at_all_end, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, inout, status);
     rt_call_begin(&call);
     int result = next(file, inout, status);
@@ -501,7 +501,7 @@ RT_WRAPPER(RT_COLD, MPI_File_read_shared, (MPI_File file, void *inout, int count
     MPI_Status *status), (file, inout, count, type, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_read_shared, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, inout, count, type, status);
     rt_call_begin(&call);
     int result = next(file, inout, count, type, status);
@@ -515,7 +515,7 @@ RT_WRAPPER(RT_COLD, MPI_File_read_shared_c, (MPI_File file, void *inout, MPI_Cou
     MPI_Datatype type, MPI_Status *status), (file, inout, count, type, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_read_shared_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, inout, count, type, status);
     rt_call_begin(&call);
     int result = next(file, inout, count, type, status);
@@ -529,7 +529,7 @@ RT_WRAPPER(RT_COLD, MPI_File_iread_shared, (MPI_File file, void *inout, int coun
     MPI_Datatype type, MPI_Request *request), (file, inout, count, type, request))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_iread_shared, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, inout, count, type, request);
     rt_call_makes_request(&call, RT_NONBLOCKING, request);
     rt_call_begin(&call);
@@ -544,7 +544,7 @@ RT_WRAPPER(RT_COLD, MPI_File_iread_shared_c, (MPI_File file, void *inout, MPI_Co
     MPI_Datatype type, MPI_Request *request), (file, inout, count, type, request))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_iread_shared_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, inout, count, type, request);
     rt_call_makes_request(&call, RT_NONBLOCKING, request);
     rt_call_begin(&call);
@@ -559,7 +559,7 @@ RT_WRAPPER(RT_COLD, MPI_File_read_ordered, (MPI_File file, void *inout, int coun
     MPI_Datatype type, MPI_Status *status), (file, inout, count, type, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_read_ordered, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, inout, count, type, status);
     rt_call_begin(&call);
     int result = next(file, inout, count, type, status);
@@ -573,7 +573,7 @@ RT_WRAPPER(RT_COLD, MPI_File_read_ordered_c, (MPI_File file, void *inout, MPI_Co
     MPI_Datatype type, MPI_Status *status), (file, inout, count, type, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_read_ordered_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, inout, count, type, status);
     rt_call_begin(&call);
     int result = next(file, inout, count, type, status);
@@ -587,7 +587,7 @@ RT_WRAPPER(RT_COLD, MPI_File_read_ordered_begin, (MPI_File file, void *inout, in
     MPI_Datatype type), (file, inout, count, type))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_read_ordered_begin, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, inout, count, type);
     rt_call_begin(&call);
     int result = next(file, inout, count, type);
@@ -601,7 +601,7 @@ RT_WRAPPER(RT_COLD, MPI_File_read_ordered_begin_c, (MPI_File file, void *inout, 
     MPI_Datatype type), (file, inout, count, type))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_read_ordered_begin_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, inout, count, type);
     rt_call_begin(&call);
     int result = next(file, inout, count, type);
@@ -615,7 +615,7 @@ RT_WRAPPER(RT_COLD, MPI_File_read_ordered_end, (MPI_File file, void *inout, MPI_
     (file, inout, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_read_ordered_end, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, inout, status);
     rt_call_begin(&call);
     int result = next(file, inout, status);
@@ -629,7 +629,7 @@ RT_WRAPPER(RT_COLD, MPI_File_write, (MPI_File file, const void *buf, int count, 
     MPI_Status *status), (file, buf, count, type, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_write, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, buf, count, type, status);
     rt_call_begin(&call);
     int result = next(file, buf, count, type, status);
@@ -643,7 +643,7 @@ RT_WRAPPER(RT_COLD, MPI_File_write_c, (MPI_File file, const void *buf, MPI_Count
     MPI_Datatype type, MPI_Status *status), (file, buf, count, type, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_write_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, buf, count, type, status);
     rt_call_begin(&call);
     int result = next(file, buf, count, type, status);
@@ -657,7 +657,7 @@ RT_WRAPPER(RT_COLD, MPI_File_iwrite, (MPI_File file, const void *buf, int count,
     MPI_Request *request), (file, buf, count, type, request))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_iwrite, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, buf, count, type, request);
     rt_call_makes_request(&call, RT_NONBLOCKING, request);
     rt_call_begin(&call);
@@ -672,7 +672,7 @@ RT_WRAPPER(RT_COLD, MPI_File_iwrite_c, (MPI_File file, const void *buf, MPI_Coun
     MPI_Datatype type, MPI_Request *request), (file, buf, count, type, request))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_iwrite_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, buf, count, type, request);
     rt_call_makes_request(&call, RT_NONBLOCKING, request);
     rt_call_begin(&call);
@@ -687,7 +687,7 @@ RT_WRAPPER(RT_COLD, MPI_File_write_all, (MPI_File file, const void *buf, int cou
     MPI_Datatype type, MPI_Status *status), (file, buf, count, type, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_write_all, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, buf, count, type, status);
     rt_call_begin(&call);
     int result = next(file, buf, count, type, status);
@@ -701,7 +701,7 @@ RT_WRAPPER(RT_COLD, MPI_File_write_all_c, (MPI_File file, const void *buf, MPI_C
     MPI_Datatype type, MPI_Status *status), (file, buf, count, type, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_write_all_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, buf, count, type, status);
     rt_call_begin(&call);
     int result = next(file, buf, count, type, status);
@@ -715,7 +715,7 @@ RT_WRAPPER(RT_COLD, MPI_File_iwrite_all, (MPI_File file, const void *buf, int co
     MPI_Datatype type, MPI_Request *request), (file, buf, count, type, request))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_iwrite_all, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, buf, count, type, request);
     rt_call_makes_request(&call, RT_NONBLOCKING, request);
     rt_call_begin(&call);
@@ -730,7 +730,7 @@ RT_WRAPPER(RT_COLD, MPI_File_iwrite_all_c, (MPI_File file, const void *buf, MPI_
     MPI_Datatype type, MPI_Request *request), (file, buf, count, type, request))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_iwrite_all_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, buf, count, type, request);
     rt_call_makes_request(&call, RT_NONBLOCKING, request);
     rt_call_begin(&call);
@@ -745,7 +745,7 @@ RT_WRAPPER(RT_COLD, MPI_File_write_all_begin, (MPI_File file, const void *buf, i
     MPI_Datatype type), (file, buf, count, type))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_write_all_begin, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, buf, count, type);
     rt_call_begin(&call);
     int result = next(file, buf, count, type);
@@ -759,7 +759,7 @@ RT_WRAPPER(RT_COLD, MPI_File_write_all_begin_c, (MPI_File file, const void *buf,
     MPI_Datatype type), (file, buf, count, type))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_write_all_begin_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, buf, count, type);
     rt_call_begin(&call);
     int result = next(file, buf, count, type);
@@ -773,7 +773,7 @@ RT_WRAPPER(RT_COLD, MPI_File_write_all_end, (MPI_File file, const void *buf, MPI
     (file, buf, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_write_all_end, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, buf, status);
     rt_call_begin(&call);
     int result = next(file, buf, status);
@@ -787,7 +787,7 @@ RT_WRAPPER(RT_COLD, MPI_File_write_at, (MPI_File file, MPI_Offset offset, const 
     int count, MPI_Datatype type, MPI_Status *status), (file, offset, buf, count, type, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_write_at, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, buf, count, type, status);
     rt_call_begin(&call);
     int result = next(file, offset, buf, count, type, status);
@@ -802,7 +802,7 @@ RT_WRAPPER(RT_COLD, MPI_File_write_at_c, (MPI_File file, MPI_Offset offset, cons
     status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_write_at_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, buf, count, type, status);
     rt_call_begin(&call);
     int result = next(file, offset, buf, count, type, status);
@@ -816,7 +816,7 @@ RT_WRAPPER(RT_COLD, MPI_File_iwrite_at, (MPI_File file, MPI_Offset offset, const
     int count, MPI_Datatype type, MPI_Request *request), (file, offset, buf, count, type, request))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_iwrite_at, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, buf, count, type, request);
     rt_call_makes_request(&call, RT_NONBLOCKING, request);
     rt_call_begin(&call);
@@ -832,7 +832,7 @@ RT_WRAPPER(RT_COLD, MPI_File_iwrite_at_c, (MPI_File file, MPI_Offset offset, con
     request))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_iwrite_at_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, buf, count, type, request);
     rt_call_makes_request(&call, RT_NONBLOCKING, request);
     rt_call_begin(&call);
@@ -847,7 +847,7 @@ RT_WRAPPER(RT_COLD, MPI_File_write_at_all, (MPI_File file, MPI_Offset offset, co
     int count, MPI_Datatype type, MPI_Status *status), (file, offset, buf, count, type, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_write_at_all, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, buf, count, type, status);
     rt_call_begin(&call);
     int result = next(file, offset, buf, count, type, status);
@@ -862,7 +862,7 @@ RT_WRAPPER(RT_COLD, MPI_File_write_at_all_c, (MPI_File file, MPI_Offset offset, 
     status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_write_at_all_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, buf, count, type, status);
     rt_call_begin(&call);
     int result = next(file, offset, buf, count, type, status);
@@ -876,7 +876,7 @@ RT_WRAPPER(RT_COLD, MPI_File_iwrite_at_all, (MPI_File file, MPI_Offset offset, c
     int count, MPI_Datatype type, MPI_Request *request), (file, offset, buf, count, type, request))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_iwrite_at_all, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, buf, count, type, request);
     rt_call_makes_request(&call, RT_NONBLOCKING, request);
     rt_call_begin(&call);
@@ -892,7 +892,7 @@ RT_WRAPPER(RT_COLD, MPI_File_iwrite_at_all_c, (MPI_File file, MPI_Offset offset,
     request))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_iwrite_at_all_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, buf, count, type, request);
     rt_call_makes_request(&call, RT_NONBLOCKING, request);
     rt_call_begin(&call);
@@ -907,7 +907,7 @@ RT_WRAPPER(RT_COLD, MPI_File_write_at_all_begin, (MPI_File file, MPI_Offset offs
     int count, MPI_Datatype type), (file, offset, buf, count, type))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_write_at_all_begin, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, buf, count, type);
     rt_call_begin(&call);
     int result = next(file, offset, buf, count, type);
@@ -921,7 +921,7 @@ RT_WRAPPER(RT_COLD, MPI_File_write_at_all_begin_c, (MPI_File file, MPI_Offset of
     const void *buf, MPI_Count count, MPI_Datatype type), (file, offset, buf, count, type))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_write_at_all_begin_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, offset, buf, count, type);
     rt_call_begin(&call);
     int result = next(file, offset, buf, count, type);
@@ -935,7 +935,7 @@ RT_WRAPPER(RT_COLD, MPI_File_write_at_all_end, (MPI_File file, const void *buf, 
     (file, buf, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_write_at_all_end, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, buf, status);
     rt_call_begin(&call);
     int result = next(file, buf, status);
@@ -949,7 +949,7 @@ RT_WRAPPER(RT_COLD, MPI_File_write_shared, (MPI_File file, const void *buf, int 
     MPI_Datatype type, MPI_Status *status), (file, buf, count, type, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_write_shared, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, buf, count, type, status);
     rt_call_begin(&call);
     int result = next(file, buf, count, type, status);
@@ -963,7 +963,7 @@ RT_WRAPPER(RT_COLD, MPI_File_write_shared_c, (MPI_File file, const void *buf, MP
     MPI_Datatype type, MPI_Status *status), (file, buf, count, type, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_write_shared_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, buf, count, type, status);
     rt_call_begin(&call);
     int result = next(file, buf, count, type, status);
@@ -977,7 +977,7 @@ RT_WRAPPER(RT_COLD, MPI_File_iwrite_shared, (MPI_File file, const void *buf, int
     MPI_Datatype type, MPI_Request *request), (file, buf, count, type, request))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_iwrite_shared, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, buf, count, type, request);
     rt_call_makes_request(&call, RT_NONBLOCKING, request);
     rt_call_begin(&call);
@@ -992,7 +992,7 @@ RT_WRAPPER(RT_COLD, MPI_File_iwrite_shared_c, (MPI_File file, const void *buf, M
     MPI_Datatype type, MPI_Request *request), (file, buf, count, type, request))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_iwrite_shared_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, buf, count, type, request);
     rt_call_makes_request(&call, RT_NONBLOCKING, request);
     rt_call_begin(&call);
@@ -1007,7 +1007,7 @@ RT_WRAPPER(RT_COLD, MPI_File_write_ordered, (MPI_File file, const void *buf, int
     MPI_Datatype type, MPI_Status *status), (file, buf, count, type, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_write_ordered, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, buf, count, type, status);
     rt_call_begin(&call);
     int result = next(file, buf, count, type, status);
@@ -1021,7 +1021,7 @@ RT_WRAPPER(RT_COLD, MPI_File_write_ordered_c, (MPI_File file, const void *buf, M
     MPI_Datatype type, MPI_Status *status), (file, buf, count, type, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_write_ordered_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, buf, count, type, status);
     rt_call_begin(&call);
     int result = next(file, buf, count, type, status);
@@ -1035,7 +1035,7 @@ RT_WRAPPER(RT_COLD, MPI_File_write_ordered_begin, (MPI_File file, const void *bu
     MPI_Datatype type), (file, buf, count, type))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_write_ordered_begin, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, buf, count, type);
     rt_call_begin(&call);
     int result = next(file, buf, count, type);
@@ -1049,7 +1049,7 @@ RT_WRAPPER(RT_COLD, MPI_File_write_ordered_begin_c, (MPI_File file, const void *
     MPI_Count count, MPI_Datatype type), (file, buf, count, type))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_write_ordered_begin_c, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, buf, count, type);
     rt_call_begin(&call);
     int result = next(file, buf, count, type);
@@ -1063,7 +1063,7 @@ RT_WRAPPER(RT_COLD, MPI_File_write_ordered_end, (MPI_File file, const void *buf,
     MPI_Status *status), (file, buf, status))
 {
     RT_FRAME(RT_COLD, call, RT_MPI_File_write_ordered_end, RT_INSIDE_SEALED);
-    if (!rt_call_enter(&call, entry))
+    if (!RT_ENTER(&call, entry))
         return next(file, buf, status);
     rt_call_begin(&call);
     int result = next(file, buf, status);
