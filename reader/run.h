@@ -111,6 +111,7 @@ struct ringtrace_run {
     struct rt_buffer nodes;     /* const char * */
     struct rt_buffer comms;     /* struct ringtrace_comm * */
     struct rt_buffer problems;  /* struct ringtrace_problem */
+    struct rt_aligned aligned;
 };
 
 static inline const struct rt_process *rt_process_of(const struct ringtrace_process *view)

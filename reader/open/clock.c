@@ -77,6 +77,64 @@ bool rt_clocks_fit(struct ringtrace_run *run)
     RT_EACH (struct rt_process *, process, run->processes)
         (*process)->clock = map_of(clock_of(clocks, *process), origin);
     run->info.started_unix_ns = origin;
+    run->aligned.run = run;
+    pthread_mutex_init(&run->aligned.lock, NULL);
     free(clocks);
     return true;
+}
+
+static void set_times(struct rt_process *process)
+{
+    struct ringtrace_process *view = &process->view;
+    const struct rt_clock_map *clock = &process->clock;
+    uint64_t ready = process->first_pair.ticks;
+    uint64_t finalizing = 0;
+    rt_process_number(process, RT_KEY_READY_TICKS, &ready);
+    bool finalizes = rt_process_number(process, RT_KEY_FINALIZING_TICKS, &finalizing);
+    process->last_ticks = RT_MAX(process->last_ticks, RT_MAX(ready, finalizing));
+    view->start_ns = rt_clock_time(clock, process->first_pair.ticks);
+    view->ready_ns = rt_clock_time(clock, ready);
+    view->end_ns = rt_clock_time(clock, process->last_ticks);
+    view->finalizing_ns = finalizes ? rt_clock_time(clock, finalizing) : view->end_ns;
+    view->stall_ns = rt_clock_duration(clock, process->stall_ticks);
+}
+
+void rt_clocks_stamp(struct ringtrace_run *run)
+{
+    run->info.duration_ns = 0;
+    RT_EACH (struct rt_process *, process, run->processes) {
+        set_times(*process);
+        run->info.duration_ns = RT_MAX(run->info.duration_ns, (*process)->view.end_ns);
+    }
+}
+
+void rt_clocks_close(struct ringtrace_run *run)
+{
+    struct rt_aligned *aligned = &run->aligned;
+    for (uint32_t node = 0; aligned->pushes && node < run->info.nodes; node++)
+        free(aligned->pushes[node].data);
+    free(aligned->pushes);
+    free(aligned->errors_ns);
+    if (aligned->run)
+        pthread_mutex_destroy(&aligned->lock);
+}
+
+size_t rt_clock_pushes_until(const struct rt_buffer *pushes, int64_t ns)
+{
+    size_t low = 0;
+    size_t high = RT_COUNT(*pushes, struct rt_clock_push);
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (RT_ITEMS(*pushes, struct rt_clock_push)[middle].from_ns <= ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+int64_t rt_clock_push(const struct rt_buffer *pushes, int64_t ns)
+{
+    size_t count = rt_clock_pushes_until(pushes, ns);
+    return count ? ns + RT_ITEMS(*pushes, struct rt_clock_push)[count - 1].by_ns : ns;
 }

@@ -5,29 +5,12 @@
 
 #include <stdlib.h>
 
-static void set_times(struct rt_process *process)
-{
-    struct ringtrace_process *view = &process->view;
-    const struct rt_clock_map *clock = &process->clock;
-    uint64_t ready = process->first_pair.ticks;
-    uint64_t finalizing = 0;
-    rt_process_number(process, RT_KEY_READY_TICKS, &ready);
-    bool finalizes = rt_process_number(process, RT_KEY_FINALIZING_TICKS, &finalizing);
-    process->last_ticks = RT_MAX(process->last_ticks, RT_MAX(ready, finalizing));
-    view->start_ns = rt_clock_time(clock, process->first_pair.ticks);
-    view->ready_ns = rt_clock_time(clock, ready);
-    view->end_ns = rt_clock_time(clock, process->last_ticks);
-    view->finalizing_ns = finalizes ? rt_clock_time(clock, finalizing) : view->end_ns;
-    view->stall_ns = rt_clock_duration(clock, process->stall_ticks);
-}
-
 static void sum_up(struct ringtrace_run *run)
 {
     struct ringtrace_run_info *info = &run->info;
+    rt_clocks_stamp(run);
     RT_EACH (struct rt_process *, each, run->processes) {
         struct rt_process *process = *each;
-        set_times(process);
-        info->duration_ns = RT_MAX(info->duration_ns, process->view.end_ns);
         info->level = RT_MAX(info->level, process->level);
         info->lost_events += process->view.lost_events;
         info->tallied_events += process->tallied_events;
@@ -98,6 +81,7 @@ void ringtrace_run_close(struct ringtrace_run *run)
     free(run->nodes.data);
     free(run->comms.data);
     free(run->problems.data);
+    rt_clocks_close(run);
     rt_pool_close(&run->pool);
     free(run);
 }

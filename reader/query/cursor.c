@@ -31,6 +31,8 @@ static bool start(struct ringtrace_cursor *cursor, const struct ringtrace_run *r
         return false;
     if (order == RINGTRACE_BY_PROCESS)
         return true;
+    if (ringtrace_clocks_align(run, NULL, error) != RINGTRACE_OK)
+        return false;
     cursor->timeline = rt_timeline_open(&cursor->selection, &cursor->decoding, RT_TIMELINE_BUDGET);
     return cursor->timeline || rt_fail_memory(error);
 }

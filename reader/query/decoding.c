@@ -14,6 +14,7 @@ void rt_decoding_close(struct rt_decoding *decoding)
     free(decoding->totals.data);
     free(decoding->events.data);
     free(decoding->rows.data);
+    free(decoding->sorting);
 }
 
 static bool resize(struct rt_buffer *array, size_t size)
@@ -87,5 +88,7 @@ bool rt_decoding_load_rows(struct rt_decoding *decoding, const struct rt_selecti
     struct rt_row *row = RT_ITEMS(decoding->rows, struct rt_row);
     RT_EACH (const struct rt_total, total, decoding->totals)
         *row++ = rt_row_make(decoding->loader.run, selection, process, &total->sig);
+    if (decoding->on_rows)
+        decoding->on_rows(decoding, process, block);
     return true;
 }

@@ -17,9 +17,13 @@ struct rt_row {
 /* The arrays hold the block last decoded. */
 struct rt_decoding {
     struct rt_loader loader;
-    struct rt_buffer totals; /* struct rt_total */
-    struct rt_buffer events; /* struct rt_decoded */
-    struct rt_buffer rows;   /* struct rt_row */
+    struct rt_buffer totals;    /* struct rt_total */
+    struct rt_buffer events;    /* struct rt_decoded */
+    struct rt_buffer rows;      /* struct rt_row */
+    struct rt_sorting *sorting; /* Room that the timelines on this decoding share. */
+    /* May amend the events that rt_decoding_load_rows has decoded. May be NULL. */
+    void (*on_rows)(struct rt_decoding *decoding, const struct rt_process *process,
+                    const struct rt_block *block);
 };
 
 void rt_decoding_open(struct rt_decoding *decoding, const struct ringtrace_run *run);

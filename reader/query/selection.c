@@ -120,6 +120,8 @@ bool rt_selection_open(const struct ringtrace_run *run, const struct ringtrace_f
         return RT_FAIL(error, RINGTRACE_ERROR_ARGUMENT, "the filter counts ranks, but has none");
     if (chosen.windowed && chosen.from_ns > chosen.to_ns)
         return RT_FAIL(error, RINGTRACE_ERROR_ARGUMENT, "the time window ends before it starts");
+    if (chosen.windowed && ringtrace_clocks_align(run, NULL, error) != RINGTRACE_OK)
+        return false;
     selection->windowed = chosen.windowed;
     selection->from_ns = chosen.windowed ? chosen.from_ns : INT64_MIN;
     selection->to_ns = chosen.windowed ? chosen.to_ns : INT64_MAX;

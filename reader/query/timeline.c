@@ -43,6 +43,9 @@ struct rt_timeline {
     size_t heap_count;
     bool top_is_used; /* The top's event was handed out, and its row must last until the next. */
     size_t slice_bytes;
+};
+
+struct rt_sorting {
     struct entry sorted[RT_BLOCK_MAX_EVENTS];
     struct entry stragglers[RT_BLOCK_MAX_EVENTS];
     uint16_t slice_rows[RT_BLOCK_MAX_SIGNATURES]; /* 1 + where a row is in the slice, or 0. */
@@ -63,8 +66,8 @@ static uint32_t sort_block(struct rt_timeline *timeline, const struct stream *st
     const struct rt_decoded *events = RT_ITEMS(timeline->decoding->events, struct rt_decoded);
     const struct rt_row *rows = RT_ITEMS(timeline->decoding->rows, struct rt_row);
     const struct rt_clock_map clock = stream->process->clock;
-    struct entry *sorted = timeline->sorted;
-    struct entry *stragglers = timeline->stragglers;
+    struct entry *sorted = timeline->decoding->sorting->sorted;
+    struct entry *stragglers = timeline->decoding->sorting->stragglers;
     uint32_t count = 0;
     uint32_t late = 0;
     for (uint32_t i = stream->block->skip; i < stream->block->count; i++) {
@@ -104,8 +107,8 @@ static bool load_slice(struct rt_timeline *timeline, struct stream *stream,
         return false;
     stream->count = sort_block(timeline, stream);
     const struct rt_buffer *rows = &timeline->decoding->rows;
-    const struct entry *next = timeline->sorted + stream->taken;
-    uint16_t *slice_rows = timeline->slice_rows;
+    const struct entry *next = timeline->decoding->sorting->sorted + stream->taken;
+    uint16_t *slice_rows = timeline->decoding->sorting->slice_rows;
     memset(slice_rows, 0, RT_COUNT(*rows, struct rt_row) * sizeof *slice_rows);
 
     uint32_t count = 0;
@@ -265,6 +268,8 @@ static size_t deepest_overlap(const struct rt_buffer *streams, const struct rt_b
 struct rt_timeline *rt_timeline_open(const struct rt_selection *selection,
                                      struct rt_decoding *decoding, size_t budget)
 {
+    if (!decoding->sorting && !(decoding->sorting = malloc(sizeof *decoding->sorting)))
+        return NULL;
     struct rt_timeline *timeline = calloc(1, sizeof *timeline);
     if (!timeline)
         return NULL;

@@ -3,9 +3,10 @@
  * The library never prints. A function that takes an error returns RINGTRACE_OK, or fills the
  * error and leaves nothing to free. Structures and strings that it hands out belong to the run or
  * cursor that they came from; later releases may add members at their ends. An open run never
- * changes, and any number of threads may read it at once; a cursor serves one thread.
+ * changes, but for its times, and any number of threads may read it at once; a cursor serves one.
  *
- * Times are nanoseconds since the run's first process started. */
+ * Times are nanoseconds since the run's first process started. On several nodes, the first question
+ * that needs one timeline corrects them: see <ringtrace/clocks.h>. */
 #ifndef RINGTRACE_READER_H
 #define RINGTRACE_READER_H
 

@@ -1,0 +1,138 @@
+/* A request that ends in the block in which it began gets its fate when that block is decoded, in
+ * the unused value of its first event. The few others are collected in advance. */
+#include "formats/calls/calls.h"
+#include "reader/matching/matcher.h"
+
+struct far_fate {
+    struct {
+        uint64_t process;
+        uint64_t id;
+    } key;
+    uint64_t packed;
+};
+
+static uint64_t pack(enum rt_fate_kind kind, int32_t peer, int32_t tag)
+{
+    return (uint64_t)kind << 62 | (uint64_t)(peer - RINGTRACE_OUTSIDE) << 32 | (uint32_t)tag;
+}
+
+static struct rt_fate unpack(uint64_t packed)
+{
+    int32_t peer = (int32_t)(packed >> 32 & ((1U << 30) - 1)) + RINGTRACE_OUTSIDE;
+    return (struct rt_fate){(enum rt_fate_kind)(packed >> 62), peer, (int32_t)(uint32_t)packed};
+}
+
+/* 0 unless the event ends a request in a way that its beginning may not foretell. */
+static uint64_t fate_of(const struct rt_party *party, const struct ringtrace_subject *end,
+                        bool call_failed)
+{
+    switch (end->kind) {
+    case RINGTRACE_RECV:
+        return pack(RT_FATE_RESOLVED, end->peer, end->tag);
+    case RINGTRACE_SEND_CANCELLED:
+    case RINGTRACE_ABANDONED:
+        /* A receive that fails, as on truncation, may have used up a message. */
+        return pack(call_failed || !party->cancels ? RT_FATE_DOUBTFUL : RT_FATE_VOID, 0, 0);
+    case RINGTRACE_RELEASED:
+        return party->cancels ? pack(RT_FATE_DOUBTFUL, 0, 0) : 0;
+    default:
+        return 0;
+    }
+}
+
+/* Marks the decoded block's own requests and, if asked, collects those of other blocks. */
+static bool trace_back(struct rt_matcher *matcher, const struct rt_party *party,
+                       const struct rt_block *block, bool collect)
+{
+    struct rt_decoded *events = RT_ITEMS(matcher->decoding.events, struct rt_decoded);
+    const struct rt_row *rows = RT_ITEMS(matcher->decoding.rows, struct rt_row);
+    uint64_t first_id = rt_event_id(block->lane, block->first);
+    bool call_failed = false;
+    for (uint32_t i = block->skip; i < block->count; i++) {
+        const struct ringtrace_subject *subject = &rows[events[i].row].subject;
+        if (!(subject->flags & RINGTRACE_PART))
+            call_failed = subject->flags & RINGTRACE_FAILED;
+        uint64_t packed = events[i].value ? fate_of(party, subject, call_failed) : 0;
+        if (!packed)
+            continue;
+        uint64_t index = events[i].value - first_id;
+        if (index >= block->skip && index < i) {
+            uint8_t kind = rows[events[index].row].subject.kind;
+            if (kind == RINGTRACE_POST || kind == RINGTRACE_SEND)
+                events[index].value = packed;
+        } else if (collect) {
+            struct far_fate far = {{party->process->view.index, events[i].value}, packed};
+            struct far_fate *entry = rt_table_insert(&matcher->fates, &far.key);
+            if (!entry)
+                return rt_matcher_fail_memory(matcher);
+            *entry = far;
+        }
+    }
+    return true;
+}
+
+static void mark_block(struct rt_decoding *decoding, const struct rt_process *process,
+                       const struct rt_block *block)
+{
+    struct rt_matcher *matcher = (struct rt_matcher *)decoding;
+    const struct rt_party *party = &matcher->parties[process->view.index];
+    if (party->has_fates)
+        trace_back(matcher, party, block, false);
+}
+
+void rt_fates_open(struct rt_matcher *matcher)
+{
+    matcher->fates = RT_TABLE_OF(struct far_fate);
+    matcher->decoding.on_rows = mark_block;
+}
+
+/* True if the signature is a side of a message. */
+static bool note_traits(struct rt_party *party, const struct rt_signature *sig)
+{
+    if (sig->kind > RINGTRACE_LAST_MPI_KIND)
+        return false;
+    party->cancels |= sig->call == RT_MPI_Cancel || sig->kind == RINGTRACE_SEND_CANCELLED;
+    party->partitions |= sig->call == RT_MPI_Psend_init;
+    party->has_fates |=
+        party->cancels || sig->kind == RINGTRACE_ABANDONED ||
+        (sig->kind == RINGTRACE_POST && (sig->peer == RINGTRACE_ANY || sig->tag == RINGTRACE_ANY));
+    return sig->kind >= RINGTRACE_SEND && sig->kind <= RINGTRACE_RECV;
+}
+
+bool rt_fates_survey(struct rt_matcher *matcher, struct rt_party *party)
+{
+    const struct rt_process *process = party->process;
+    struct rt_decoding *decoding = &matcher->decoding;
+    int posting_lane = -1;
+    RT_EACH (const struct rt_block, block, process->blocks[RT_BLOCK_EVENTS]) {
+        if (!rt_decoding_load(decoding, process, block, false, matcher->error))
+            return false;
+        RT_EACH (const struct rt_total, total, decoding->totals) {
+            if (note_traits(party, &total->sig)) {
+                party->threaded |= posting_lane >= 0 && posting_lane != block->lane;
+                posting_lane = block->lane;
+            }
+        }
+    }
+    RT_EACH (const struct rt_block, block, process->blocks[RT_BLOCK_EVENTS])
+        if (party->has_fates &&
+            !(rt_decoding_load_rows(decoding, &party->selection, process, block, matcher->error) &&
+              trace_back(matcher, party, block, true)))
+            return false;
+    return true;
+}
+
+struct rt_fate rt_fate_take(struct rt_matcher *matcher, const struct rt_party *party)
+{
+    if (!party->has_fates)
+        return unpack(0);
+    struct far_fate wanted = {{party->process->view.index, party->event.id}, 0};
+    const struct far_fate *far =
+        party->event.value ? NULL : rt_table_find(&matcher->fates, &wanted.key);
+    struct rt_fate fate = unpack(far ? far->packed : party->event.value);
+    if (far)
+        rt_table_remove(&matcher->fates, &wanted.key);
+    /* Whatever the file says, the peer can be used as an index. */
+    fate.peer = fate.peer < (int64_t)matcher->run->info.ranks ? fate.peer : RINGTRACE_OUTSIDE;
+    return fate;
+}

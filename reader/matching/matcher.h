@@ -1,0 +1,225 @@
+/* The state of one ringtrace_matches_read. Functions that return false have filled its error. */
+#ifndef RT_MATCHER_H
+#define RT_MATCHER_H
+
+#include "reader/query/timeline.h"
+
+#include <ringtrace/matching.h>
+
+enum rt_side {
+    RT_SENDING,
+    RT_RECEIVING
+};
+
+/* What messages share if they keep their order. */
+struct rt_route {
+    uint32_t comm; /* Its index. */
+    int32_t ranks[2];
+    int32_t tag;
+};
+
+/* Messages and meetings are delivered when the last hold on them is released. */
+struct rt_message {
+    struct rt_message *next; /* In its queue, or among the spares. */
+    struct rt_route route;
+    const struct ringtrace_comm *comm;
+    uint32_t holds;
+    bool queued;
+    bool ambiguous;
+    bool in_gap;
+    struct ringtrace_side sides[2];
+};
+
+/* One collective. */
+struct rt_meeting {
+    struct rt_meeting *next; /* Among the spares. */
+    struct ringtrace_collective view;
+    struct rt_buffer members; /* struct ringtrace_member, as they came. */
+    uint32_t holds;
+    uint32_t expected; /* How many members can still be hoped for, those present included. */
+    size_t root;       /* 1 + where the root is among the members, or 0. */
+};
+
+/* A hold on a side of a message, or else on a member of a meeting. */
+struct rt_link {
+    struct rt_message *message;
+    struct rt_meeting *meeting;
+    size_t index;
+};
+
+/* A thread's last call, whose step is given once all that began before its end has been read. */
+struct rt_pending_step {
+    struct ringtrace_step view;
+    struct rt_buffer links;      /* struct rt_link */
+    struct rt_buffer neighbours; /* int32_t: the ranks that a neighbour collective sent to. */
+    bool probes;
+    struct rt_route probed;
+};
+
+/* A process, as far as it has been read. */
+struct rt_party {
+    const struct rt_process *process;
+    struct rt_selection selection;
+    struct rt_timeline *timeline;
+    struct ringtrace_event event; /* The next; its subject is NULL after the last. */
+    struct ringtrace_call call;   /* That the event belongs to. */
+    int64_t note;
+    int64_t latest_ns;
+    int64_t gap_ns;
+    size_t load; /* How many of its sides wait for others. */
+    bool parked;
+    bool closed;   /* It has no more sides that can be matched. */
+    bool threaded; /* Several of its threads post messages. */
+    bool cancels;
+    bool partitions;
+    bool has_fates;
+    struct rt_buffer recent;       /* struct rt_link: sides whose posting call may be running. */
+    struct rt_pending_step *steps; /* By thread; NULL unless steps are wanted. */
+};
+
+struct rt_matcher {
+    struct rt_decoding decoding; /* First, so that its hook can find the rest. */
+    const struct ringtrace_run *run;
+    struct ringtrace_matching visitor;
+    struct ringtrace_error *error;
+    bool failed; /* Nothing more is delivered. */
+    struct rt_party *parties;
+    struct rt_party **by_rank; /* NULL for a missing rank. */
+
+    struct rt_turn *turns; /* A heap of the parties that are neither parked nor finished. */
+    size_t turn_count;
+    size_t load_limit;
+
+    struct rt_table fates;
+    struct rt_table requests;
+    struct rt_table queues;
+    size_t busy_queues;
+    struct rt_table doubts;
+    struct rt_table partitioned;
+    struct rt_message *spare_messages;
+
+    struct rt_table meetings;
+    struct rt_table starts;
+    struct rt_comm_count *comms;
+    struct rt_meeting *spare_meetings;
+};
+
+static inline bool rt_matcher_fail_memory(struct rt_matcher *matcher)
+{
+    matcher->failed = true;
+    return rt_fail_memory(matcher->error);
+}
+
+/* Passes on a callback's result. */
+static inline bool rt_matcher_heed(struct rt_matcher *matcher, bool go_on)
+{
+    matcher->failed |= !go_on;
+    return go_on || RT_FAIL(matcher->error, RINGTRACE_ERROR_STOPPED, "stopped by the caller");
+}
+
+/* walk.c */
+
+/* One of the party's sides no longer waits. */
+void rt_party_unload(struct rt_matcher *matcher, struct rt_party *party);
+
+/* requests.c */
+
+void rt_requests_open(struct rt_matcher *matcher);
+bool rt_requests_close(struct rt_matcher *matcher);
+
+/* Fills in the side that the party's event posts, which the event completes too unless it begins a
+ * request. */
+bool rt_side_begin(struct rt_matcher *matcher, struct rt_party *party, struct rt_link link);
+
+/* For an event that ends a request. Sets *known unless its beginning was never seen. */
+bool rt_side_end(struct rt_matcher *matcher, struct rt_party *party, bool *known);
+
+/* Adds the link to an array, and holds it. */
+bool rt_link_keep(struct rt_matcher *matcher, struct rt_buffer *links, struct rt_link link);
+bool rt_link_release(struct rt_matcher *matcher, struct rt_link link);
+
+/* fates.c: what becomes of a request decides where it stands in the order, so it is looked up in
+ * advance. */
+
+enum rt_fate_kind {
+    RT_FATE_PLAIN,    /* As posted; for a wildcard, unknown. */
+    RT_FATE_RESOLVED, /* A wildcard got a message of `peer` and `tag`. */
+    RT_FATE_VOID,     /* It was cancelled. */
+    RT_FATE_DOUBTFUL  /* It may or may not have moved a message. */
+};
+
+struct rt_fate {
+    enum rt_fate_kind kind;
+    int32_t peer;
+    int32_t tag;
+};
+
+void rt_fates_open(struct rt_matcher *matcher);
+
+/* Sets the party's traits, before any of its events is read. */
+bool rt_fates_survey(struct rt_matcher *matcher, struct rt_party *party);
+
+/* Of the request that the party's event begins. */
+struct rt_fate rt_fate_take(struct rt_matcher *matcher, const struct rt_party *party);
+
+/* messages.c */
+
+void rt_messages_open(struct rt_matcher *matcher);
+bool rt_messages_close(struct rt_matcher *matcher);
+bool rt_message_post(struct rt_matcher *matcher, struct rt_party *party, enum rt_side side);
+bool rt_message_release(struct rt_matcher *matcher, struct rt_message *message);
+
+/* Releases the party's recent sides whose posting call ended by `now_ns`. */
+bool rt_messages_age(struct rt_matcher *matcher, struct rt_party *party, int64_t now_ns);
+
+/* As far as can be told yet. */
+enum ringtrace_match rt_message_match(const struct rt_matcher *matcher,
+                                      const struct rt_message *message);
+
+/* The oldest send on the route that has no receive, or NULL. */
+struct rt_message *rt_message_peek(const struct rt_matcher *matcher, struct rt_route route);
+
+/* The route of the party's event, which must have a communicator. */
+static inline struct rt_route rt_route_of(const struct rt_party *party, enum rt_side side)
+{
+    const struct ringtrace_subject *subject = party->event.subject;
+    struct rt_route route = {.comm = subject->comm->comm->index, .tag = subject->tag};
+    route.ranks[side] = party->process->view.rank;
+    route.ranks[!side] = subject->peer;
+    return route;
+}
+
+/* doubts.c: routes whose order is unknown from some time on. */
+
+void rt_doubts_open(struct rt_matcher *matcher);
+
+/* The route may have wildcards. */
+bool rt_doubt_add(struct rt_matcher *matcher, struct rt_route route, enum rt_side side,
+                  int64_t since_ns);
+
+/* Looks at a send, or at a plain call, for reasons to doubt. */
+bool rt_doubts_notice(struct rt_matcher *matcher, const struct rt_party *party);
+bool rt_doubts_cover(const struct rt_matcher *matcher, const struct rt_message *message);
+
+/* meetings.c */
+
+bool rt_meetings_open(struct rt_matcher *matcher);
+bool rt_meetings_close(struct rt_matcher *matcher);
+bool rt_meeting_join(struct rt_matcher *matcher, struct rt_party *party);
+bool rt_meeting_release(struct rt_matcher *matcher, struct rt_meeting *meeting);
+
+/* The party will join no more. */
+void rt_meetings_leave(struct rt_matcher *matcher, const struct rt_party *party);
+
+/* True if the member's entry must come before every other member's end, or the root's. */
+bool rt_member_is_needed(const struct ringtrace_member *member);
+
+/* steps.c */
+
+/* Gives the step, if there is one, and leaves it empty. */
+bool rt_step_give(struct rt_matcher *matcher, struct rt_party *party, struct rt_pending_step *step);
+
+/* Adds to the thread's step what the party's event tells of it. */
+bool rt_step_observe(struct rt_matcher *matcher, struct rt_party *party, bool begins_call);
+
+#endif

@@ -1,0 +1,192 @@
+/* Pairs the sends and receives of each route, first with first. */
+#include "reader/matching/matcher.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Empty queues are kept for the next message, until they outnumber the busy ones by this many. */
+#define IDLE_QUEUES 65536
+
+/* The sides that wait on a route: all sends, or all receives. */
+struct queue {
+    struct rt_route key;
+    struct rt_message *first;
+    struct rt_message *last;
+};
+
+void rt_messages_open(struct rt_matcher *matcher)
+{
+    matcher->queues = RT_TABLE_OF(struct queue);
+}
+
+static bool has_side(const struct rt_message *message, enum rt_side side)
+{
+    return message->sides[side].posted.process != NULL;
+}
+
+enum ringtrace_match rt_message_match(const struct rt_matcher *matcher,
+                                      const struct rt_message *message)
+{
+    if (message->in_gap)
+        return RINGTRACE_IN_GAP;
+    bool doubted = matcher->doubts.count && rt_doubts_cover(matcher, message);
+    if (has_side(message, RT_SENDING) && has_side(message, RT_RECEIVING))
+        return doubted || message->ambiguous ? RINGTRACE_AMBIGUOUS : RINGTRACE_MATCHED;
+    int32_t absent = message->route.ranks[has_side(message, RT_SENDING)];
+    if (absent >= 0 && (!matcher->by_rank[absent] || matcher->by_rank[absent]->gap_ns != INT64_MAX))
+        return RINGTRACE_IN_GAP;
+    return doubted ? RINGTRACE_AMBIGUOUS : RINGTRACE_UNMATCHED;
+}
+
+bool rt_message_release(struct rt_matcher *matcher, struct rt_message *message)
+{
+    if (--message->holds)
+        return true;
+    message->next = matcher->spare_messages;
+    matcher->spare_messages = message;
+    if (!matcher->visitor.message || matcher->failed)
+        return !matcher->failed;
+    struct ringtrace_message view = {
+        .match = rt_message_match(matcher, message),
+        .source = message->route.ranks[RT_SENDING],
+        .destination = message->route.ranks[RT_RECEIVING],
+        .tag = message->route.tag,
+        .comm = message->comm,
+        .send = has_side(message, RT_SENDING) ? &message->sides[RT_SENDING] : NULL,
+        .receive = has_side(message, RT_RECEIVING) ? &message->sides[RT_RECEIVING] : NULL,
+    };
+    return rt_matcher_heed(matcher, matcher->visitor.message(&view, matcher->visitor.argument));
+}
+
+/* Held once, for the caller. NULL without memory. */
+static struct rt_message *make_message(struct rt_matcher *matcher, const struct rt_party *party,
+                                       struct rt_route route)
+{
+    struct rt_message *message = matcher->spare_messages;
+    if (message)
+        matcher->spare_messages = message->next;
+    else if (!(message = malloc(sizeof *message)))
+        return NULL;
+    const struct ringtrace_membership *comm = party->event.subject->comm;
+    message->next = NULL;
+    message->route = route;
+    message->comm = comm ? comm->comm : NULL;
+    message->holds = 1;
+    message->queued = message->ambiguous = message->in_gap = false;
+    message->sides[0].posted.process = message->sides[1].posted.process = NULL;
+    return message;
+}
+
+static void drop_idle_queues(struct rt_table *queues)
+{
+    for (size_t i = queues->count; i--;) {
+        struct queue queue = *(struct queue *)rt_table_at(queues, i);
+        if (!queue.first)
+            rt_table_remove(queues, &queue.key);
+    }
+}
+
+/* The message that the side belongs to, held for the caller. NULL without memory. */
+static struct rt_message *find_message(struct rt_matcher *matcher, struct rt_party *party,
+                                       struct rt_route route, enum rt_side side)
+{
+    if (matcher->queues.count > 2 * matcher->busy_queues + IDLE_QUEUES)
+        drop_idle_queues(&matcher->queues);
+    struct queue *queue = rt_table_insert(&matcher->queues, &route);
+    if (!queue)
+        return NULL;
+    struct rt_party *other = matcher->by_rank[route.ranks[!side]];
+    struct rt_message *message = queue->first;
+    if (message && !has_side(message, side)) {
+        queue->first = message->next;
+        matcher->busy_queues -= !queue->first;
+        message->queued = false;
+        rt_party_unload(matcher, other);
+        return message;
+    }
+    message = make_message(matcher, party, route);
+    if (!message || !other || other->closed)
+        return message;
+    matcher->busy_queues += !queue->first;
+    *(queue->first ? &queue->last->next : &queue->first) = message;
+    queue->last = message;
+    message->queued = true;
+    message->holds++;
+    party->load++;
+    return message;
+}
+
+bool rt_messages_age(struct rt_matcher *matcher, struct rt_party *party, int64_t now_ns)
+{
+    size_t kept = 0;
+    RT_EACH (struct rt_link, link, party->recent) {
+        if (link->message->sides[link->index].posted.end_ns > now_ns)
+            RT_ITEMS(party->recent, struct rt_link)[kept++] = *link;
+        else
+            rt_message_release(matcher, link->message);
+    }
+    party->recent.size = kept * sizeof(struct rt_link);
+    return !matcher->failed;
+}
+
+/* Two threads that post on one route at once do so in an order that nobody saw. */
+static bool race(struct rt_matcher *matcher, struct rt_party *party, struct rt_link posted)
+{
+    RT_EACH (struct rt_link, link, party->recent)
+        if (link->index == posted.index &&
+            link->message->sides[link->index].posted.thread != party->call.thread &&
+            memcmp(&link->message->route, &posted.message->route, sizeof(struct rt_route)) == 0)
+            link->message->ambiguous = posted.message->ambiguous = true;
+    return rt_link_keep(matcher, &party->recent, posted);
+}
+
+bool rt_message_post(struct rt_matcher *matcher, struct rt_party *party, enum rt_side side)
+{
+    const struct ringtrace_subject *subject = party->event.subject;
+    struct rt_fate fate = {RT_FATE_PLAIN, 0, 0};
+    if (subject->flags & RINGTRACE_REQUEST)
+        fate = rt_fate_take(matcher, party);
+    bool resolved = fate.kind == RT_FATE_RESOLVED;
+    struct rt_route route = {.comm = subject->comm ? subject->comm->comm->index : UINT32_MAX,
+                             .tag = resolved ? fate.tag : subject->tag};
+    int32_t peer = route.ranks[!side] = resolved ? fate.peer : subject->peer;
+    route.ranks[side] = party->process->view.rank;
+    if (fate.kind == RT_FATE_VOID || (peer < 0 && peer != RINGTRACE_ANY) || route.ranks[side] < 0)
+        return true;
+
+    bool in_gap = party->closed || !subject->comm;
+    bool doubtful =
+        fate.kind == RT_FATE_DOUBTFUL || peer == RINGTRACE_ANY || route.tag == RINGTRACE_ANY;
+    if (doubtful && !in_gap && !rt_doubt_add(matcher, route, side, party->call.start_ns))
+        return false;
+    struct rt_message *message = in_gap || doubtful ? make_message(matcher, party, route)
+                                                    : find_message(matcher, party, route, side);
+    if (!message)
+        return rt_matcher_fail_memory(matcher);
+    message->in_gap = in_gap;
+    struct rt_link link = {.message = message, .index = side};
+    bool done =
+        rt_side_begin(matcher, party, link) && (!party->threaded || race(matcher, party, link));
+    return rt_message_release(matcher, message) && done;
+}
+
+struct rt_message *rt_message_peek(const struct rt_matcher *matcher, struct rt_route route)
+{
+    const struct queue *queue = rt_table_find(&matcher->queues, &route);
+    return queue && queue->first && has_side(queue->first, RT_SENDING) ? queue->first : NULL;
+}
+
+bool rt_messages_close(struct rt_matcher *matcher)
+{
+    for (size_t i = 0; i < matcher->queues.count; i++) {
+        const struct queue *queue = rt_table_at(&matcher->queues, i);
+        for (struct rt_message *message = queue->first, *next; message; message = next) {
+            next = message->next;
+            rt_message_release(matcher, message);
+        }
+    }
+    rt_table_close(&matcher->queues);
+    for (struct rt_message *message; (message = matcher->spare_messages); free(message))
+        matcher->spare_messages = message->next;
+    return !matcher->failed;
+}

@@ -1,0 +1,101 @@
+/* Ties the call that completes a side to the call that posted it. */
+#include "formats/calls/calls.h"
+#include "reader/matching/matcher.h"
+
+struct request {
+    struct {
+        uint64_t process;
+        uint64_t id;
+    } key;
+    struct rt_link link;
+};
+
+static struct ringtrace_side *side_of(struct rt_link link)
+{
+    if (link.message)
+        return &link.message->sides[link.index];
+    return &RT_ITEMS(link.meeting->members, struct ringtrace_member)[link.index].side;
+}
+
+static void hold(struct rt_link link)
+{
+    if (link.message)
+        link.message->holds++;
+    else
+        link.meeting->holds++;
+}
+
+bool rt_link_keep(struct rt_matcher *matcher, struct rt_buffer *links, struct rt_link link)
+{
+    if (links->capacity - links->size < sizeof link && !rt_buffer_reserve(links, sizeof link))
+        return rt_matcher_fail_memory(matcher);
+    *(struct rt_link *)(void *)(links->data + links->size) = link;
+    links->size += sizeof link;
+    hold(link);
+    return true;
+}
+
+bool rt_link_release(struct rt_matcher *matcher, struct rt_link link)
+{
+    return link.message ? rt_message_release(matcher, link.message)
+                        : rt_meeting_release(matcher, link.meeting);
+}
+
+static bool await(struct rt_matcher *matcher, struct rt_party *party, struct rt_link link)
+{
+    return !party->steps || rt_link_keep(matcher, &party->steps[party->call.thread].links, link);
+}
+
+bool rt_side_begin(struct rt_matcher *matcher, struct rt_party *party, struct rt_link link)
+{
+    struct ringtrace_side *side = side_of(link);
+    side->posted = party->call;
+    side->bytes = party->event.bytes;
+    side->freed = false;
+    if (!(party->event.subject->flags & RINGTRACE_REQUEST)) {
+        side->completed = party->call;
+        return await(matcher, party, link);
+    }
+    side->completed = (struct ringtrace_call){0};
+    struct request wanted = {{party->process->view.index, party->event.id}, link};
+    struct request *request = rt_table_insert(&matcher->requests, &wanted.key);
+    if (!request)
+        return rt_matcher_fail_memory(matcher);
+    request->link = link;
+    hold(link);
+    return party->call.call != RT_MPI_Mprobe || await(matcher, party, link);
+}
+
+bool rt_side_end(struct rt_matcher *matcher, struct rt_party *party, bool *known)
+{
+    struct request wanted = {.key = {party->process->view.index, party->event.value}};
+    const struct request *request = rt_table_find(&matcher->requests, &wanted.key);
+    *known = request != NULL;
+    if (!request)
+        return true;
+    struct rt_link link = request->link;
+    rt_table_remove(&matcher->requests, &wanted.key);
+
+    struct ringtrace_side *side = side_of(link);
+    uint8_t kind = party->event.subject->kind;
+    side->freed = kind == RINGTRACE_RELEASED;
+    if (!side->freed)
+        side->completed = party->call;
+    if (kind == RINGTRACE_RECV)
+        side->bytes = party->event.bytes;
+    bool kept = side->freed || await(matcher, party, link);
+    return rt_link_release(matcher, link) && kept;
+}
+
+void rt_requests_open(struct rt_matcher *matcher)
+{
+    matcher->requests = RT_TABLE_OF(struct request);
+}
+
+bool rt_requests_close(struct rt_matcher *matcher)
+{
+    for (size_t i = 0; i < matcher->requests.count; i++)
+        rt_link_release(matcher, ((struct request *)rt_table_at(&matcher->requests, i))->link);
+    rt_table_close(&matcher->requests);
+    return !matcher->failed;
+}

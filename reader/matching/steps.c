@@ -1,0 +1,137 @@
+/* Finds what each call waited for. Events are read in order of their starts, so by a thread's next
+ * call, all that started while its last one ran has been read. */
+#include "formats/calls/calls.h"
+#include "reader/matching/matcher.h"
+
+static void consider(struct ringtrace_step *step, const struct ringtrace_call *posted,
+                     enum ringtrace_role role)
+{
+    if (posted->start_ns > step->call.start_ns && posted->start_ns < step->call.end_ns &&
+        (!step->awaited || posted->start_ns > step->awaited->start_ns)) {
+        step->awaited = posted;
+        step->role = role;
+    }
+}
+
+static void consider_message(const struct rt_matcher *matcher, struct ringtrace_step *step,
+                             const struct rt_message *message, enum rt_side own)
+{
+    if (rt_message_match(matcher, message) == RINGTRACE_MATCHED)
+        consider(step, &message->sides[!own].posted,
+                 own == RT_SENDING ? RINGTRACE_RECEIVER : RINGTRACE_SENDER);
+    else if (own == RT_RECEIVING || !message->queued)
+        step->in_doubt = true;
+}
+
+static bool is_neighbour_call(uint16_t call)
+{
+    return call >= RT_MPI_Neighbor_allgather && call <= RT_MPIX_Neighbor_alltoallw_init;
+}
+
+static bool depends_on(const struct rt_pending_step *step, const struct ringtrace_member *own,
+                       const struct ringtrace_member *other)
+{
+    if (is_neighbour_call(own->call)) {
+        RT_EACH (const int32_t, rank, step->neighbours)
+            if (*rank == other->side.posted.process->rank)
+                return true;
+        /* A request's neighbours were named by the call that began it. */
+        return !step->neighbours.size;
+    }
+    if (own->to == RINGTRACE_TO_HIGHER)
+        return other->comm->own_rank < own->comm->own_rank;
+    return !own->comm->remote || own->comm->local != other->comm->local;
+}
+
+/* How many members entered before `ns`. */
+static size_t count_before(const struct ringtrace_collective *view, int64_t ns)
+{
+    size_t low = 0;
+    size_t high = view->member_count;
+    while (low < high) {
+        size_t middle = high - 1 - (high - low) / 2;
+        if (view->members[middle].side.posted.start_ns < ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void consider_meeting(struct rt_pending_step *step, const struct rt_meeting *meeting,
+                             size_t index)
+{
+    const struct ringtrace_collective *view = &meeting->view;
+    const struct ringtrace_member *own = &view->members[index];
+    unsigned traits = rt_call_traits(own->call);
+    bool is_root = meeting->root == index + 1;
+    bool needs_all = !(traits & (RT_TRAIT_ONE_TO_ALL | RT_TRAIT_ALL_TO_ONE)) &&
+                     rt_member_is_needed(own) && !own->comm->remote;
+    if (needs_all)
+        step->view.collective = view->comm;
+    step->view.in_doubt |=
+        meeting->expected < view->size || (needs_all && view->member_count < view->size);
+    if (traits & RT_TRAIT_ONE_TO_ALL) {
+        if (meeting->root && !is_root)
+            consider(&step->view, &view->members[meeting->root - 1].side.posted, RINGTRACE_MEMBER);
+        return;
+    }
+    if (traits & RT_TRAIT_ALL_TO_ONE && !is_root)
+        return;
+    for (size_t i = count_before(view, step->view.call.end_ns); i-- > index + 1;) {
+        if (depends_on(step, own, &view->members[i])) {
+            consider(&step->view, &view->members[i].side.posted, RINGTRACE_MEMBER);
+            return;
+        }
+    }
+}
+
+static void consider_probe(const struct rt_matcher *matcher, struct rt_pending_step *step)
+{
+    const struct rt_message *message = rt_message_peek(matcher, step->probed);
+    if (message && !message->ambiguous && !rt_doubts_cover(matcher, message))
+        consider(&step->view, &message->sides[RT_SENDING].posted, RINGTRACE_SENDER);
+    else
+        step->view.in_doubt = true;
+}
+
+bool rt_step_give(struct rt_matcher *matcher, struct rt_party *party, struct rt_pending_step *step)
+{
+    if (step->view.call.process && !matcher->failed) {
+        RT_EACH (const struct rt_link, link, step->links) {
+            if (link->message)
+                consider_message(matcher, &step->view, link->message, (enum rt_side)link->index);
+            else
+                consider_meeting(step, link->meeting, link->index);
+        }
+        if (step->probes)
+            consider_probe(matcher, step);
+        const struct ringtrace_matching *visitor = &matcher->visitor;
+        rt_matcher_heed(matcher, visitor->step(&step->view, &party->note, visitor->argument));
+    }
+    RT_EACH (const struct rt_link, link, step->links)
+        rt_link_release(matcher, *link);
+    step->view.call.process = NULL;
+    step->links.size = step->neighbours.size = 0;
+    step->probes = false;
+    return !matcher->failed;
+}
+
+bool rt_step_observe(struct rt_matcher *matcher, struct rt_party *party, bool begins_call)
+{
+    struct rt_pending_step *step = &party->steps[party->call.thread];
+    const struct ringtrace_subject *subject = party->event.subject;
+    if (!begins_call)
+        return subject->kind != RINGTRACE_FLOW || !is_neighbour_call(subject->call) ||
+               RT_PUSH(step->neighbours, subject->peer) || rt_matcher_fail_memory(matcher);
+    step->view = (struct ringtrace_step){.call = party->call,
+                                         .busy_ns = party->event.busy_ns,
+                                         .nested = subject->flags & RINGTRACE_NESTED};
+    if (subject->call == RT_MPI_Probe && subject->comm && subject->peer >= 0 &&
+        !(subject->flags & RINGTRACE_FAILED)) {
+        step->probes = !party->closed;
+        step->probed = rt_route_of(party, RT_RECEIVING);
+        step->view.in_doubt = party->closed;
+    }
+    return true;
+}

@@ -1,0 +1,255 @@
+/* Reads the processes in turn, earliest event first. Where clocks disagree, that alone would let
+ * one process run far ahead of its partners, so one with too many sides waiting is parked. */
+#include "reader/matching/matcher.h"
+
+#include <ringtrace/clocks.h>
+#include <stdlib.h>
+
+/* Waiting sides for all processes together, and the least and most for each, until more are really
+ * in flight. */
+#define LOAD_BUDGET 65536
+#define MIN_LOAD_LIMIT 4
+#define MAX_LOAD_LIMIT 1024
+
+struct rt_turn {
+    int64_t ns;
+    struct rt_party *party;
+};
+
+/* A process without events has one last turn, when its last call ends. */
+static struct rt_turn turn_of(struct rt_party *party)
+{
+    return (struct rt_turn){party->event.subject ? party->event.start_ns : party->latest_ns, party};
+}
+
+static void add_turn(struct rt_matcher *matcher, struct rt_party *party)
+{
+    struct rt_turn *turns = matcher->turns;
+    struct rt_turn turn = turn_of(party);
+    size_t at = matcher->turn_count++;
+    for (; at && turn.ns < turns[(at - 1) / 2].ns; at = (at - 1) / 2)
+        turns[at] = turns[(at - 1) / 2];
+    turns[at] = turn;
+    party->parked = false;
+}
+
+/* Returns the earliest, and puts `turn` in its place. */
+static struct rt_party *swap_turn(struct rt_matcher *matcher, struct rt_turn turn)
+{
+    struct rt_turn *turns = matcher->turns;
+    struct rt_party *earliest = turns[0].party;
+    size_t at = 0;
+    for (size_t child; (child = 2 * at + 1) < matcher->turn_count; at = child) {
+        child += child + 1 < matcher->turn_count && turns[child + 1].ns < turns[child].ns;
+        if (turns[child].ns >= turn.ns)
+            break;
+        turns[at] = turns[child];
+    }
+    turns[at] = turn;
+    return earliest;
+}
+
+void rt_party_unload(struct rt_matcher *matcher, struct rt_party *party)
+{
+    if (--party->load <= matcher->load_limit / 2 && party->parked)
+        add_turn(matcher, party);
+}
+
+/* NULL when all have finished. If all are parked, that much really is in flight. */
+static struct rt_party *take_turn(struct rt_matcher *matcher)
+{
+    for (bool any_parked = true; !matcher->turn_count && any_parked;) {
+        any_parked = false;
+        matcher->load_limit += matcher->load_limit / 2;
+        for (uint32_t i = 0; i < matcher->run->info.processes; i++) {
+            struct rt_party *party = &matcher->parties[i];
+            any_parked |= party->parked;
+            if (party->parked && party->load <= matcher->load_limit)
+                add_turn(matcher, party);
+        }
+    }
+    return matcher->turn_count ? swap_turn(matcher, matcher->turns[--matcher->turn_count]) : NULL;
+}
+
+static bool begin_call(struct rt_matcher *matcher, struct rt_party *party)
+{
+    const struct ringtrace_event *event = &party->event;
+    const struct ringtrace_subject *subject = event->subject;
+    if ((party->steps && !rt_step_give(matcher, party, &party->steps[event->thread])) ||
+        (party->recent.size && !rt_messages_age(matcher, party, event->start_ns)))
+        return false;
+    party->call = (struct ringtrace_call){.process = subject->process,
+                                          .start_ns = event->start_ns,
+                                          .end_ns = event->end_ns,
+                                          .site = subject->site,
+                                          .note = party->note,
+                                          .region = subject->region,
+                                          .scope = subject->scope,
+                                          .phase = subject->phase,
+                                          .thread = (uint16_t)event->thread,
+                                          .call = subject->call};
+    party->latest_ns = RT_MAX(party->latest_ns, event->end_ns);
+    party->closed |= event->start_ns >= party->gap_ns;
+    return true;
+}
+
+static bool match_event(struct rt_matcher *matcher, struct rt_party *party)
+{
+    bool known;
+    switch (party->event.subject->kind) {
+    case RINGTRACE_CALL:
+        return !party->event.subject->comm || rt_doubts_notice(matcher, party);
+    case RINGTRACE_SEND:
+        return (!party->partitions || rt_doubts_notice(matcher, party)) &&
+               rt_message_post(matcher, party, RT_SENDING);
+    case RINGTRACE_POST:
+        return rt_message_post(matcher, party, RT_RECEIVING);
+    case RINGTRACE_RECV:
+        if (!party->event.value)
+            return rt_message_post(matcher, party, RT_RECEIVING);
+        return rt_side_end(matcher, party, &known) &&
+               (known || !party->closed || rt_message_post(matcher, party, RT_RECEIVING));
+    case RINGTRACE_DONE:
+    case RINGTRACE_SEND_CANCELLED:
+    case RINGTRACE_ABANDONED:
+    case RINGTRACE_RELEASED:
+        return rt_side_end(matcher, party, &known);
+    case RINGTRACE_COLLECTIVE:
+        return rt_meeting_join(matcher, party);
+    default:
+        return true;
+    }
+}
+
+static bool read_event(struct rt_matcher *matcher, struct rt_party *party)
+{
+    const struct ringtrace_event *event = &party->event;
+    if (event->subject->kind <= RINGTRACE_LAST_MPI_KIND) {
+        /* A part stands in for its call, if that is lost. */
+        bool begins_call = !(event->subject->flags & RINGTRACE_PART) || !party->call.process ||
+                           event->start_ns != party->call.start_ns ||
+                           event->thread != party->call.thread;
+        if ((begins_call && !begin_call(matcher, party)) ||
+            (party->steps && !rt_step_observe(matcher, party, begins_call)) ||
+            !match_event(matcher, party))
+            return false;
+    }
+    return rt_timeline_next(party->timeline, &party->event, matcher->error);
+}
+
+/* Safe to repeat, and on a party that never opened. */
+static bool close_party(struct rt_matcher *matcher, struct rt_party *party)
+{
+    for (uint32_t i = 0; party->steps && i < party->process->view.threads; i++) {
+        rt_step_give(matcher, party, &party->steps[i]);
+        free(party->steps[i].links.data);
+        free(party->steps[i].neighbours.data);
+    }
+    rt_messages_age(matcher, party, INT64_MAX);
+    rt_timeline_close(party->timeline);
+    free(party->steps);
+    free(party->recent.data);
+    party->timeline = NULL;
+    party->steps = NULL;
+    party->recent = (struct rt_buffer){0};
+    party->closed = true;
+    return !matcher->failed;
+}
+
+static bool walk(struct rt_matcher *matcher)
+{
+    for (struct rt_party *party = take_turn(matcher); party;) {
+        if (!party->event.subject) {
+            rt_meetings_leave(matcher, party);
+            if (!close_party(matcher, party))
+                return false;
+            party = take_turn(matcher);
+        } else if (!read_event(matcher, party)) {
+            return false;
+        } else if (party->load > matcher->load_limit && !party->steps && party->event.subject) {
+            party->parked = true;
+            party = take_turn(matcher);
+        } else if (matcher->turn_count && matcher->turns[0].ns < turn_of(party).ns) {
+            party = swap_turn(matcher, turn_of(party));
+        }
+    }
+    return true;
+}
+
+static bool open_party(struct rt_matcher *matcher, struct rt_party *party)
+{
+    const struct ringtrace_process *view = &party->process->view;
+    party->selection = (struct rt_selection){
+        .processes = {.data = (uint8_t *)&party->process, .size = sizeof(struct rt_process *)},
+        .from_ns = INT64_MIN,
+        .to_ns = INT64_MAX};
+    party->gap_ns = ringtrace_process_gap(view, NULL);
+    party->latest_ns = INT64_MIN;
+    if (view->rank >= 0)
+        matcher->by_rank[view->rank] = party;
+    party->timeline = rt_timeline_open(&party->selection, &matcher->decoding,
+                                       RT_TIMELINE_BUDGET / matcher->run->info.processes);
+    if (!party->timeline || (matcher->visitor.step &&
+                             !(party->steps = calloc(view->threads + 1, sizeof *party->steps))))
+        return rt_matcher_fail_memory(matcher);
+    if (!rt_fates_survey(matcher, party) ||
+        !rt_timeline_next(party->timeline, &party->event, matcher->error))
+        return false;
+    add_turn(matcher, party);
+    return true;
+}
+
+static bool open_matcher(struct rt_matcher *matcher)
+{
+    const struct ringtrace_run_info *info = &matcher->run->info;
+    rt_decoding_open(&matcher->decoding, matcher->run);
+    rt_fates_open(matcher);
+    rt_requests_open(matcher);
+    rt_doubts_open(matcher);
+    rt_messages_open(matcher);
+    matcher->load_limit =
+        RT_MAX(MIN_LOAD_LIMIT, RT_MIN(MAX_LOAD_LIMIT, LOAD_BUDGET / info->processes));
+    matcher->parties = calloc(info->processes, sizeof *matcher->parties);
+    matcher->turns = calloc(info->processes, sizeof *matcher->turns);
+    matcher->by_rank = calloc(info->ranks + 1, sizeof(struct rt_party *));
+    if (!matcher->parties || !matcher->turns || !matcher->by_rank)
+        return rt_matcher_fail_memory(matcher);
+    for (uint32_t i = 0; i < info->processes; i++) {
+        matcher->parties[i].process = rt_process_of(ringtrace_run_process(matcher->run, i));
+        if (!open_party(matcher, &matcher->parties[i]))
+            return false;
+    }
+    return rt_meetings_open(matcher);
+}
+
+/* Delivers what is left over, unless the matching has failed. */
+static void close_matcher(struct rt_matcher *matcher)
+{
+    for (uint32_t i = 0; matcher->parties && i < matcher->run->info.processes; i++)
+        close_party(matcher, &matcher->parties[i]);
+    rt_requests_close(matcher);
+    rt_messages_close(matcher);
+    rt_meetings_close(matcher);
+    rt_table_close(&matcher->fates);
+    rt_table_close(&matcher->doubts);
+    rt_table_close(&matcher->partitioned);
+    rt_decoding_close(&matcher->decoding);
+    free(matcher->parties);
+    free(matcher->turns);
+    free(matcher->by_rank);
+}
+
+enum ringtrace_status ringtrace_matches_read(const struct ringtrace_run *run,
+                                             const struct ringtrace_matching *matching,
+                                             struct ringtrace_error *error)
+{
+    struct rt_matcher matcher = {.run = run, .error = error};
+    if (!rt_options_copy(matching, "ringtrace_matching", &matcher.visitor, sizeof matcher.visitor,
+                         error) ||
+        !rt_events_require(run, "matching messages", error) ||
+        (matcher.visitor.step && ringtrace_clocks_align(run, NULL, error) != RINGTRACE_OK))
+        return error->status;
+    matcher.failed = !open_matcher(&matcher) || !walk(&matcher);
+    close_matcher(&matcher);
+    return matcher.failed ? error->status : RINGTRACE_OK;
+}
