@@ -1,0 +1,18 @@
+/* The parts of the command that need an optional library. */
+#ifndef RT_MODULE_H
+#define RT_MODULE_H
+
+struct rt_module {
+    const char *name;
+    const char *library;
+    const char *package; /* Debian's. */
+};
+
+extern const struct rt_module rt_module_transports;
+extern const struct rt_module rt_module_filesystem;
+
+/* The module's function, named rt_<name>_run; or NULL, with `problem`, to be freed, set to what is
+ * missing and how to get it. */
+void *rt_module_load(const struct rt_module *module, char **problem);
+
+#endif
