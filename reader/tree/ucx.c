@@ -1,0 +1,75 @@
+/* The freshest tree that a process has to give. */
+#include "reader/store/blocks.h"
+#include "reader/tree/ask.h"
+#include "reader/tree/decode.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool decode(const struct rt_process *process, const struct rt_buffer *bytes,
+                   struct ringtrace_ucx_tree *tree, struct ringtrace_error *error)
+{
+    int failure = rt_tree_decode((struct rt_bytes){bytes->data, bytes->size}, tree);
+    if (failure == ENOMEM)
+        return rt_fail_memory(error);
+    return !failure ||
+           RT_FAIL(error, RINGTRACE_ERROR_DAMAGED, "UCX's tree of process %d of %s is damaged",
+                   process->view.pid, process->view.host);
+}
+
+static bool read_saved(const struct ringtrace_run *run, const struct rt_process *process,
+                       struct ringtrace_ucx_tree *tree, struct ringtrace_error *error)
+{
+    RT_EACH (const struct rt_block, block, process->blocks[RT_BLOCK_SNAPSHOT]) {
+        if (block->lane != RT_SNAPSHOT_TREE)
+            continue;
+        struct rt_loader loader;
+        rt_loader_open(&loader, run);
+        bool done = rt_loader_load(&loader, process, block, RT_LOAD_FIRST, error) &&
+                    decode(process, &loader.sections[0], tree, error);
+        rt_loader_close(&loader);
+        return done;
+    }
+    if (!tree->problem)
+        tree->problem = process->view.state == RINGTRACE_PROCESS_RUNNING
+                            ? "it has not saved UCX's tree yet: ask on its own node"
+                            : "it ended before it had saved UCX's tree";
+    return true;
+}
+
+static bool read_tree(const struct ringtrace_run *run, const struct rt_process *process,
+                      unsigned timeout_ms, struct ringtrace_ucx_tree *tree,
+                      struct ringtrace_error *error)
+{
+    const char *ucx = ringtrace_process_property(&process->view, RT_KEY_UCX);
+    if (!ucx || strcmp(ucx, RT_UCX_SERVED) != 0) {
+        tree->problem = ucx ? ucx : "it has not used UCX, or ucx_tree is off";
+        return true;
+    }
+    if (!rt_process_is_here(process))
+        return read_saved(run, process, tree, error);
+
+    struct rt_buffer bytes = {0};
+    int failure = rt_ask(process, (struct rt_tree_request){.ask = RT_ASK_TREE}, timeout_ms, &bytes);
+    tree->problem = failure ? rt_ask_explain(failure) : NULL;
+    tree->timed_out = failure == ETIMEDOUT;
+    bool done =
+        failure ? read_saved(run, process, tree, error) : decode(process, &bytes, tree, error);
+    free(bytes.data);
+    return done;
+}
+
+enum ringtrace_status ringtrace_ucx_tree_open(const struct ringtrace_run *run,
+                                              const struct ringtrace_process *process,
+                                              unsigned timeout_ms, struct ringtrace_ucx_tree **tree,
+                                              struct ringtrace_error *error)
+{
+    *tree = calloc(1, sizeof **tree);
+    if (*tree ? read_tree(run, rt_process_of(process), timeout_ms, *tree, error)
+              : rt_fail_memory(error))
+        return RINGTRACE_OK;
+    ringtrace_ucx_tree_close(*tree);
+    *tree = NULL;
+    return error->status;
+}
