@@ -1,6 +1,5 @@
 /* Who is in the run, and who should have been. */
 #include "formats/definitions.h"
-#include "reader/open/rank_list.h"
 #include "reader/open/steps.h"
 
 #include <stdlib.h>
@@ -144,6 +143,21 @@ static bool drop_duplicates(struct ringtrace_run *run)
                           rt_rank_list_text(&repeated));
 }
 
+bool rt_missing_report(struct ringtrace_run *run, struct rt_rank_list *missing, int32_t next)
+{
+    if (!next)
+        return rt_problem_add(run, RINGTRACE_PROBLEM_MISSING_RANKS, RINGTRACE_NONE,
+                              "every rank is missing: no process recorded the end of MPI_Init");
+    if ((uint32_t)next < run->info.ranks)
+        rt_rank_list_add_range(missing, next, (int32_t)(run->info.ranks - 1));
+    return !missing->count ||
+           rt_problem_add(run, RINGTRACE_PROBLEM_MISSING_RANKS, rt_rank_list_first(missing),
+                          "%s of %u %s missing: not traced, not yet started, or written to another "
+                          "node's disk",
+                          rt_rank_list_text(missing), run->info.ranks,
+                          missing->count == 1 ? "is" : "are");
+}
+
 static bool report_missing(struct ringtrace_run *run)
 {
     struct rt_rank_list missing = {0};
@@ -154,17 +168,7 @@ static bool report_missing(struct ringtrace_run *run)
             rt_rank_list_add_range(&missing, next, rank - 1);
         next = RT_MAX(next, rank + 1);
     }
-    if (!next)
-        return rt_problem_add(run, RINGTRACE_PROBLEM_MISSING_RANKS, RINGTRACE_NONE,
-                              "every rank is missing: no process recorded the end of MPI_Init");
-    if ((uint32_t)next < run->info.ranks)
-        rt_rank_list_add_range(&missing, next, (int32_t)(run->info.ranks - 1));
-    return !missing.count ||
-           rt_problem_add(run, RINGTRACE_PROBLEM_MISSING_RANKS, rt_rank_list_first(&missing),
-                          "%s of %u %s missing: not traced, not yet started, or written to another "
-                          "node's disk",
-                          rt_rank_list_text(&missing), run->info.ranks,
-                          missing.count == 1 ? "is" : "are");
+    return rt_missing_report(run, &missing, next);
 }
 
 static bool number_nodes(struct ringtrace_run *run)

@@ -3,8 +3,11 @@
 #ifndef RT_STEPS_H
 #define RT_STEPS_H
 
+#include "reader/open/rank_list.h"
 #include "reader/store/blocks.h"
 #include "reader/store/catalog.h"
+#include "reader/store/pieces.h"
+#include "reader/store/rings.h"
 
 /* gather.c: copies the run's rings, then scans its files. Leaves one process for each process id,
  * with its blocks indexed. `ring_dir` may be NULL. */
@@ -29,6 +32,31 @@ bool rt_problems_find(struct ringtrace_run *run);
 /* Adds a problem, with a message as from printf. */
 bool rt_problem_add(struct ringtrace_run *run, enum ringtrace_problem_kind kind, int32_t rank,
                     const char *format, ...) __attribute__((format(printf, 4, 5)));
+
+/* Visits this node's rings of the run. `ring_dir` may be NULL. */
+bool rt_run_rings_visit(const struct rt_catalog_entry *entry, const char *ring_dir,
+                        rt_ring_visitor *visit, void *argument, struct ringtrace_error *error);
+
+/* Refuses a file whose header says that it is newer than this reader. */
+bool rt_version_refuse(const struct rt_source *source, struct ringtrace_error *error);
+
+/* What rt_run_take reads. */
+struct rt_intake {
+    const struct rt_buffer *pieces; /* struct rt_piece; the first of run->sources are these. */
+    struct rt_buffer *rings;        /* struct rt_ring_copy *; those that it takes become NULL. */
+    /* If set, it sees each block: piece by piece, state files first, when there is one worker. */
+    bool (*tap)(size_t piece, const struct rt_scanned *block, void *argument,
+                struct ringtrace_error *error);
+    void *argument;
+    bool *merged; /* If set, it marks the pieces that are merged files, and then takes nothing. */
+};
+
+/* intake.c: fills the empty run's sources and processes. */
+bool rt_run_take(struct ringtrace_run *run, const struct rt_intake *intake,
+                 struct ringtrace_error *error);
+
+/* Reports the ranks in `missing`, and those from `next` to the end of the world. */
+bool rt_missing_report(struct ringtrace_run *run, struct rt_rank_list *missing, int32_t next);
 
 /* Keeps the best version of each epoch's tally, and sets process->tallied. */
 bool rt_tallies_settle(struct rt_loader *loader, struct rt_process *process,

@@ -57,15 +57,35 @@ static void read_file_header(struct rt_scan *scan)
     scan->position = scan->valid_end = sizeof header;
 }
 
-void rt_scan_open(struct rt_scan *scan, struct rt_source *source, struct rt_buffer *window)
+static bool open_file(struct rt_scan *scan, struct rt_source *source, struct rt_buffer *window)
 {
     *scan = (struct rt_scan){.source = source, .window = window, .read_size = FIRST_READ_SIZE};
     window->size = 0;
     scan->fd = rt_file_open(source->path, &source->size);
     if (scan->fd < 0)
         source->failure = errno;
-    else if (!source->is_state)
+    return scan->fd >= 0;
+}
+
+void rt_scan_open(struct rt_scan *scan, struct rt_source *source, struct rt_buffer *window)
+{
+    if (open_file(scan, source, window) && !source->is_state)
         read_file_header(scan);
+}
+
+void rt_scan_open_range(struct rt_scan *scan, struct rt_source *source, struct rt_buffer *window,
+                        uint64_t offset, uint64_t end)
+{
+    open_file(scan, source, window);
+    source->size = RT_MIN(source->size, end);
+    scan->start = scan->position = scan->valid_end = scan->window_offset = offset;
+}
+
+bool rt_scan_trust(const struct rt_source *source, struct ringtrace_error *error)
+{
+    return (source->failure != ENOMEM && source->failure != EMFILE && source->failure != ENFILE) ||
+           RT_FAIL(error, RINGTRACE_ERROR_SYSTEM, "cannot read %s: %s", source->path,
+                   strerror(source->failure));
 }
 
 void rt_scan_close(struct rt_scan *scan)
@@ -124,7 +144,7 @@ bool rt_scan_next(struct rt_scan *scan, struct rt_scanned *block)
             }
             /* Whole blocks may begin inside a torn one, but looking for them must stay linear. */
             scan->wasted_bytes += size;
-            if (scan->wasted_bytes / 8 > source->size) {
+            if (scan->wasted_bytes / 8 > source->size - scan->start) {
                 scan->position += size;
                 continue;
             }

@@ -1,0 +1,81 @@
+/* The steps of merging. survey.c lists the inputs; merge.c takes them a process at a time, leaving
+ * out repeats (repeats.c), to the writer (writer.c); census.c says what the result lacks. */
+#ifndef RT_MERGE_H
+#define RT_MERGE_H
+
+#include "reader/open/steps.h"
+
+#include <ringtrace/merge.h>
+
+/* A piece, or one of this node's rings. */
+struct rt_input {
+    struct rt_piece piece;
+    uint64_t process;     /* Whose it seems to be. Inputs that share this are read together. */
+    char *ring_stem;      /* NULL unless it is a ring, which piece.path then names. */
+    uint64_t valid_bytes; /* Counted only if it may be a repeat. */
+    uint32_t operand;     /* Which of the paths led to it. */
+    bool has_process;
+    bool damaged;
+};
+
+struct rt_census {
+    struct rt_table ranks;
+    size_t damaged_files;
+    size_t nameless; /* Processes of which too little is known. */
+    size_t rankless; /* Incomplete processes to which MPI gave no rank. */
+    bool parallel;
+    uint32_t world_operand; /* Which path told the size of the world. */
+};
+
+struct ringtrace_merge {
+    struct ringtrace_merge_info info;
+    struct ringtrace_run *report; /* Holds the strings, the size of the world and the problems. */
+    struct rt_buffer paths;       /* const char * */
+    struct rt_buffer inputs;      /* struct rt_input, by process. */
+    struct rt_buffer windows[2];
+    struct rt_census census;
+};
+
+/* An empty run that one thread reads, for ringtrace_run_close. NULL without memory. */
+struct ringtrace_run *rt_merge_run_open(void);
+
+/* Chooses the run in merge->paths, and fills merge->inputs. */
+bool rt_merge_survey(struct ringtrace_merge *merge, const struct ringtrace_open_options *options,
+                     struct ringtrace_error *error);
+
+/* Fills `pieces` with those of one process's inputs that hold something that no other does. Their
+ * strings stay the inputs'. Reorders the inputs. */
+bool rt_merge_choose(struct ringtrace_merge *merge, struct rt_input *inputs, size_t count,
+                     struct rt_buffer *pieces, struct ringtrace_error *error);
+
+void rt_census_open(struct rt_census *census);
+
+/* Counts the processes of a resolved run, and refuses those of another launch. */
+bool rt_census_add(struct ringtrace_merge *merge, struct ringtrace_run *run, uint32_t operand,
+                   struct ringtrace_error *error);
+
+/* Completes merge->info and the problems. */
+bool rt_census_finish(struct ringtrace_merge *merge, struct ringtrace_error *error);
+
+/* Zeroed but for `fd` at the start. */
+struct rt_writer {
+    int fd;
+    uint64_t offset; /* Of the next byte. */
+    struct rt_buffer pending;
+    struct rt_buffer block;
+    struct rt_buffer notes; /* Not yet in `index`. */
+    struct rt_buffer index; /* Whole INDEX blocks. */
+    uint32_t note_count;
+};
+
+bool rt_writer_begin(struct rt_writer *writer, struct ringtrace_error *error);
+bool rt_writer_copy(struct rt_writer *writer, const void *bytes, size_t size,
+                    struct ringtrace_error *error);
+
+/* Notes must come in the order of their pieces. */
+bool rt_writer_note(struct rt_writer *writer, struct rt_piece_note note, const char *path,
+                    struct ringtrace_error *error);
+bool rt_writer_finish(struct rt_writer *writer, struct ringtrace_error *error);
+void rt_writer_close(struct rt_writer *writer);
+
+#endif
