@@ -31,7 +31,10 @@ function(ringtrace_add_tests)
     endforeach()
 endfunction()
 
+# First, since other folders use its ringtrace_add_mpi_program.
+add_subdirectory(mpi)
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+list(FILTER lists EXCLUDE REGEX "/mpi/CMakeLists.txt$")
 foreach(list IN LISTS lists)
     get_filename_component(folder "${list}" DIRECTORY)
     add_subdirectory("${folder}")

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "cli/command.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -43,9 +44,46 @@ static void report(const struct rt_trace *trace)
     const struct ringtrace_problem *problem;
     for (size_t i = 0; (problem = ringtrace_run_problem(trace->run, i)); i++)
         rt_warn("%s", problem->message);
-    if (trace->filter.from_ns > info->duration_ns)
+    if (!trace->imported && trace->filter.from_ns > info->duration_ns)
         rt_warn("--from is past the end of the run, which lasted %s",
                 rt_spell_duration(info->duration_ns).text);
+}
+
+bool rt_trace_is_cut(const struct rt_trace *trace)
+{
+    const struct ringtrace_filter *filter = &trace->filter;
+    return filter->windowed || filter->phase ||
+           (filter->region && strcmp(filter->region, "all") != 0);
+}
+
+static bool is_among(const char *list, const char *word)
+{
+    return word && rt_text_place(list, word, strlen(word)) >= 0;
+}
+
+/* Any other question would get an empty answer, which looks like a zero. */
+static bool check_imported(const struct rt_trace *trace)
+{
+    const struct rt_arguments *arguments = trace->arguments;
+    const char *name = arguments->command->name;
+    bool of_traffic =
+        is_among("summary|matrix|histogram|comms|report|baseline|diff|placement", name) ||
+        (is_among("plot", name) && is_among("matrix|histogram", arguments->operands[0])) ||
+        is_among("prof|mat|mtx",
+                 is_among("export", name) ? rt_arguments_value(arguments, "as") : NULL);
+    if (!of_traffic)
+        rt_error(
+            "%s is from Open MPI's monitoring, which keeps only traffic: use matrix, histogram "
+            "or comms, or record with 'ringtrace run'",
+            trace->path);
+    else if (rt_trace_is_cut(trace) ||
+             (arguments->command->by && rt_arguments_by(arguments, "node")))
+        rt_error("%s is from Open MPI's monitoring, which keeps no times, regions or nodes: leave "
+                 "out --by node, --region, --phase, --from and --to",
+                 trace->path);
+    else
+        return true;
+    return false;
 }
 
 bool rt_trace_open(const struct rt_arguments *arguments, const char *path, struct rt_trace *trace)
@@ -59,7 +97,12 @@ bool rt_trace_open(const struct rt_arguments *arguments, const char *path, struc
         return false;
     }
     trace->info = ringtrace_run_info(trace->run);
+    trace->imported = ringtrace_process_property(ringtrace_run_process(trace->run, 0), "imported");
     make_filter(trace);
+    if (trace->imported && !check_imported(trace)) {
+        rt_trace_close(trace);
+        return false;
+    }
     report(trace);
 
     bool usable = rt_ranks_check("ranks", &arguments->ranks, trace->info->ranks);

@@ -13,12 +13,16 @@ struct rt_trace {
     const struct ringtrace_run_info *info;
     struct ringtrace_filter filter; /* From --ranks, --region, --phase, --from and --to. */
     char region_number[12];
+    bool imported; /* From .prof files: it has traffic, but no calls, times or nodes. */
 };
 
 /* Says on stderr which run it chose of several, and all that is missing from it. With --strict an
  * incomplete run fails. The structure must not be moved while it is open. */
 bool rt_trace_open(const struct rt_arguments *arguments, const char *path, struct rt_trace *trace);
 void rt_trace_close(struct rt_trace *trace);
+
+/* True if the filter selects only a part of the run's time. */
+bool rt_trace_is_cut(const struct rt_trace *trace);
 
 /* Runs on several threads: keep an accumulator for each `worker` below info->threads. */
 typedef void rt_total_visitor(const struct ringtrace_total *total, unsigned worker, void *argument);

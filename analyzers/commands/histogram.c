@@ -2,6 +2,26 @@
 #include "cli/command.h"
 #include "traffic/traffic.h"
 
+static void add_row(struct rt_rows *rows, const char *size, struct rt_cell min, struct rt_cell max,
+                    const struct rt_volume *volume, bool bytes_known, const struct rt_volume *total)
+{
+    if (!volume->messages)
+        return;
+    struct rt_cell cells[] = {
+        rt_cell_text(size),
+        min,
+        max,
+        rt_cell_count(volume->messages),
+        rt_cell_share((double)volume->messages / (double)total->messages),
+        rt_cell_bytes(volume->bytes),
+        rt_cell_share((double)volume->bytes / (double)total->bytes),
+        rt_cell_bytes(volume->bytes / volume->messages),
+    };
+    if (!bytes_known)
+        cells[5] = cells[6] = cells[7] = rt_cell_unknown();
+    rt_rows_add(rows, cells);
+}
+
 static void print_histogram(struct rt_output output, unsigned classes,
                             const struct rt_histogram *histogram)
 {
@@ -13,24 +33,17 @@ static void print_histogram(struct rt_output output, unsigned classes,
         {"message_share", "share", RT_COLUMN_TABLE_ONLY},
         {"bytes", NULL, 0},
         {"byte_share", "share", RT_COLUMN_TABLE_ONLY},
+        {"mean_bytes", "mean size", RT_COLUMN_TABLE_ONLY},
     };
     output.most_rows = 0;
     struct rt_rows *rows = rt_rows_open(&output, columns, RT_LENGTH(columns));
     const struct rt_volume *total = &histogram->total;
-    for (unsigned bin = 0; bin < RT_SIZE_BINS; bin++) {
-        const struct rt_volume *volume = &histogram->bins[bin];
-        struct rt_spelling size = rt_bin_spell(bin);
-        if (volume->messages)
-            rt_rows_add(rows, (struct rt_cell[]){
-                                  rt_cell_text(size.text),
-                                  rt_cell_bytes(rt_bin_min_bytes(bin)),
-                                  rt_cell_bytes(rt_bin_max_bytes(bin)),
-                                  rt_cell_count(volume->messages),
-                                  rt_cell_share((double)volume->messages / (double)total->messages),
-                                  rt_cell_bytes(volume->bytes),
-                                  rt_cell_share((double)volume->bytes / (double)total->bytes),
-                              });
-    }
+    for (unsigned bin = 0; bin < RT_SIZE_BINS; bin++)
+        add_row(rows, rt_bin_spell(bin).text, rt_cell_bytes(rt_bin_min_bytes(bin)),
+                rt_cell_bytes(rt_bin_max_bytes(bin)), &histogram->bins[bin],
+                !histogram->bytes_unknown[bin], total);
+    add_row(rows, "unknown", rt_cell_unknown(), rt_cell_unknown(), &histogram->unsized, true,
+            total);
     rt_rows_close(rows);
     if (output.format == RT_FORMAT_TABLE)
         rt_volume_print(total, classes, output.stream);
@@ -46,6 +59,8 @@ static int analyze(const struct rt_arguments *arguments, const struct rt_trace *
                 rt_histogram_read(trace, &query, &histogram);
     if (read)
         print_histogram(arguments->output, query.classes, &histogram);
+    if (read && trace->imported && histogram.unsized.messages)
+        rt_note("Open MPI's monitoring keeps sizes only for --class p2p,internal together");
     rt_ranks_close(&query.dst);
     rt_ranks_close(&query.src);
     return read ? RT_EXIT_OK : RT_EXIT_FAILED;

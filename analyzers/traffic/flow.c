@@ -1,5 +1,11 @@
 #include "traffic/flow.h"
 
+static unsigned classes_of_collective(const struct ringtrace_subject *subject)
+{
+    return RT_CLASS_COLLECTIVE |
+           (rt_collective_traits(subject) & RINGTRACE_CALL_DIRECT ? RT_CLASS_DIRECT : 0);
+}
+
 static unsigned class_of(const struct ringtrace_subject *subject)
 {
     switch (subject->kind) {
@@ -7,9 +13,9 @@ static unsigned class_of(const struct ringtrace_subject *subject)
     case RINGTRACE_SEND_CANCELLED:
         return RT_CLASS_P2P;
     case RINGTRACE_COLLECTIVE:
-        return subject->flags & RINGTRACE_TO_MASK ? RT_CLASS_COLLECTIVE : 0;
+        return subject->flags & RINGTRACE_TO_MASK ? classes_of_collective(subject) : 0;
     case RINGTRACE_FLOW:
-        return RT_CLASS_COLLECTIVE;
+        return classes_of_collective(subject);
     case RINGTRACE_RMA_OUT:
     case RINGTRACE_RMA_IN:
         return RT_CLASS_RMA;
@@ -67,7 +73,7 @@ bool rt_flow_find(const struct rt_trace *trace, unsigned classes,
     if (subject->kind == RINGTRACE_COLLECTIVE &&
         (subject->flags & RINGTRACE_TO_MASK) != RINGTRACE_TO_ROOT)
         return aim_at_group(subject, flow, gaps);
-    if (traffic_class == RT_CLASS_COLLECTIVE && flow->src == flow->dst)
+    if (traffic_class & (RT_CLASS_COLLECTIVE | RT_CLASS_DIRECT) && flow->src == flow->dst)
         return false;
     return in_world(flow->dst, trace->info->ranks, gaps);
 }
@@ -81,7 +87,7 @@ bool rt_flows_read(const struct rt_trace *trace, unsigned classes, rt_total_visi
         filter.ranks = NULL;
         filter.rank_range_count = 0;
     }
-    return rt_trace_totals(trace, &filter, add, argument);
+    return rt_classes_check(trace, classes) && rt_trace_totals(trace, &filter, add, argument);
 }
 
 void rt_flow_gaps_report(unsigned gaps)
@@ -97,6 +103,8 @@ void rt_flow_gaps_report(unsigned gaps)
     if (gaps & RT_GAP_SPLIT_CANCEL)
         rt_warn("sends were cancelled: one that began on the other side of the selection's edge "
                 "may be miscounted");
+    if (gaps & RT_GAP_NO_SUMS)
+        rt_warn("some ranks have no internal traffic on record, and what they sent is left out");
 }
 
 int32_t *rt_group_members(const struct ringtrace_group *group, uint32_t world_size, unsigned *gaps)

@@ -1,4 +1,5 @@
-/* The one place that says what counts as traffic. Internal to this folder. */
+/* The one place that says what counts as traffic. For this folder, and for exports that follow its
+ * rules. */
 #ifndef RT_FLOW_H
 #define RT_FLOW_H
 
@@ -19,13 +20,20 @@ struct rt_flow {
 enum rt_flow_gap {
     RT_GAP_OUTSIDE = 1,
     RT_GAP_LOST_COMM = 2,
-    RT_GAP_SPLIT_CANCEL = 4
+    RT_GAP_SPLIT_CANCEL = 4,
+    RT_GAP_NO_SUMS = 8
 };
 
 /* False if the total is no traffic of these classes, or --ranks leaves out its sender. The ranks
  * of a flow are within the world; those of its group may not be. Adds to a set of gaps. */
 bool rt_flow_find(const struct rt_trace *trace, unsigned classes,
                   const struct ringtrace_total *total, struct rt_flow *flow, unsigned *gaps);
+
+/* Those of a collective, or for a start, of the call that made it. */
+static inline unsigned rt_collective_traits(const struct ringtrace_subject *subject)
+{
+    return ringtrace_call_traits(subject->tag > 0 ? (uint16_t)subject->tag : subject->call);
+}
 
 /* Hands `add` all the totals that can hold such flows. */
 bool rt_flows_read(const struct rt_trace *trace, unsigned classes, rt_total_visitor *add,

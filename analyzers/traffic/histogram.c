@@ -1,4 +1,4 @@
-#include "traffic/flow.h"
+#include "traffic/monitored.h"
 
 #include <stdlib.h>
 
@@ -108,6 +108,27 @@ static void add_spreads(const struct rt_sizes *sizes, struct tally *all)
     }
 }
 
+struct monitored_sizes {
+    const struct rt_histogram_query *query;
+    struct rt_histogram *histogram;
+};
+
+static void add_monitored(const struct rt_monitored *item, void *argument)
+{
+    const struct monitored_sizes *sizes = argument;
+    struct rt_histogram *histogram = sizes->histogram;
+    if (!rt_ranks_contain(&sizes->query->src, item->src) ||
+        !rt_ranks_contain(&sizes->query->dst, item->dst))
+        return;
+    if (item->is_bin) {
+        rt_volume_add(&histogram->bins[item->bin], &item->volume, 1);
+        histogram->bytes_unknown[item->bin] |= !item->bytes_known;
+    } else {
+        rt_volume_add(&histogram->total, &item->volume, 1);
+        rt_volume_add(&histogram->unsized, &item->volume, !item->sized);
+    }
+}
+
 void rt_sizes_finish(struct rt_sizes *sizes, struct rt_histogram *histogram)
 {
     struct tally *all = sizes->tallies;
@@ -125,6 +146,8 @@ void rt_sizes_finish(struct rt_sizes *sizes, struct rt_histogram *histogram)
         histogram->bins[bin] = all->bins[bin];
         rt_volume_add(&histogram->total, &all->bins[bin], 1);
     }
+    rt_monitored_visit(sizes->trace, sizes->query.classes, add_monitored,
+                       &(struct monitored_sizes){&sizes->query, histogram}, &all->gaps);
     rt_flow_gaps_report(all->gaps);
 }
 

@@ -1,5 +1,5 @@
 /* A matrix is a sum of terms: single cells, and spreads from one row to the members of a group. */
-#include "traffic/flow.h"
+#include "traffic/monitored.h"
 
 #include <stdlib.h>
 
@@ -105,6 +105,14 @@ void rt_matrix_add(const struct ringtrace_total *total, unsigned worker, void *a
         add_pair(terms, src, src, &flow.volume, -1);
 }
 
+static void add_monitored(const struct rt_monitored *item, void *argument)
+{
+    struct rt_matrix *matrix = argument;
+    if (!item->is_bin)
+        add_pair(matrix->terms, matrix->rank_columns[item->src], matrix->rank_columns[item->dst],
+                 &item->volume, 1);
+}
+
 static int compare_pairs(const void *a, const void *b)
 {
     const struct pair *left = a;
@@ -149,6 +157,7 @@ static void make_footprint(struct rt_matrix *matrix, struct footprint *footprint
 void rt_matrix_finish(struct rt_matrix *matrix)
 {
     struct terms *all = matrix->terms;
+    rt_monitored_visit(matrix->trace, matrix->classes, add_monitored, matrix, &all->gaps);
     for (unsigned i = 1; i < matrix->trace->info->threads; i++) {
         rt_volumes_merge(&all->pairs, &all[i].pairs, offsetof(struct pair, volume));
         rt_volumes_merge(&all->spreads, &all[i].spreads, offsetof(struct spread, volume));

@@ -9,17 +9,29 @@
 enum rt_class {
     RT_CLASS_P2P = 1,
     RT_CLASS_COLLECTIVE = 2,
-    RT_CLASS_RMA = 4
+    RT_CLASS_RMA = 4,
+    RT_CLASS_INTERNAL = 8,
+    RT_CLASS_DIRECT = 16 /* Those collectives whose logical flow is what really moves. */
 };
 
 /* For a command's list of options. */
-#define RT_OPTION_CLASS                                                                        \
-    {                                                                                          \
-        "class", "LIST", "Sum these classes of traffic: p2p (the default), collective, rma", 0 \
+#define RT_OPTION_CLASS                                                                       \
+    {                                                                                         \
+        "class", "LIST", "Sum these classes: p2p (the default), collective, rma, internal", 0 \
     }
 
 /* Reads --class into a set of enum rt_class. */
 bool rt_classes_parse(const struct rt_arguments *arguments, unsigned *classes);
+
+/* The classes that the run holds, and those of them that its filter can be applied to. */
+unsigned rt_classes_recorded(const struct rt_trace *trace);
+unsigned rt_classes_available(const struct rt_trace *trace);
+
+/* Prints why, unless all are available. The functions named _read do this themselves. */
+bool rt_classes_check(const struct rt_trace *trace, unsigned classes);
+
+/* What crosses the network, as far as the trace can tell: p2p, rma, and internal or else direct. */
+unsigned rt_classes_network(const struct rt_trace *trace);
 
 /* "p2p + rma" */
 struct rt_spelling rt_classes_spell(unsigned classes);
@@ -100,6 +112,9 @@ struct rt_histogram_query {
 struct rt_histogram {
     struct rt_volume bins[RT_SIZE_BINS];
     struct rt_volume total;
+    /* Open MPI's monitoring leaves these two kinds of gap. The total has none. */
+    bool bytes_unknown[RT_SIZE_BINS];
+    struct rt_volume unsized; /* In no bin. */
 };
 
 bool rt_histogram_read(const struct rt_trace *trace, const struct rt_histogram_query *query,

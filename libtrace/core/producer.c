@@ -145,8 +145,12 @@ uint64_t rt_producer_append_slowly(struct rt_producer *producer, const struct rt
     /* Regions go on through a pause, or their entries and ends would not pair up. */
     bool boundary =
         record->sig.kind == RINGTRACE_REGION_ENTER || record->sig.kind == RINGTRACE_REGION_VISIT;
-    if (!rt_state.recording || (rt_producer_paused(producer) && !boundary))
+    if (!rt_state.recording)
         return 0;
+    if (rt_producer_paused(producer) && !boundary) {
+        rt_recorder_note_pause();
+        return 0;
+    }
     if (!producer->shared)
         return append(producer, record);
     pthread_mutex_lock(&shared_lock);

@@ -204,7 +204,7 @@ static void notice(enum rt_moment moment)
         obstacle = rt_openmpi_prepare(&output);
         counting = !obstacle;
     } else if (moment == RT_MPI_READY) {
-        rt_openmpi_restore();
+        rt_openmpi_started();
         if (obstacle)
             give_up(rank, obstacle);
         snprintf(path, sizeof path, "%s.%d.prof", output.prefix, rank);

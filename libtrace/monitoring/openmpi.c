@@ -9,6 +9,8 @@
 #include <string.h>
 
 #define COMPONENT "monitoring"
+#define ENTER_COMM "mca_common_monitoring_coll_new"
+#define WORLD "ompi_mpi_comm_world"
 
 /* From opal/mca/base/mca_base_var.h; the same in Open MPI 3, 4 and 5. */
 enum {
@@ -32,27 +34,38 @@ static struct {
     char *value; /* NULL if it was not set. */
 } replaced[6];
 static size_t replaced_count;
+static bool alone; /* The user does not use monitoring. */
 
-static int find_opal(struct dl_phdr_info *object, size_t size, void *path)
+static int find_path(struct dl_phdr_info *object, size_t size, void *path)
 {
     (void)size;
-    if (!strstr(object->dlpi_name, "/libopen-pal"))
+    const char *name = strrchr(object->dlpi_name, '/');
+    if (!name || strncmp(name, path, strlen(path)) != 0)
         return 0;
     snprintf(path, PATH_MAX, "%s", object->dlpi_name);
     return 1;
 }
 
-static bool open_opal(void)
+/* In the first loaded library whose file name starts so, or in those that it needs; or NULL. */
+static void *find_symbol(const char *part, const char *name)
 {
     char path[PATH_MAX];
-    void *library = dl_iterate_phdr(find_opal, path) ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    snprintf(path, sizeof path, "%s", part);
+    void *library = dl_iterate_phdr(find_path, path) ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     if (!library)
-        return false;
-#define BIND(member, name) (opal.member = (__typeof__(opal.member))dlsym(library, name))
+        return NULL;
+    void *symbol = dlsym(library, name);
+    dlclose(library);
+    return symbol;
+}
+
+static bool open_opal(void)
+{
+#define BIND(member, name) \
+    (opal.member = (__typeof__(opal.member))find_symbol("/libopen-pal", name))
     opal.held = BIND(init_util, "opal_init_util") && BIND(finalize_util, "opal_finalize_util") &&
                 BIND(var_register, "mca_base_var_register") &&
                 BIND(var_deregister, "mca_base_var_deregister") && opal.init_util(NULL, NULL) == 0;
-    dlclose(library);
     return opal.held;
 }
 
@@ -136,7 +149,7 @@ const char *rt_openmpi_prepare(struct rt_openmpi_output *output)
     if (obstacle)
         return obstacle;
     if (!enable) {
-        output->separated = true;
+        alone = output->separated = true;
         replace("OMPI_MCA_pml_monitoring_enable", "2");
         replace("OMPI_MCA_pml_monitoring_enable_output", "3");
         replace("OMPI_MCA_pml_monitoring_filename", output->prefix);
@@ -149,8 +162,25 @@ const char *rt_openmpi_prepare(struct rt_openmpi_output *output)
     return NULL;
 }
 
-void rt_openmpi_restore(void)
+/* Freeing a communicator looks in a table that only the coll component makes, and crashes without
+ * it. Entering the world makes the table. */
+static void make_table_of_comms(void)
 {
+    void *(*enter)(void *comm) =
+        (__typeof__(enter))find_symbol("/libmca_common_monitoring", ENTER_COMM);
+    if (!enter)
+        enter = (__typeof__(enter))find_symbol("/libmpi", ENTER_COMM);
+    void *world = dlsym(RTLD_DEFAULT, WORLD); /* The program may hold its own copy. */
+    if (!world)
+        world = find_symbol("/libmpi", WORLD);
+    if (enter && world)
+        enter(world);
+}
+
+void rt_openmpi_started(void)
+{
+    if (alone)
+        make_table_of_comms();
     while (replaced_count) {
         char *value = replaced[--replaced_count].value;
         if (value)

@@ -15,7 +15,7 @@ struct rt_openmpi_output {
  * or why there will be no file. */
 const char *rt_openmpi_prepare(struct rt_openmpi_output *output);
 
-/* Call once MPI has started: puts the environment back. */
-void rt_openmpi_restore(void);
+/* Call once MPI has started: completes the setup, and puts the environment back. */
+void rt_openmpi_started(void);
 
 #endif

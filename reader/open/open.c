@@ -1,5 +1,6 @@
 /* Opening and closing a run. */
 #include "formats/definitions.h"
+#include "reader/monitoring/prof.h"
 #include "reader/open/steps.h"
 #include "reader/support/workers.h"
 
@@ -21,16 +22,49 @@ static void sum_up(struct ringtrace_run *run)
     info->command = command ? command : "";
 }
 
+/* From processes whose blocks are indexed. */
 static bool build(struct ringtrace_run *run, const struct rt_catalog_entry *entry,
-                  const char *ring_dir, struct ringtrace_error *error)
+                  struct ringtrace_error *error)
 {
-    if (!rt_run_gather(run, entry, ring_dir, error) || !rt_processes_resolve(run, error) ||
-        !rt_roster_draw(run, entry, error))
+    if (!rt_processes_resolve(run, error) || !rt_roster_draw(run, entry, error))
         return false;
     if (!rt_clocks_fit(run) || !rt_comms_unite(run) || !rt_problems_find(run))
         return rt_fail_memory(error);
     sum_up(run);
     return true;
+}
+
+static struct ringtrace_run *new_run(const struct ringtrace_open_options *options,
+                                     struct ringtrace_error *error)
+{
+    struct ringtrace_run *run = calloc(1, sizeof *run);
+    if (!run) {
+        rt_fail_memory(error);
+        return NULL;
+    }
+    rt_pool_open(&run->pool);
+    run->info.threads = rt_workers_count(options->threads);
+    return run;
+}
+
+/* For a path that holds no trace. The error stays as it is unless the path holds .prof files. */
+static enum ringtrace_status open_prof(const char *path,
+                                       const struct ringtrace_open_options *options,
+                                       struct ringtrace_run **run, struct ringtrace_error *error)
+{
+    struct ringtrace_run *opened = new_run(options, error);
+    struct rt_catalog_entry entry = {.path = "/" RT_PROF_RUN_ID, .id = RT_PROF_RUN_ID};
+    if (!opened || rt_prof_import(opened, path, error) != RT_IMPORT_DONE ||
+        !build(opened, &entry, error) ||
+        !(rt_problem_add(opened, RINGTRACE_PROBLEM_CAVEAT, RINGTRACE_NONE, RT_PROF_CAVEAT) ||
+          rt_fail_memory(error))) {
+        ringtrace_run_close(opened);
+        return error->status;
+    }
+    opened->info.runs_in_folder = 1;
+    opened->info.started_unix_ns = opened->info.duration_ns = RINGTRACE_UNKNOWN;
+    *run = opened;
+    return RINGTRACE_OK;
 }
 
 enum ringtrace_status ringtrace_run_open(const char *path,
@@ -41,24 +75,22 @@ enum ringtrace_status ringtrace_run_open(const char *path,
     struct ringtrace_open_options chosen = {0};
     if (!rt_options_copy(options, "ringtrace_open_options", &chosen, sizeof chosen, error))
         return error->status;
-    struct ringtrace_run *opened = calloc(1, sizeof *opened);
-    if (!opened) {
-        rt_fail_memory(error);
+    struct ringtrace_run *opened = new_run(&chosen, error);
+    if (!opened)
         return error->status;
-    }
-    rt_pool_open(&opened->pool);
-    opened->info.threads = rt_workers_count(chosen.threads);
 
     struct rt_buffer catalog = {0};
     const struct rt_catalog_entry *entry;
     bool done = rt_catalog_open(path, chosen.ring_dir, &catalog, error) &&
                 (entry = rt_catalog_choose(&catalog, path, chosen.run, error)) &&
-                build(opened, entry, chosen.ring_dir, error);
+                rt_run_gather(opened, entry, chosen.ring_dir, error) && build(opened, entry, error);
     opened->info.runs_in_folder = (uint32_t)RT_COUNT(catalog, struct rt_catalog_entry);
     rt_catalog_close(&catalog);
     if (!done) {
         ringtrace_run_close(opened);
-        return error->status;
+        bool no_trace =
+            error->status == RINGTRACE_ERROR_NOT_FOUND || error->status == RINGTRACE_ERROR_DAMAGED;
+        return no_trace && !chosen.run ? open_prof(path, &chosen, run, error) : error->status;
     }
     *run = opened;
     return RINGTRACE_OK;

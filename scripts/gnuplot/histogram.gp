@@ -21,7 +21,10 @@ array bytes[bins]
 do for [i = 1:bins] { messages[i] = 0.0; bytes[i] = 0.0 }
 bin_of(size) = size < 1 ? 1 : smaller(floor(log2(size) + 0.5) + 2, bins)
 take(i, m, b) = (messages[i] = messages[i] + m, bytes[i] = bytes[i] + b, 0)
-stats data using (is_row(0) ? take(bin_of(whole(1)), whole(2), whole(3)) : 0) nooutput
+# Open MPI's monitoring does not keep the bytes of each size, which a count can do without.
+bytes_known = 1
+bytes_in_row(dummy) = value eq "messages" && !valid(place[3]) ? (bytes_known = 0) : whole(3)
+stats data using (is_row(0) ? take(bin_of(whole(1)), whole(2), bytes_in_row(0)) : 0) nooutput
 eval check_rows
 
 shown(i) = measure(messages[i], bytes[i])
@@ -35,7 +38,9 @@ total = sum [i = 1:bins] shown(i)
 
 if (!exists("title")) { title = "" }
 title = quantity." by size range".(title eq "" ? "" : ": ".title)
-note = spell_totals(sum [i = 1:bins] messages[i], sum [i = 1:bins] bytes[i]) \
+all_messages = sum [i = 1:bins] messages[i]
+note = (bytes_known ? spell_totals(all_messages, sum [i = 1:bins] bytes[i]) \
+    : spell_count(all_messages)." messages") \
     .(note eq "" ? "" : "; ".note)
 
 rows = last - first + 1

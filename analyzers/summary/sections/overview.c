@@ -81,19 +81,27 @@ static bool write_section(void *state, const struct rt_trace *trace, struct rt_s
     for (unsigned i = 0; i < info->threads; i++)
         calls += counters[i].calls;
 
-    write_run(info, summary);
+    if (trace->imported)
+        rt_summary_line(summary, "Run", info->complete ? RT_STYLE_PLAIN : RT_STYLE_BAD,
+                        "%s, from Open MPI's monitoring%s",
+                        rt_spell_plural(info->ranks, "rank").text,
+                        info->complete ? "" : "; INCOMPLETE");
+    else
+        write_run(info, summary);
     write_selection(trace->arguments, summary);
-    write_wholeness(trace, calls, summary);
+    if (!trace->imported)
+        write_wholeness(trace, calls, summary);
 
     rt_summary_value(summary, "run", rt_cell_text(info->id));
-    rt_summary_value(summary, "command", rt_cell_text(info->command));
+    rt_summary_value(summary, "command", rt_cell_text(trace->imported ? NULL : info->command));
     rt_summary_value(summary, "started", rt_cell_date(info->started_unix_ns));
     rt_summary_value(summary, "ranks", rt_cell_count(info->ranks));
-    rt_summary_value(summary, "nodes", rt_cell_count(info->nodes));
+    rt_summary_value(summary, "nodes",
+                     trace->imported ? rt_cell_unknown() : rt_cell_count(info->nodes));
     rt_summary_value(summary, "seconds", rt_cell_duration(info->duration_ns));
     rt_summary_value(summary, "complete", rt_cell_boolean(info->complete));
     rt_summary_value(summary, "lost_events", rt_cell_count(info->lost_events));
-    rt_summary_value(summary, "calls", rt_cell_count(calls));
+    rt_summary_value(summary, "calls", trace->imported ? rt_cell_unknown() : rt_cell_count(calls));
     return true;
 }
 

@@ -41,7 +41,7 @@ static bool write_section(void *state, const struct rt_trace *trace, struct rt_s
     struct rt_cell cells[SHOWN][COLUMNS];
     struct rt_spelling names[SHOWN];
     size_t shown = 0;
-    for (; shown < SHOWN; shown++) {
+    for (; shown < SHOWN && !histogram.unsized.messages; shown++) {
         unsigned bin = fullest_bin(&histogram);
         struct rt_volume *volume = &histogram.bins[bin];
         if (!volume->messages)
@@ -52,8 +52,9 @@ static bool write_section(void *state, const struct rt_trace *trace, struct rt_s
         *cell++ = rt_cell_bytes(rt_bin_min_bytes(bin));
         *cell++ = rt_cell_bytes(rt_bin_max_bytes(bin));
         *cell++ = rt_cell_count(volume->messages);
-        *cell++ = rt_cell_bytes(volume->bytes);
-        *cell++ = rt_cell_bytes(volume->bytes / volume->messages);
+        bool known = !histogram.bytes_unknown[bin];
+        *cell++ = known ? rt_cell_bytes(volume->bytes) : rt_cell_unknown();
+        *cell++ = known ? rt_cell_bytes(volume->bytes / volume->messages) : rt_cell_unknown();
         *cell = rt_cell_share((double)volume->messages / (double)histogram.total.messages);
         volume->messages = 0;
     }

@@ -14,6 +14,7 @@ static const struct {
     {RT_CLASS_P2P, "point-to-point", "p2p_messages", "p2p_bytes"},
     {RT_CLASS_COLLECTIVE, "collective", "collective_messages", "collective_bytes"},
     {RT_CLASS_RMA, "one-sided", "rma_messages", "rma_bytes"},
+    {RT_CLASS_INTERNAL, "really sent for collectives", "internal_messages", "internal_bytes"},
 };
 
 static void *open_section(const struct rt_trace *trace)
@@ -45,6 +46,11 @@ static bool write_section(void *state, const struct rt_trace *trace, struct rt_s
     struct rt_sizes **sizes = state;
     const char *label = "Traffic";
     for (size_t i = 0; i < RT_LENGTH(classes); i++) {
+        if (!(rt_classes_available(trace) & classes[i].traffic_class)) {
+            rt_summary_value(summary, classes[i].messages_key, rt_cell_unknown());
+            rt_summary_value(summary, classes[i].bytes_key, rt_cell_unknown());
+            continue;
+        }
         struct rt_histogram histogram;
         struct rt_histogram_query query = {.classes = classes[i].traffic_class};
         /* The shared pass skips the ranks that fetched from the selected ones. */

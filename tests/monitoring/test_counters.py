@@ -1,0 +1,36 @@
+"""<ringtrace/monitoring.h>. The program checks its own counters; here its trace is checked."""
+
+import unittest
+
+import harness
+from harness import PROGRAMS
+
+
+def ring(messages, size):
+    return {(rank, (rank + 1) % 3): (messages, size) for rank in range(3)}
+
+
+class Counters(harness.Case):
+    def check(self, mpi, level, comms):
+        env = {"RINGTRACE_OUTPUT": "trace", "RINGTRACE_LEVEL": level, "RINGTRACE_LANE_SIZE": "4K"}
+        self.sh(*harness.launcher(mpi, 3), PROGRAMS / f"counters.{mpi}", comms, env=env)
+        self.assertEqual(self.matrix(), ring(104, 1120))
+        self.assertEqual(self.matrix("--phase", "solve"), ring(3, 90))
+        self.assertEqual(self.matrix("--phase", "output"), ring(1, 30))
+        self.assertIn("paused", self.ringtrace("matrix", "trace").stderr)
+        self.assertIn("no process", self.ringtrace("matrix", "trace", "--phase", "x", status=2).stderr)
+
+    def test_open_mpi(self):
+        self.check("openmpi", "counts", 2500)
+
+    def test_mpich(self):
+        self.check("mpich", "trace", 2)
+
+    def test_without_a_recording_the_functions_say_so(self):
+        command = [*harness.launcher("openmpi", 1), PROGRAMS / "counters.openmpi"]
+        self.assertEqual(self.sh(*command, env={"RINGTRACE_LEVEL": "off"}).stdout, "off\n")
+
+
+if __name__ == "__main__":
+    harness.require("mpirun.openmpi", "mpirun.mpich")
+    unittest.main()
