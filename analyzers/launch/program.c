@@ -30,6 +30,12 @@ static char *locate(const char *word, struct stat *file)
     return is_program(word, file) ? rt_sprintf("%s", word) : NULL;
 }
 
+char *rt_program_locate(const char *word)
+{
+    struct stat file;
+    return locate(word, &file);
+}
+
 /* True for a 64-bit ELF file that names no dynamic loader. */
 static bool is_static(const char *path)
 {

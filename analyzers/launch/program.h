@@ -2,6 +2,9 @@
 #ifndef RT_PROGRAM_H
 #define RT_PROGRAM_H
 
+/* The file that a launcher would run, to be freed; or NULL. */
+char *rt_program_locate(const char *word);
+
 /* The obstacle and the way round it, to be freed; or NULL if none is seen. */
 char *rt_program_obstacle(char *const *command);
 
