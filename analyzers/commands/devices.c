@@ -2,8 +2,10 @@
 #include "cli/command.h"
 #include "devices/module.h"
 #include "devices/survey.h"
+#include "output/render.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct listing {
     struct rt_survey survey; /* First, so that a pointer to it leads back here. */
@@ -29,11 +31,19 @@ static void add_row(struct rt_survey *survey, struct rt_fact fact)
                            : fact.type == RT_FACT_COUNT ? rt_cell_count(fact.number)
                            : fact.type == RT_FACT_BYTES ? rt_cell_bytes(fact.number)
                                                         : rt_cell_real(fact.real, fact.text);
+    /* A table would align a column that holds any number to the right. */
+    char *text = NULL;
+    if (listing->output.format == RT_FORMAT_TABLE) {
+        if (fact.type == RT_FACT_REAL && strcmp(fact.text, "s") == 0)
+            value = rt_cell_real(fact.real * 1e9, "ns");
+        value = rt_cell_text(text = rt_cell_readable(&value));
+    }
     open_rows(listing);
     rt_rows_add(listing->rows,
                 (struct rt_cell[]){rt_cell_text(survey->kind), rt_cell_text(survey->name),
                                    rt_cell_text(survey->parent), rt_cell_text(fact.property),
                                    value});
+    free(text);
 }
 
 static int run(const struct rt_arguments *arguments)

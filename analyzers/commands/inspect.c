@@ -1,7 +1,9 @@
 #include "base/memory.h"
 #include "cli/command.h"
 #include "inspect/tree.h"
+#include "output/render.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 struct listing {
@@ -16,8 +18,11 @@ static void add_row(const struct rt_leaf *leaf, void *argument)
     struct listing *listing = argument;
     if (!listing->rows)
         listing->rows = rt_rows_open(&listing->output, columns, RT_LENGTH(columns));
-    listing->full =
-        !rt_rows_add(listing->rows, (struct rt_cell[]){rt_cell_text(leaf->path), leaf->value});
+    /* A table would align a column that holds any number to the right. */
+    char *text = listing->output.format == RT_FORMAT_TABLE ? rt_cell_readable(&leaf->value) : NULL;
+    struct rt_cell cells[] = {rt_cell_text(leaf->path), text ? rt_cell_text(text) : leaf->value};
+    listing->full = !rt_rows_add(listing->rows, cells);
+    free(text);
 }
 
 static int run(const struct rt_arguments *arguments)

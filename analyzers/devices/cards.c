@@ -81,11 +81,13 @@ static void survey_device(struct rt_survey *survey, hwloc_topology_t topology, h
 
 const char *rt_cards_survey(struct rt_survey *survey)
 {
-    /* That plugin would connect to every X display that it can think of. */
-    setenv("HWLOC_COMPONENTS", "-gl", 0);
     hwloc_topology_t topology;
     if (hwloc_topology_init(&topology) != 0)
         return strerror(errno);
+#if HWLOC_API_VERSION >= 0x00020100
+    /* That plugin would connect to every X display that it can think of. */
+    hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "gl");
+#endif
     hwloc_topology_set_io_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
     hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_WHOLE_SYSTEM);
     const char *problem = hwloc_topology_load(topology) == 0 ? NULL : strerror(errno);

@@ -2,6 +2,8 @@
 #include "cli/trace.h"
 #include "inspect/branch.h"
 
+#include <ringtrace/live.h>
+
 static void add_rank(struct rt_branch *branch, const char *name, int32_t rank)
 {
     if (rank != RINGTRACE_NONE)

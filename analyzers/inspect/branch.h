@@ -5,8 +5,6 @@
 #include "base/message.h"
 #include "inspect/tree.h"
 
-#include <ringtrace/live.h>
-
 struct rt_branch {
     struct rt_tree_reading *reading;
     const struct ringtrace_process *process;

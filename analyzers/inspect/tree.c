@@ -3,6 +3,7 @@
 #include "inspect/branch.h"
 #include "inspect/pattern.h"
 
+#include <ringtrace/live.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "inspect/order.h"
 #include "inspect/tree.h"
+#include "output/render.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -117,24 +118,9 @@ static struct rt_entry find(const struct items *items, const char *path, rt_name
 /* As in CSV. An unknown value is an empty file. */
 static char *spell(struct rt_cell cell)
 {
-    switch (cell.type) {
-    case RT_CELL_UNKNOWN:
+    if (cell.type == RT_CELL_UNKNOWN)
         return NULL;
-    case RT_CELL_TEXT:
-        return rt_sprintf("%s\n", cell.text);
-    case RT_CELL_DURATION:
-    case RT_CELL_INSTANT:
-        return rt_sprintf("%s\n", rt_spell_seconds(cell.number).text);
-    case RT_CELL_DATE:
-        return rt_sprintf("%s\n", rt_spell_utc((int64_t)cell.number).text);
-    case RT_CELL_BOOLEAN:
-        return rt_sprintf("%s\n", cell.number ? "true" : "false");
-    case RT_CELL_REAL:
-    case RT_CELL_SHARE:
-        return rt_sprintf("%.15g\n", cell.real);
-    default:
-        return rt_sprintf("%s\n", rt_spell_integer(cell.number).text);
-    }
+    return rt_sprintf("%s\n", cell.type == RT_CELL_TEXT ? cell.text : rt_cell_exact(&cell).text);
 }
 
 /* A trace may come from anyone, so a link that leads out of its process's folder is a file. */
