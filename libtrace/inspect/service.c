@@ -44,7 +44,10 @@ static bool capture(struct rt_buffer *out)
 static void save(enum rt_tree_occasion occasion)
 {
     struct rt_buffer tree = {0};
-    if ((!saved.size || rt_walk_has_folder("/uct/worker")) && !rt_walk_tree(occasion, &tree)) {
+    static bool saved_workers;
+    bool workers = rt_walk_has_folder("/uct/worker");
+    if ((workers || !saved_workers) && !rt_walk_tree(occasion, &tree)) {
+        saved_workers = workers;
         pthread_mutex_lock(&saved_lock);
         struct rt_buffer old = saved;
         saved = tree;
