@@ -1,0 +1,1 @@
+target_link_libraries(ringtrace PRIVATE rt_sensors)
