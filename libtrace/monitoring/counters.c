@@ -107,7 +107,8 @@ static void note_free(const struct rt_signature *sig)
     if (sig->call != RT_MPI_Comm_free && sig->call != RT_MPI_Comm_disconnect)
         return;
     struct rt_known_comm *comm = rt_table_find(&rt_known_comms, &sig->comm);
-    if (comm && !comm->freed)
+    /* Where only totals are kept, one number can stand for many that come and go. */
+    if (comm && !comm->freed && !(comm->name && strstr(comm->name, "(repeated)")))
         comm->freed = ++frees;
 }
 

@@ -21,6 +21,9 @@ class Counters(harness.Case):
         self.assertIn("no process", self.ringtrace("matrix", "trace", "--phase", "x", status=2).stderr)
 
     def test_open_mpi(self):
+        self.check("openmpi", "trace", 2500)
+
+    def test_at_the_level_counts(self):
         self.check("openmpi", "counts", 2500)
 
     def test_mpich(self):
