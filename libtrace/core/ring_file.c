@@ -104,6 +104,23 @@ static int size_file(uint64_t lane_bytes, struct rt_ring *layout)
     return error;
 }
 
+/* The lock that says "alive" belongs to an open file that only the mapping refers to. So it lasts
+ * exactly as long as the process: the program cannot close it, and a forked child has no share. */
+static int map_locked(uint64_t lane_bytes, struct rt_ring *layout, void **memory)
+{
+    int descriptor = open(file.path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+    if (descriptor < 0)
+        return errno;
+    struct flock alive = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
+    int error = fcntl(descriptor, F_OFD_SETLK, &alive) == 0 ? size_file(lane_bytes, layout) : errno;
+    if (!error) {
+        *memory = mmap(NULL, layout->size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+        error = *memory == MAP_FAILED ? errno : 0;
+    }
+    close(descriptor);
+    return error;
+}
+
 /* Returns an error number, or 0. */
 static int map_file(uint64_t lane_bytes, struct rt_ring *layout, void **memory)
 {
@@ -116,13 +133,7 @@ static int map_file(uint64_t lane_bytes, struct rt_ring *layout, void **memory)
     if (file.descriptor < 0)
         return errno;
 
-    struct flock alive = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
-    int error =
-        fcntl(file.descriptor, F_SETLK, &alive) == 0 ? size_file(lane_bytes, layout) : errno;
-    if (!error) {
-        *memory = mmap(NULL, layout->size, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor, 0);
-        error = *memory == MAP_FAILED ? errno : 0;
-    }
+    int error = map_locked(lane_bytes, layout, memory);
     if (error) {
         unlink(file.path);
         close(file.descriptor);
