@@ -67,6 +67,7 @@ static void add_thread(struct present *present, const struct rt_lane_status *lan
         .shared = lane->use == RT_LANE_SHARED,
         .poll_count = lane->fold_count,
         .since_ns = time_of(present, RT_MAX(current->start_ticks, current->end_ticks)),
+        .scope = current->sig.scope,
         .events = lane->head,
         .dropped = lane->dropped,
         .stalls = lane->stalls,

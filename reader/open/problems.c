@@ -2,6 +2,7 @@
 #include "formats/definitions.h"
 #include "reader/open/rank_list.h"
 #include "reader/open/steps.h"
+#include "reader/store/rings.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -75,31 +76,48 @@ static bool report_files(struct ringtrace_run *run)
                           "more files are cut short, damaged or unreadable: %zu in all", count);
 }
 
+/* Where the last that is known of a process comes from. */
+enum ending {
+    FROM_FILES,
+    FROM_RING,
+    RECOVERED
+};
+
+static enum ending ending_of(const struct rt_process *process)
+{
+    if (process->flaw || process->view.state == RINGTRACE_PROCESS_UNFINALIZED)
+        return FROM_FILES;
+    if (process->ring_path)
+        return FROM_RING;
+    const struct rt_block *status = rt_process_status(process);
+    return status && status->count == RT_STATUS_LAST_WORD ? RECOVERED : FROM_FILES;
+}
+
 static bool report_states(struct ringtrace_run *run)
 {
     static const struct {
         enum ringtrace_process_state state;
-        bool has_ring;
+        enum ending ending;
         enum ringtrace_problem_kind kind;
         const char *text;
     } cases[] = {
-        {RINGTRACE_PROCESS_RUNNING, true, RINGTRACE_PROBLEM_RUNNING, "still running"},
-        {RINGTRACE_PROCESS_RUNNING, false, RINGTRACE_PROBLEM_RUNNING,
+        {RINGTRACE_PROCESS_RUNNING, FROM_RING, RINGTRACE_PROBLEM_RUNNING, "still running"},
+        {RINGTRACE_PROCESS_RUNNING, FROM_FILES, RINGTRACE_PROBLEM_RUNNING,
          "still running; the latest calls are not yet in the files"},
-        {RINGTRACE_PROCESS_UNFINALIZED, false, RINGTRACE_PROBLEM_UNFINISHED,
+        {RINGTRACE_PROCESS_UNFINALIZED, FROM_FILES, RINGTRACE_PROBLEM_UNFINISHED,
          "unfinished (exited without MPI_Finalize)"},
-        {RINGTRACE_PROCESS_DEAD, true, RINGTRACE_PROBLEM_UNFINISHED,
+        {RINGTRACE_PROCESS_DEAD, FROM_RING, RINGTRACE_PROBLEM_UNFINISHED,
          "unfinished (killed or crashed); the last calls were read from this node's rings"},
-        {RINGTRACE_PROCESS_DEAD, false, RINGTRACE_PROBLEM_UNFINISHED,
+        {RINGTRACE_PROCESS_DEAD, RECOVERED, RINGTRACE_PROBLEM_UNFINISHED,
+         "unfinished (killed or crashed); the last calls were recovered"},
+        {RINGTRACE_PROCESS_DEAD, FROM_FILES, RINGTRACE_PROBLEM_UNFINISHED,
          "unfinished (killed, or the end of the file is missing); the last calls may be missing"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         struct rt_rank_list ranks = {0};
         RT_EACH (struct rt_process *, each, run->processes) {
             const struct rt_process *process = *each;
-            bool has_ring = process->ring_path && !process->flaw &&
-                            process->view.state != RINGTRACE_PROCESS_UNFINALIZED;
-            if (process->view.state == cases[i].state && has_ring == cases[i].has_ring)
+            if (process->view.state == cases[i].state && ending_of(process) == cases[i].ending)
                 rt_rank_list_add(&ranks, process->view.rank);
         }
         if (ranks.count && !rt_problem_add(run, cases[i].kind, rt_rank_list_first(&ranks), "%s: %s",

@@ -49,11 +49,13 @@ bool rt_salvage_ring_state(struct rt_process *process, const struct rt_status *p
     const struct rt_block *newest = rt_process_status(process);
     struct rt_block_header header =
         header_for(process, RT_BLOCK_STATUS, newest ? newest->first + 1 : 0);
+    header.count = process->ring->locked ? 0 : RT_STATUS_LAST_WORD;
     header.max_ticks = process->ring->copied_ticks;
     RT_ITEMS(process->ring->status, struct rt_status)->realtime_ns =
         previous ? previous->realtime_ns : 0;
     size_t offset = process->salvaged.size;
     return append_definitions(process) && append_tally(process) &&
+           append_section(process, header, &process->ring->status) &&
            append_section(process, header, &process->ring->status) &&
            rt_index_add_salvaged(process, offset);
 }

@@ -19,7 +19,7 @@
 #define ATTEMPTS 100
 #define MAX_REQUESTS (1U << 19)
 
-static bool read_header(int fd, struct rt_ring *header)
+bool rt_ring_read_header(int fd, struct rt_ring *header)
 {
     struct stat status;
     uint64_t magic;
@@ -37,22 +37,21 @@ static bool read_header(int fd, struct rt_ring *header)
     return header->version == RT_RING_VERSION;
 }
 
-static bool visit_file(const char *path, rt_ring_visitor *visit, void *argument,
+static bool visit_file(const char *path, int mode, rt_ring_file_visitor *visit, void *argument,
                        struct ringtrace_error *error)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
+    int fd = open(path, mode | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
     if (fd < 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM))
         return RT_FAIL(error, RINGTRACE_ERROR_SYSTEM, "cannot read %s: %s", path, strerror(errno));
     if (fd < 0)
         return true;
-    struct rt_ring header;
-    bool done = !read_header(fd, &header) || visit(path, fd, &header, argument, error);
+    bool done = visit(path, fd, argument, error);
     close(fd);
     return done;
 }
 
-bool rt_rings_visit(const char *folder, rt_ring_visitor *visit, void *argument,
-                    struct ringtrace_error *error)
+bool rt_ring_files_visit(const char *folder, int mode, rt_ring_file_visitor *visit, void *argument,
+                         struct ringtrace_error *error)
 {
     DIR *listing = opendir(folder);
     if (!listing)
@@ -65,11 +64,31 @@ bool rt_rings_visit(const char *folder, rt_ring_visitor *visit, void *argument,
             !rt_text_ends_with(entry->d_name, RT_RING_SUFFIX))
             continue;
         char *path = rt_path_join(folder, entry->d_name);
-        done = path ? visit_file(path, visit, argument, error) : rt_fail_memory(error);
+        done = path ? visit_file(path, mode, visit, argument, error) : rt_fail_memory(error);
         free(path);
     }
     closedir(listing);
     return done;
+}
+
+struct ring_visit {
+    rt_ring_visitor *visit;
+    void *argument;
+};
+
+static bool visit_ring(const char *path, int fd, void *argument, struct ringtrace_error *error)
+{
+    const struct ring_visit *rings = argument;
+    struct rt_ring header;
+    return !rt_ring_read_header(fd, &header) ||
+           rings->visit(path, fd, &header, rings->argument, error);
+}
+
+bool rt_rings_visit(const char *folder, rt_ring_visitor *visit, void *argument,
+                    struct ringtrace_error *error)
+{
+    return rt_ring_files_visit(folder, O_RDONLY, visit_ring, &(struct ring_visit){visit, argument},
+                               error);
 }
 
 bool rt_ring_is_locked(int fd)
@@ -336,7 +355,7 @@ struct rt_ring_copy *rt_ring_copy_open(const char *path, int fd, const struct rt
     struct copier copier = {.fd = fd, .copy = copy};
     if (fstat(fd, &status) == 0)
         copier.size = copier.unclaimed = (uint64_t)status.st_size;
-    copy->damaged = !read_header(fd, &now) || !fetch_ring(&copier, &now);
+    copy->damaged = !rt_ring_read_header(fd, &now) || !fetch_ring(&copier, &now);
     if (copy->locked && !copy->damaged)
         copy->copied_ticks = ticks_now(copy);
     free(copier.image);

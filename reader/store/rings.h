@@ -11,8 +11,20 @@ typedef bool rt_ring_visitor(const char *path, int fd, const struct rt_ring *hea
 bool rt_rings_visit(const char *folder, rt_ring_visitor *visit, void *argument,
                     struct ringtrace_error *error);
 
+/* The same for whatever is named like a ring of this user, opened with O_RDONLY or O_RDWR. */
+typedef bool rt_ring_file_visitor(const char *path, int fd, void *argument,
+                                  struct ringtrace_error *error);
+bool rt_ring_files_visit(const char *folder, int mode, rt_ring_file_visitor *visit, void *argument,
+                         struct ringtrace_error *error);
+
+/* False unless it is a ring that rt_rings_visit would visit. */
+bool rt_ring_read_header(int fd, struct rt_ring *header);
+
 /* True while the ring's process lives. */
 bool rt_ring_is_locked(int fd);
+
+/* The `count` of a STATUS block that was made from the ring of a dead process. */
+#define RT_STATUS_LAST_WORD 1
 
 struct rt_lane_copy {
     uint64_t first; /* The position of the first record. */

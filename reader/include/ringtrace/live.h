@@ -40,6 +40,7 @@ struct ringtrace_thread {
     uint64_t dropped;
     uint64_t stalls; /* How often, and how long, it waited for room in the ring. */
     int64_t stall_ns;
+    uint32_t scope; /* Its innermost named region, or 0. */
 };
 
 struct ringtrace_present {
@@ -68,6 +69,22 @@ enum ringtrace_status ringtrace_present_open(const struct ringtrace_run *run,
                                              struct ringtrace_present **present,
                                              struct ringtrace_error *error);
 void ringtrace_present_close(struct ringtrace_present *present);
+
+/* Follows one run, at a cost that does not grow with its trace. It serves one thread. */
+struct ringtrace_watch;
+
+/* `path` is a folder; it and `options`, which may be NULL, are as for ringtrace_run_open. */
+enum ringtrace_status ringtrace_watch_open(const char *path,
+                                           const struct ringtrace_open_options *options,
+                                           struct ringtrace_watch **watch,
+                                           struct ringtrace_error *error);
+void ringtrace_watch_close(struct ringtrace_watch *watch);
+
+/* Opens the run as it is now, for ringtrace_run_close, with no events and no totals, and without
+ * checking its files. Processes, names, communicators, presents and samples are all there. */
+enum ringtrace_status ringtrace_watch_look(struct ringtrace_watch *watch,
+                                           struct ringtrace_run **run,
+                                           struct ringtrace_error *error);
 
 struct ringtrace_ring {
     const char *path;

@@ -1,0 +1,219 @@
+/* Decides what becomes of each ring. */
+#include "reader/recover/save.h"
+#include "reader/store/catalog.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <ringtrace/recover.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Time for the user to ask for a folder that was moved. Rings take memory from later jobs. */
+#define ORPHAN_SECONDS 3600
+/* A new ring is empty and unlocked for a moment. */
+#define NEWBORN_SECONDS 60
+
+#define PATH_SIZE (sizeof(struct rt_ring) + PATH_MAX)
+
+struct recovering {
+    struct ringtrace_recover_options options;
+    struct rt_buffer catalog; /* Of options.folder. */
+    void (*visit)(const struct ringtrace_recovery *ring, void *argument);
+    void *argument;
+};
+
+struct ring {
+    const char *path;
+    int fd;
+    struct rt_ring header;
+    char home[PATH_SIZE]; /* The folder of its run, where it was. */
+    const char *moved;    /* Another folder that holds its file, or NULL. */
+    struct ringtrace_error why;
+};
+
+static bool is_plain_name(const char *name)
+{
+    return *name && !strchr(name, '/') && strcmp(name, "..") != 0;
+}
+
+/* 0 if the folder holds the ring's trace file, or else an error number. */
+static int seek_file(const struct ring *ring, const char *folder)
+{
+    char path[PATH_SIZE + sizeof ring->header.stem + sizeof RT_TRACE_SUFFIX];
+    snprintf(path, sizeof path, "%s/%s" RT_TRACE_SUFFIX, folder, ring->header.stem);
+    return access(path, F_OK) ? errno : 0;
+}
+
+/* True if the ring is one of those asked for. */
+static bool locate(const struct recovering *recovering, struct ring *ring)
+{
+    const char *folder = recovering->options.folder;
+    snprintf(ring->home, sizeof ring->home, "%s/%s", ring->header.output, ring->header.run);
+    RT_EACH (const struct rt_catalog_entry, entry, recovering->catalog)
+        if (!rt_path_same(entry->path, ring->home) && !seek_file(ring, entry->path))
+            ring->moved = entry->path;
+    return !folder || ring->moved || rt_path_same(folder, ring->header.output) ||
+           rt_path_same(folder, ring->home);
+}
+
+/* A ring folder may have been put on a network file system whose locks are local to each node. */
+static bool may_live(const struct ring *ring)
+{
+    char host[sizeof ring->header.host] = "";
+    struct statfs system;
+    gethostname(host, sizeof host - 1);
+    return rt_ring_is_locked(ring->fd) ||
+           (strcmp(host, ring->header.host) != 0 &&
+            (fstatfs(ring->fd, &system) != 0 || system.f_type != TMPFS_MAGIC));
+}
+
+/* Locks byte 1, since byte 0 would make the ring look alive. False if someone else has the ring,
+ * or has removed it. */
+static bool claim(const struct recovering *recovering, const struct ring *ring)
+{
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = 1, .l_len = 1};
+    int result;
+    do
+        result = fcntl(ring->fd, recovering->options.hurried ? F_OFD_SETLK : F_OFD_SETLKW, &lock);
+    while (result != 0 && errno == EINTR);
+    return result == 0 && access(ring->path, F_OK) == 0;
+}
+
+static bool is_long_dead(const struct rt_ring *header)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    uint64_t last_ns = header->pairs[header->pair_generation % 2].monotonic_ns;
+    return llabs(now.tv_sec - (int64_t)(last_ns / 1000000000)) > ORPHAN_SECONDS;
+}
+
+static enum ringtrace_ring_fate fate_of_orphan(const struct recovering *recovering,
+                                               struct ring *ring)
+{
+    rt_error_set(&ring->why, RINGTRACE_ERROR_NOT_FOUND, "its trace file is no longer in %s",
+                 ring->home);
+    const struct ringtrace_recover_options *options = &recovering->options;
+    return options->discard || (!options->folder && is_long_dead(&ring->header))
+               ? RINGTRACE_RING_DISCARDED
+               : RINGTRACE_RING_ORPHANED;
+}
+
+static enum ringtrace_ring_fate save(const struct recovering *recovering, struct ring *ring)
+{
+    int absence = seek_file(ring, ring->home);
+    bool at_home = absence != ENOENT && absence != ENOTDIR;
+    /* A process that died before its first write is whole in its ring. Any other would come back
+     * as a useless fragment of a run that the user has deleted. */
+    if (!at_home && !ring->moved && !ring->header.definitions_tail)
+        at_home = mkdir(ring->home, 0777) == 0 || errno == EEXIST;
+    if (!at_home && !ring->moved)
+        return fate_of_orphan(recovering, ring);
+    /* Both a copy and its original get their end, since the ring will be gone. */
+    const char *folders[] = {ring->moved, at_home ? ring->home : NULL};
+    for (int i = 0; i < 2; i++)
+        if (folders[i] &&
+            !rt_ring_save(ring->path, ring->fd, &ring->header, folders[i], &ring->why))
+            return recovering->options.discard && ring->why.status == RINGTRACE_ERROR_DAMAGED
+                       ? RINGTRACE_RING_DISCARDED
+                       : RINGTRACE_RING_FAILED;
+    return RINGTRACE_RING_SAVED;
+}
+
+static void conclude(const struct recovering *recovering, struct ring *ring,
+                     enum ringtrace_ring_fate fate)
+{
+    bool spent = fate == RINGTRACE_RING_SAVED || fate == RINGTRACE_RING_DISCARDED;
+    if (spent && unlink(ring->path) != 0) {
+        if (errno == ENOENT)
+            return;
+        rt_error_set(&ring->why, RINGTRACE_ERROR_SYSTEM, "cannot remove it: %s", strerror(errno));
+        fate = RINGTRACE_RING_FAILED;
+    }
+    const struct ringtrace_recovery recovery = {fate, ring->path, ring->why.message};
+    recovering->visit(&recovery, recovering->argument);
+}
+
+/* A ring gets its lock, then its size, then its magic, and only then any event. */
+static void handle_headless(const struct recovering *recovering, struct ring *ring)
+{
+    struct stat status;
+    uint64_t magic = 0;
+    if (fstat(ring->fd, &status) != 0 || !S_ISREG(status.st_mode) || status.st_uid != geteuid() ||
+        (!status.st_size && time(NULL) - status.st_mtime < NEWBORN_SECONDS) ||
+        rt_ring_is_locked(ring->fd) || rt_file_read(ring->fd, 0, &magic, sizeof magic) < 0)
+        return;
+    /* A ring of another version is left to the ringtrace that made it. */
+    bool cut_short = (uint64_t)status.st_size < sizeof ring->header;
+    if (magic && (!recovering->options.discard || (magic == RT_RING_MAGIC && !cut_short)))
+        return;
+    rt_error_set(&ring->why, RINGTRACE_ERROR_DAMAGED, "%s",
+                 magic ? "it is damaged" : "its process died before it recorded anything");
+    conclude(recovering, ring, RINGTRACE_RING_DISCARDED);
+}
+
+static void handle_ring(const struct recovering *recovering, struct ring *ring)
+{
+    if (!is_plain_name(ring->header.run) || !is_plain_name(ring->header.stem)) {
+        rt_error_set(&ring->why, RINGTRACE_ERROR_DAMAGED, "it is damaged");
+        if (!recovering->options.folder && !may_live(ring))
+            conclude(recovering, ring,
+                     recovering->options.discard ? RINGTRACE_RING_DISCARDED
+                                                 : RINGTRACE_RING_FAILED);
+    } else if (!locate(recovering, ring)) {
+        return;
+    } else if (may_live(ring)) {
+        conclude(recovering, ring, RINGTRACE_RING_ALIVE);
+    } else if (claim(recovering, ring) && rt_ring_read_header(ring->fd, &ring->header)) {
+        conclude(recovering, ring, save(recovering, ring));
+    }
+}
+
+static bool handle_file(const char *path, int fd, void *argument, struct ringtrace_error *error)
+{
+    (void)error;
+    struct ring ring = {.path = path, .fd = fd};
+    if (rt_ring_read_header(fd, &ring.header))
+        handle_ring(argument, &ring);
+    else
+        handle_headless(argument, &ring);
+    return true;
+}
+
+/* Visits the usual folder, and once each that a run of the catalog kept its rings in. */
+static bool handle_folders(struct recovering *recovering, struct ringtrace_error *error)
+{
+    const char *usual = rt_ring_dir_default();
+    const struct rt_catalog_entry *entries = RT_ITEMS(recovering->catalog, struct rt_catalog_entry);
+    bool done = rt_ring_files_visit(usual, O_RDWR, handle_file, recovering, error);
+    for (size_t i = 0; done && i < RT_COUNT(recovering->catalog, struct rt_catalog_entry); i++) {
+        size_t first = 0;
+        while (strcmp(entries[first].ring_dir, entries[i].ring_dir) != 0)
+            first++;
+        if (first == i && !rt_path_same(entries[i].ring_dir, usual))
+            done = rt_ring_files_visit(entries[i].ring_dir, O_RDWR, handle_file, recovering, error);
+    }
+    return done;
+}
+
+enum ringtrace_status ringtrace_rings_recover(const struct ringtrace_recover_options *options,
+                                              void (*visit)(const struct ringtrace_recovery *ring,
+                                                            void *argument),
+                                              void *argument, struct ringtrace_error *error)
+{
+    struct recovering recovering = {.visit = visit, .argument = argument};
+    if (!rt_options_copy(options, "ringtrace_recover_options", &recovering.options,
+                         sizeof recovering.options, error))
+        return error->status;
+    const char *folder = recovering.options.folder;
+    bool done = (!folder || rt_catalog_open(folder, NULL, &recovering.catalog, error)) &&
+                handle_folders(&recovering, error);
+    rt_catalog_close(&recovering.catalog);
+    return done ? RINGTRACE_OK : error->status;
+}
