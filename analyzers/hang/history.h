@@ -1,0 +1,37 @@
+/* What the processes of a scene had done before they came to stand: how many messages each had
+ * sent and received, and how many collectives it had made. Only what was asked for is counted. */
+#ifndef RT_HISTORY_H
+#define RT_HISTORY_H
+
+#include "cli/trace.h"
+#include "common/table.h"
+
+struct rt_history {
+    const struct rt_trace *trace;
+    struct rt_table channels;
+    struct rt_table comms;
+};
+
+struct rt_history rt_history_open(const struct rt_trace *trace);
+void rt_history_close(struct rt_history *history);
+
+/* `receive` has a communicator and names its peer. Ask once for each pending receive. */
+void rt_history_ask_receive(struct rt_history *history, const struct ringtrace_subject *receive);
+void rt_history_ask_collectives(struct rt_history *history, const struct ringtrace_comm *comm);
+
+/* Makes one pass over the totals. Prints an error on failure. */
+bool rt_history_read(struct rt_history *history);
+
+/* True if it is certain that the peer has sent too few messages for the receives asked about. */
+bool rt_history_starves(const struct rt_history *history, const struct ringtrace_subject *receive);
+
+/* How many collectives on `comm` the process has returned from, at least. */
+uint64_t rt_history_collectives(const struct rt_history *history, const struct ringtrace_comm *comm,
+                                const struct ringtrace_process *process);
+
+/* The call that a rank made as that collective, from its events; 0 if they are not kept. */
+uint16_t rt_history_collective_call(const struct rt_history *history,
+                                    const struct ringtrace_comm *comm, uint64_t number,
+                                    int32_t rank);
+
+#endif

@@ -1,0 +1,63 @@
+"""Starts jobs that do not end by themselves, and kills them."""
+
+import csv
+import fcntl
+import io
+import os
+import signal
+import struct
+import time
+
+from harness import FRONT, PROGRAMS, Case, launcher, require
+
+require("mpirun.openmpi")
+
+PATIENCE_SECONDS = 120
+RING_PID_OFFSET = 32  # In struct rt_ring.
+
+
+class JobCase(Case):
+    def launch(self, scene, *options, output="trace", ranks=4, **settings):
+        """Runs a scene of stuck.c, with no `run` around it to tidy up."""
+        settings = {"output": output, "flush_interval": "50ms", **settings}
+        variables = [f"RINGTRACE_{key.upper()}={value}" for key, value in settings.items()]
+        program = ["env", f"LD_PRELOAD={FRONT}", *variables, PROGRAMS / "stuck.openmpi", scene]
+        # Ranks that spin while they hang must not starve the commands that look at them.
+        job = self.start("nice", *launcher("openmpi", ranks), *options, *program)
+        self.until(lambda: self.ranks_in(output) == ranks, "the job to start")
+        return job
+
+    def ranks_in(self, trace):
+        out = self.ringtrace("hang", trace, "--format", "csv", status=None).stdout
+        return len({row["rank"] for row in csv.DictReader(io.StringIO(out)) if row["rank"]})
+
+    def until(self, condition, what):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not (result := condition()):
+            self.assertLess(time.monotonic(), deadline, f"gave up waiting for {what}")
+            time.sleep(0.05)
+        return result
+
+    def pids(self):
+        """Of the processes that have a ring in this test's own folder."""
+        pids = []
+        for ring in self.rings.iterdir():
+            with ring.open("rb") as file:
+                pids += struct.unpack_from("<i", file.read(64), RING_PID_OFFSET)
+        return pids
+
+    def kill(self, job, number=signal.SIGKILL):
+        """Ends every rank at once, as a scheduler does."""
+        pids = self.pids()
+        os.kill(job.pid, signal.SIGSTOP)
+        for pid in pids:
+            os.kill(pid, number)
+        os.kill(job.pid, signal.SIGCONT)
+        job.communicate(timeout=PATIENCE_SECONDS)
+        for ring in self.rings.iterdir():
+            with ring.open("rb") as file:
+                fcntl.lockf(file, fcntl.LOCK_SH, 1)  # Waits until its process is gone.
+
+    def hide_rings(self):
+        """Leaves readers with the trace folder alone, as on a login node."""
+        self.rings = self.rings.rename(self.dir / "hidden")

@@ -1,0 +1,183 @@
+/* stuck SCENE: on 4 ranks, runs into a hang, or into something that only looks like one. */
+#include <fcntl.h>
+#include <mpi.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define WORLD MPI_COMM_WORLD
+#define IGNORE MPI_STATUS_IGNORE
+
+static int rank;
+static int out[256], in[256];
+
+static void receive(int source, int tag)
+{
+    MPI_Recv(in, 256, MPI_INT, source, tag, WORLD, IGNORE);
+}
+
+static void allreduce(void)
+{
+    MPI_Allreduce(out, in, 1, MPI_INT, MPI_SUM, WORLD);
+}
+
+static void compute(void)
+{
+    for (;;)
+        pause();
+}
+
+static void collective(void)
+{
+    if (rank == 2)
+        receive(3, 5);
+    allreduce();
+}
+
+/* Rank 3 forgets one send, which leaves rank 0 waiting and the rest in MPI_Finalize. */
+static void requests(void)
+{
+    MPI_Request all[2];
+    MPI_Irecv(in, 1, MPI_INT, (rank + 1) % 4, 7, WORLD, &all[0]);
+    MPI_Irecv(in + 1, 1, MPI_INT, (rank + 3) % 4, 8, WORLD, &all[1]);
+    MPI_Send(out, 1, MPI_INT, (rank + 3) % 4, 7, WORLD);
+    if (rank != 3)
+        MPI_Send(out, 1, MPI_INT, (rank + 1) % 4, 8, WORLD);
+    MPI_Waitall(2, all, MPI_STATUSES_IGNORE);
+}
+
+static void sends(void)
+{
+    MPI_Ssend(out, 1, MPI_INT, rank ^ 1, 9, WORLD);
+}
+
+static void mismatch(void)
+{
+    if (rank == 1)
+        MPI_Bcast(in, 1, MPI_INT, 0, WORLD);
+    else
+        MPI_Barrier(WORLD);
+}
+
+static void passed(void)
+{
+    if (rank == 0)
+        MPI_Bcast(in, 0, MPI_INT, 0, WORLD);
+    else
+        MPI_Barrier(WORLD);
+}
+
+static void polling(void)
+{
+    MPI_Request request;
+    if (rank == 0)
+        MPI_Irecv(in, 1, MPI_INT, 1, 3, WORLD, &request);
+    for (int found = 0; !found; usleep(1000)) {
+        if (rank == 0)
+            MPI_Test(&request, &found, IGNORE);
+        else
+            MPI_Iprobe(0, 4, WORLD, &found, IGNORE);
+    }
+}
+
+static void outside(void)
+{
+    if (rank == 3)
+        compute();
+    allreduce();
+}
+
+/* Rank 0 seems to wait for rank 1, which waits for it; but rank 1 has sent, and rank 2 is late. */
+static void late(void)
+{
+    MPI_Request all[2];
+    if (rank == 0) {
+        MPI_Irecv(in, 1, MPI_INT, 1, 1, WORLD, &all[0]);
+        MPI_Irecv(in + 1, 1, MPI_INT, 2, 1, WORLD, &all[1]);
+        MPI_Waitall(2, all, MPI_STATUSES_IGNORE);
+    } else if (rank == 1) {
+        MPI_Send(out, 1, MPI_INT, 0, 1, WORLD);
+        receive(0, 2);
+    }
+    compute();
+}
+
+static void wildcard(void)
+{
+    if (rank == 3)
+        compute();
+    receive(rank ? 0 : MPI_ANY_SOURCE, MPI_ANY_TAG);
+}
+
+static void dead(void)
+{
+    if (rank == 1)
+        raise(SIGKILL);
+    allreduce();
+}
+
+/* Every message has 1,024 bytes. */
+static void healthy(void)
+{
+    MPI_Pcontrol(7);
+    for (;; usleep(200)) {
+        if (rank & 1)
+            receive(rank ^ 1, 0);
+        MPI_Send(out, 256, MPI_INT, rank ^ 1, 0, WORLD);
+        if (!(rank & 1))
+            receive(rank ^ 1, 0);
+    }
+}
+
+static void announce(const char *name)
+{
+    close(creat(name, 0600));
+    compute();
+}
+
+static void closing(void)
+{
+    for (int descriptor = 3; descriptor < 1024; descriptor++) {
+        char link[32];
+        char target[4096] = "";
+        snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+        if (readlink(link, target, sizeof target - 1) > 0 && strstr(target, ".ring"))
+            close(descriptor);
+    }
+    announce("closed");
+}
+
+static void forking(void)
+{
+    char name[32];
+    if (fork())
+        compute();
+    snprintf(name, sizeof name, "child.%d", getpid());
+    announce(name);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } scenes[] = {
+        {"collective", collective}, {"requests", requests},
+        {"sends", sends},           {"mismatch", mismatch},
+        {"passed", passed},         {"polling", polling},
+        {"outside", outside},       {"late", late},
+        {"wildcard", wildcard},     {"dead", dead},
+        {"healthy", healthy},       {"closing", closing},
+        {"forking", forking},
+    };
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(WORLD, &rank);
+    for (int i = 0; i < 11; i++)
+        allreduce();
+    for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
+        if (strcmp(argv[1], scenes[i].name) == 0)
+            scenes[i].run();
+    MPI_Finalize();
+    return 0;
+}
