@@ -6,6 +6,9 @@
 
 enum rt_clock_kind rt_clock_in_use = RT_CLOCK_MONOTONIC;
 
+static uint64_t drift_ppm;
+static uint64_t drifting_since_ns;
+
 #if defined(__x86_64__)
 #include <cpuid.h>
 
@@ -38,7 +41,13 @@ void rt_clock_choose(bool allow_counter)
         rt_clock_in_use = RT_CLOCK_COUNTER;
 }
 
-struct rt_clock_pair rt_clock_pair_now(void)
+void rt_clock_drift(uint64_t ppm)
+{
+    drift_ppm = ppm;
+    drifting_since_ns = rt_clock_ns(CLOCK_MONOTONIC);
+}
+
+static struct rt_clock_pair read_pair(void)
 {
     if (rt_clock_in_use == RT_CLOCK_MONOTONIC) {
         uint64_t now = rt_clock_ns(CLOCK_MONOTONIC);
@@ -57,4 +66,11 @@ struct rt_clock_pair rt_clock_pair_now(void)
         }
     }
     return best;
+}
+
+struct rt_clock_pair rt_clock_pair_now(void)
+{
+    struct rt_clock_pair pair = read_pair();
+    pair.monotonic_ns += (pair.monotonic_ns - drifting_since_ns) / 1000 * drift_ppm / 1000;
+    return pair;
 }

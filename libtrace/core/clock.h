@@ -14,6 +14,9 @@ extern enum rt_clock_kind rt_clock_in_use;
 /* Picks the CPU's counter, if that is allowed and it is invariant. Call before any reading. */
 void rt_clock_choose(bool allow_counter);
 
+/* Makes the pairs run fast, and with them all times that a reader works out. Call it likewise. */
+void rt_clock_drift(uint64_t ppm);
+
 struct rt_clock_pair rt_clock_pair_now(void);
 
 #pragma GCC visibility pop

@@ -78,7 +78,9 @@ static void define_process(const struct rt_ring *ring, uint64_t realtime_ns)
     rt_define_property(RT_KEY_HOST, "%s", ring->host);
     rt_define_property(RT_KEY_PID, "%d", ring->pid);
     rt_define_property(RT_KEY_COMMAND, "%s", command);
-    rt_define_property(RT_KEY_CLOCK, "%d", rt_clock_in_use);
+    /* Ticks are no longer nanoseconds once the pairs drift. */
+    rt_define_property(RT_KEY_CLOCK, "%d",
+                       rt_state.numbers[RT_SET_clock_drift] ? RT_CLOCK_COUNTER : rt_clock_in_use);
     rt_define_property(RT_KEY_START_TICKS, "%" PRIu64, ring->first_pair.ticks);
     rt_define_property(RT_KEY_START_MONOTONIC, "%" PRIu64, ring->first_pair.monotonic_ns);
     rt_define_property(RT_KEY_START_REALTIME, "%" PRIu64, realtime_ns);
@@ -116,7 +118,7 @@ static int begin_recording(void)
 
     owner = getpid();
     ring->first_pair = rt_clock_pair_now();
-    uint64_t realtime_ns = rt_clock_ns(CLOCK_REALTIME);
+    uint64_t realtime_ns = rt_clock_ns(CLOCK_REALTIME) + rt_state.numbers[RT_SET_clock_offset];
     rt_state.recording = true;
     define_process(ring, realtime_ns);
     ring->pairs[0] = rt_clock_pair_now();
@@ -130,6 +132,7 @@ static void start_once(void)
     RT_KEEP_ERRNO;
     read_settings();
     rt_clock_choose(rt_state.numbers[RT_SET_clock] == 0);
+    rt_clock_drift(rt_state.numbers[RT_SET_clock_drift]);
     if (rt_state.numbers[RT_SET_level] == RT_LEVEL_OFF)
         return;
     int error = begin_recording();

@@ -11,7 +11,7 @@ struct doubt {
  * made. Their starts look like any others. */
 struct partitioned {
     struct rt_route key;
-    uint32_t requests;
+    uint64_t requests;
     bool other_sends;
 };
 
@@ -33,40 +33,30 @@ bool rt_doubt_add(struct rt_matcher *matcher, struct rt_route route, enum rt_sid
     return true;
 }
 
-static bool notice_partitions(struct rt_matcher *matcher, const struct rt_party *party)
+/* True for an ordinary send, or for the call that makes a persistent one. */
+static bool is_other_send(const struct rt_signature *sig)
 {
-    struct rt_route route = rt_route_of(party, RT_SENDING);
+    if (sig->kind == RINGTRACE_SEND)
+        return sig->call != RT_MPI_Start && sig->call != RT_MPI_Startall;
+    return sig->kind == RINGTRACE_CALL && sig->call >= RT_MPI_Send && sig->call < RT_MPI_Recv;
+}
+
+bool rt_doubts_notice(struct rt_matcher *matcher, const struct rt_party *party,
+                      const struct rt_total *total)
+{
+    const struct rt_signature *sig = &total->sig;
+    bool partitions = sig->kind == RINGTRACE_CALL && sig->call == RT_MPI_Psend_init;
+    const struct ringtrace_membership *comm = rt_process_comm(party->process, sig->comm);
+    if (!(partitions || is_other_send(sig)) || !comm || sig->flags & RINGTRACE_FAILED)
+        return true;
+    struct rt_route route = {comm->comm->index, {party->process->view.rank, sig->peer}, sig->tag};
     struct partitioned *entry = rt_table_insert(&matcher->partitioned, &route);
     if (!entry)
         return rt_matcher_fail_memory(matcher);
-    if (party->event.subject->call == RT_MPI_Psend_init)
-        entry->requests++;
-    else
-        entry->other_sends = true;
+    entry->requests += partitions ? total->count : 0;
+    entry->other_sends |= !partitions;
     return entry->requests + entry->other_sends < 2 ||
            rt_doubt_add(matcher, route, RT_SENDING, INT64_MIN);
-}
-
-static bool is_blocking_receive(uint16_t call)
-{
-    return call == RT_MPI_Recv || call == RT_MPI_Recv_c ||
-           (call >= RT_MPI_Sendrecv && call <= RT_MPI_Sendrecv_replace_c);
-}
-
-bool rt_doubts_notice(struct rt_matcher *matcher, const struct rt_party *party)
-{
-    const struct ringtrace_subject *subject = party->event.subject;
-    uint16_t call = subject->call;
-    if (!subject->comm)
-        return true;
-    /* One that fails on truncation has used up a message. */
-    if (subject->flags & RINGTRACE_FAILED)
-        return !is_blocking_receive(call) || rt_doubt_add(matcher, rt_route_of(party, RT_RECEIVING),
-                                                          RT_RECEIVING, party->event.start_ns);
-    bool sends = subject->kind == RINGTRACE_SEND
-                     ? call != RT_MPI_Start && call != RT_MPI_Startall
-                     : call == RT_MPI_Psend_init || (call >= RT_MPI_Send && call < RT_MPI_Recv);
-    return !party->partitions || !sends || notice_partitions(matcher, party);
 }
 
 bool rt_doubts_cover(const struct rt_matcher *matcher, const struct rt_message *message)

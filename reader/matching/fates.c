@@ -99,6 +99,22 @@ static bool note_traits(struct rt_party *party, const struct rt_signature *sig)
     return sig->kind >= RINGTRACE_SEND && sig->kind <= RINGTRACE_RECV;
 }
 
+static bool look_ahead(struct rt_matcher *matcher, struct rt_party *party)
+{
+    struct rt_decoding *decoding = &matcher->decoding;
+    RT_EACH (const struct rt_block, block, party->process->blocks[RT_BLOCK_EVENTS]) {
+        if (!rt_decoding_load_rows(decoding, &party->selection, party->process, block,
+                                   matcher->error) ||
+            (party->has_fates && !trace_back(matcher, party, block, true)))
+            return false;
+        RT_EACH (const struct rt_total, total, decoding->totals)
+            if (party->partitions && !rt_doubts_notice(matcher, party, total))
+                return false;
+    }
+    rt_table_clear(&matcher->partitioned);
+    return true;
+}
+
 bool rt_fates_survey(struct rt_matcher *matcher, struct rt_party *party)
 {
     const struct rt_process *process = party->process;
@@ -114,12 +130,7 @@ bool rt_fates_survey(struct rt_matcher *matcher, struct rt_party *party)
             }
         }
     }
-    RT_EACH (const struct rt_block, block, process->blocks[RT_BLOCK_EVENTS])
-        if (party->has_fates &&
-            !(rt_decoding_load_rows(decoding, &party->selection, process, block, matcher->error) &&
-              trace_back(matcher, party, block, true)))
-            return false;
-    return true;
+    return !(party->has_fates || party->partitions) || look_ahead(matcher, party);
 }
 
 struct rt_fate rt_fate_take(struct rt_matcher *matcher, const struct rt_party *party)

@@ -1,4 +1,5 @@
 /* Finds where a process's events stop being whole. */
+#include "formats/definitions.h"
 #include "reader/run.h"
 
 #include <ringtrace/matching.h>
@@ -46,14 +47,14 @@ int64_t ringtrace_process_gap(const struct ringtrace_process *view, const char *
 {
     const struct rt_process *process = rt_process_of(view);
     struct gap gap = {INT64_MAX, NULL};
-    uint64_t paused_ticks;
     if (process->dropped)
         consider(&gap, view->start_ns, "events were dropped");
     else if (view->lost_events || process->tallied_events)
         consider(&gap, first_missing_ns(process),
                  view->lost_events ? "events were lost" : "only totals were kept");
-    if (rt_process_number(process, "paused.ticks", &paused_ticks))
-        consider(&gap, rt_clock_time(&process->clock, paused_ticks), "recording was paused");
+    /* Neither dropped events nor a pause leave a mark where they were. */
+    if (ringtrace_process_property(view, RT_KEY_CAVEAT "paused"))
+        consider(&gap, view->start_ns, "recording was paused");
     if (view->state == RINGTRACE_PROCESS_DEAD)
         consider(&gap, view->end_ns + 1, "killed, or the end of the file is missing");
     if (view->state == RINGTRACE_PROCESS_RUNNING)

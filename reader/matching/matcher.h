@@ -67,6 +67,7 @@ struct rt_party {
     int64_t latest_ns;
     int64_t gap_ns;
     size_t load; /* How many of its sides wait for others. */
+    bool selected;
     bool parked;
     bool closed;   /* It has no more sides that can be matched. */
     bool threaded; /* Several of its threads post messages. */
@@ -81,6 +82,7 @@ struct rt_matcher {
     struct rt_decoding decoding; /* First, so that its hook can find the rest. */
     const struct ringtrace_run *run;
     struct ringtrace_matching visitor;
+    struct rt_selection selection; /* Of steps. */
     struct ringtrace_error *error;
     bool failed; /* Nothing more is delivered. */
     struct rt_party *parties;
@@ -179,16 +181,6 @@ enum ringtrace_match rt_message_match(const struct rt_matcher *matcher,
 /* The oldest send on the route that has no receive, or NULL. */
 struct rt_message *rt_message_peek(const struct rt_matcher *matcher, struct rt_route route);
 
-/* The route of the party's event, which must have a communicator. */
-static inline struct rt_route rt_route_of(const struct rt_party *party, enum rt_side side)
-{
-    const struct ringtrace_subject *subject = party->event.subject;
-    struct rt_route route = {.comm = subject->comm->comm->index, .tag = subject->tag};
-    route.ranks[side] = party->process->view.rank;
-    route.ranks[!side] = subject->peer;
-    return route;
-}
-
 /* doubts.c: routes whose order is unknown from some time on. */
 
 void rt_doubts_open(struct rt_matcher *matcher);
@@ -197,8 +189,9 @@ void rt_doubts_open(struct rt_matcher *matcher);
 bool rt_doubt_add(struct rt_matcher *matcher, struct rt_route route, enum rt_side side,
                   int64_t since_ns);
 
-/* Looks at a send, or at a plain call, for reasons to doubt. */
-bool rt_doubts_notice(struct rt_matcher *matcher, const struct rt_party *party);
+/* Takes, in advance, each total of a party that makes partitioned sends. */
+bool rt_doubts_notice(struct rt_matcher *matcher, const struct rt_party *party,
+                      const struct rt_total *total);
 bool rt_doubts_cover(const struct rt_matcher *matcher, const struct rt_message *message);
 
 /* meetings.c */

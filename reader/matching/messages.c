@@ -143,7 +143,8 @@ static bool race(struct rt_matcher *matcher, struct rt_party *party, struct rt_l
 bool rt_message_post(struct rt_matcher *matcher, struct rt_party *party, enum rt_side side)
 {
     const struct ringtrace_subject *subject = party->event.subject;
-    struct rt_fate fate = {RT_FATE_PLAIN, 0, 0};
+    struct rt_fate fate = {.kind =
+                               subject->kind == RINGTRACE_CALL ? RT_FATE_DOUBTFUL : RT_FATE_PLAIN};
     if (subject->flags & RINGTRACE_REQUEST)
         fate = rt_fate_take(matcher, party);
     bool resolved = fate.kind == RT_FATE_RESOLVED;

@@ -51,7 +51,7 @@ bool rt_side_begin(struct rt_matcher *matcher, struct rt_party *party, struct rt
     struct ringtrace_side *side = side_of(link);
     side->posted = party->call;
     side->bytes = party->event.bytes;
-    side->freed = false;
+    side->freed = party->event.subject->kind == RINGTRACE_CALL;
     if (!(party->event.subject->flags & RINGTRACE_REQUEST)) {
         side->completed = party->call;
         return await(matcher, party, link);
@@ -78,12 +78,12 @@ bool rt_side_end(struct rt_matcher *matcher, struct rt_party *party, bool *known
 
     struct ringtrace_side *side = side_of(link);
     uint8_t kind = party->event.subject->kind;
-    side->freed = kind == RINGTRACE_RELEASED;
-    if (!side->freed)
+    side->freed = kind != RINGTRACE_RECV && kind != RINGTRACE_DONE;
+    if (kind != RINGTRACE_RELEASED)
         side->completed = party->call;
     if (kind == RINGTRACE_RECV)
         side->bytes = party->event.bytes;
-    bool kept = side->freed || await(matcher, party, link);
+    bool kept = kind == RINGTRACE_RELEASED || await(matcher, party, link);
     return rt_link_release(matcher, link) && kept;
 }
 

@@ -127,10 +127,14 @@ bool rt_step_observe(struct rt_matcher *matcher, struct rt_party *party, bool be
     step->view = (struct ringtrace_step){.call = party->call,
                                          .busy_ns = party->event.busy_ns,
                                          .nested = subject->flags & RINGTRACE_NESTED};
+    step->view.selected = party->selected &&
+                          rt_selection_has_time(&matcher->selection, party->call.start_ns) &&
+                          rt_selection_has_subject(&matcher->selection, subject);
     if (subject->call == RT_MPI_Probe && subject->comm && subject->peer >= 0 &&
         !(subject->flags & RINGTRACE_FAILED)) {
         step->probes = !party->closed;
-        step->probed = rt_route_of(party, RT_RECEIVING);
+        step->probed = (struct rt_route){
+            subject->comm->comm->index, {subject->peer, party->process->view.rank}, subject->tag};
         step->view.in_doubt = party->closed;
     }
     return true;

@@ -1,5 +1,6 @@
 /* Reads the processes in turn, earliest event first. Where clocks disagree, that alone would let
  * one process run far ahead of its partners, so one with too many sides waiting is parked. */
+#include "formats/calls/calls.h"
 #include "reader/matching/matcher.h"
 
 #include <ringtrace/clocks.h>
@@ -93,15 +94,24 @@ static bool begin_call(struct rt_matcher *matcher, struct rt_party *party)
     return true;
 }
 
+/* One that fails on truncation has used up a message. */
+static bool is_failed_receive(const struct ringtrace_subject *subject)
+{
+    uint16_t call = subject->call;
+    return subject->flags & RINGTRACE_FAILED && subject->comm &&
+           (call == RT_MPI_Recv || call == RT_MPI_Recv_c ||
+            (call >= RT_MPI_Sendrecv && call <= RT_MPI_Sendrecv_replace_c));
+}
+
 static bool match_event(struct rt_matcher *matcher, struct rt_party *party)
 {
     bool known;
     switch (party->event.subject->kind) {
     case RINGTRACE_CALL:
-        return !party->event.subject->comm || rt_doubts_notice(matcher, party);
+        return !is_failed_receive(party->event.subject) ||
+               rt_message_post(matcher, party, RT_RECEIVING);
     case RINGTRACE_SEND:
-        return (!party->partitions || rt_doubts_notice(matcher, party)) &&
-               rt_message_post(matcher, party, RT_SENDING);
+        return rt_message_post(matcher, party, RT_SENDING);
     case RINGTRACE_POST:
         return rt_message_post(matcher, party, RT_RECEIVING);
     case RINGTRACE_RECV:
@@ -207,6 +217,9 @@ static bool open_matcher(struct rt_matcher *matcher)
     rt_requests_open(matcher);
     rt_doubts_open(matcher);
     rt_messages_open(matcher);
+    if (!rt_selection_open(matcher->run, matcher->visitor.filter, &matcher->selection,
+                           matcher->error))
+        return false;
     matcher->load_limit =
         RT_MAX(MIN_LOAD_LIMIT, RT_MIN(MAX_LOAD_LIMIT, LOAD_BUDGET / info->processes));
     matcher->parties = calloc(info->processes, sizeof *matcher->parties);
@@ -219,6 +232,8 @@ static bool open_matcher(struct rt_matcher *matcher)
         if (!open_party(matcher, &matcher->parties[i]))
             return false;
     }
+    RT_EACH (const struct rt_process *, process, matcher->selection.processes)
+        matcher->parties[(*process)->view.index].selected = true;
     return rt_meetings_open(matcher);
 }
 
@@ -233,6 +248,7 @@ static void close_matcher(struct rt_matcher *matcher)
     rt_table_close(&matcher->fates);
     rt_table_close(&matcher->doubts);
     rt_table_close(&matcher->partitioned);
+    rt_selection_close(&matcher->selection);
     rt_decoding_close(&matcher->decoding);
     free(matcher->parties);
     free(matcher->turns);

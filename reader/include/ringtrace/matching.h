@@ -32,7 +32,7 @@ struct ringtrace_side {
     struct ringtrace_call posted;
     struct ringtrace_call completed; /* No call if the request was freed, or never ended. */
     uint64_t bytes;                  /* 0 for a receive that was not completed. */
-    bool freed;                      /* By MPI_Request_free, so that its end is unknown. */
+    bool freed; /* It was freed while active, or failed: its outcome is unknown. */
 };
 
 enum ringtrace_match {
@@ -88,6 +88,7 @@ struct ringtrace_step {
     struct ringtrace_call call;
     int64_t busy_ns; /* As in its event. */
     bool nested;     /* See RINGTRACE_NESTED. */
+    bool selected;   /* By the filter. */
     bool in_doubt;   /* It completed something that is not matched, and may have waited for it. */
     /* Of the calls that posted the counterparts of what it completed or probed for, the last to
      * start while this one ran. NULL if none did. */
@@ -108,10 +109,11 @@ struct ringtrace_matching {
      * thread. `note` is the process's, and is copied into its later calls. Asking for steps aligns
      * the clocks (<ringtrace/clocks.h>); otherwise times are as the run has them. */
     bool (*step)(const struct ringtrace_step *step, int64_t *note, void *argument);
+    const struct ringtrace_filter *filter; /* Says which steps are `selected`. May be NULL. */
 };
 
-/* Reads the whole run, since a filter would shift the order. Fails with RINGTRACE_ERROR_NOT_KEPT if
- * the run kept only totals. */
+/* Reads the whole run, since to leave anything out would shift the order. Fails with
+ * RINGTRACE_ERROR_NOT_KEPT if the run kept only totals. */
 enum ringtrace_status ringtrace_matches_read(const struct ringtrace_run *run,
                                              const struct ringtrace_matching *matching,
                                              struct ringtrace_error *error);

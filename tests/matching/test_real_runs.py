@@ -1,0 +1,65 @@
+"""Matching, clocks and waits on real programs, on both MPIs."""
+
+import subprocess
+import sys
+import unittest
+
+from harness import MPIS, PROGRAMS, require
+from matches import MATCHED, MatchingCase
+
+UNSHARE = ["unshare", "--uts"]
+
+# Gives each rank a host name, and so a node, of its own, and rank 1 a wrong clock.
+ON_ITS_OWN_NODE = """
+rank=${OMPI_COMM_WORLD_RANK:-$PMI_RANK}
+hostname "node$rank"
+[ "$rank" = 1 ] && export RINGTRACE_CLOCK_OFFSET=5s RINGTRACE_CLOCK_DRIFT=50
+exec "$@"
+"""
+
+
+class RealRuns(MatchingCase):
+    def test_planted_delays_are_found(self):
+        """The program measures its delays itself, since a busy machine stretches them."""
+        culprits = {
+            ("1", 1): ("late-sender", 0),
+            ("1", 2): ("late-sender", 0),
+            ("2", 0): ("late-receiver", 1),
+            ("3", 0): ("collective", 2),
+            ("3", 1): ("collective", 2),
+        }
+        for mpi in MPIS:
+            lines = self.trace(mpi, 3, PROGRAMS / f"delays.{mpi}", output=mpi).stdout.splitlines()
+            planted = {(a, int(b)): float(c) for a, b, c in map(str.split, lines)}
+            self.assertEqual(self.findings(0, mpi), [])
+            rows = self.json("waits", mpi, "--by", "region")
+            for where, culprit in culprits.items():
+                own = [row for row in rows if (row["region"], row["rank"]) == where]
+                worst = max(own, key=lambda row: row["seconds"])
+                self.assertEqual((worst["kind"], worst["culprit"]), culprit, (mpi, own))
+                self.assertAlmostEqual(worst["seconds"], planted[where], delta=planted[where] / 10)
+            regions = {row["region"]: row for row in self.json("waits", mpi, "--efficiency")}
+            self.assertAlmostEqual(regions["3"]["load_balance"], 1 / 3, delta=0.1)
+
+    def test_skew_of_5_s_and_50_ppm_is_corrected(self):
+        for mpi in MPIS:
+            program = [PROGRAMS / f"delays.{mpi}", "chatter"]
+            self.trace(mpi, 2, *UNSHARE, "sh", "-c", ON_ITS_OWN_NODE, "sh", *program, output=mpi)
+            self.assertEqual(self.findings(0, mpi), [])
+            early = [m for m in self.matches(trace=mpi) if m.received < m.sent]
+            self.assertEqual(len(early), 200)
+            messages = self.matches("align", trace=mpi)
+            self.assertEqual([m.match for m in messages], [MATCHED] * 400)
+            self.assertEqual([m for m in messages if m.received < m.sent], [])
+            self.assertAlmostEqual(self.clocks.moved, 5e9, delta=1e8)
+            self.assertTrue(0 < self.clocks.error < 1e8, self.clocks)
+
+
+if __name__ == "__main__":
+    require("unshare", *(f"mpirun.{mpi}" for mpi in MPIS))
+    if subprocess.run([*UNSHARE, "true"], capture_output=True).returncode:
+        UNSHARE += ["--user", "--map-root-user"]
+    if subprocess.run([*UNSHARE, "true"], capture_output=True).returncode:
+        print("skipped: this user cannot make a UTS namespace")
+        sys.exit(77)
+    unittest.main()
