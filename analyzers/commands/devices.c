@@ -4,6 +4,7 @@
 #include "devices/survey.h"
 #include "output/render.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,8 +35,8 @@ static void add_row(struct rt_survey *survey, struct rt_fact fact)
     /* A table would align a column that holds any number to the right. */
     char *text = NULL;
     if (listing->output.format == RT_FORMAT_TABLE) {
-        if (fact.type == RT_FACT_REAL && strcmp(fact.text, "s") == 0)
-            value = rt_cell_real(fact.real * 1e9, "ns");
+        if (fact.type == RT_FACT_REAL && strcmp(fact.text, "s") == 0 && fact.real >= 1e-9)
+            value = rt_cell_duration(llround(fact.real * 1e9));
         value = rt_cell_text(text = rt_cell_readable(&value));
     }
     open_rows(listing);

@@ -6,8 +6,9 @@ import unittest
 from collections import defaultdict
 from pathlib import Path
 
-import harness
 import installs
+
+import harness
 
 MACHINE = {"HWLOC_XMLFILE": str(Path(__file__).with_name("machine.xml"))}
 SCALES = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30}
@@ -83,6 +84,10 @@ class Devices(harness.Case):
         elif label in ("connection", "error handling"):
             words = text.replace("to ", "").replace("peer f", "peer_f").replace(",", "")
             self.assertEqual(ours.get(label.replace(" ", "_"), ours["connects_to"]), words)
+        elif label == "memory types":
+            for kind, uses in re.findall(r"([\w-]+) \(([\w,]+)\)", text):
+                for use in ("access", "alloc", "reg", "detect"):
+                    self.assertEqual(kind in ours[f"{use}_memory"].split(), use in uses.split(","))
         elif label == "System device":
             self.assertEqual(ours["system_device"] == "", text == "<unknown>")
         else:

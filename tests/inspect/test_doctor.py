@@ -5,8 +5,9 @@ import os
 import shutil
 import unittest
 
-import harness
 import installs
+
+import harness
 
 
 class Doctor(harness.Case):

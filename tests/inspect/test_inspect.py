@@ -6,9 +6,10 @@ import sys
 import unittest
 from pathlib import Path
 
-import harness
 import jobs
 from jobs import ALONE
+
+import harness
 
 LOG_LEVEL = "ucx/ucs/global_opts/log_level"
 WORKER = "rank/0/ucx/ucp/context/*/worker/*"

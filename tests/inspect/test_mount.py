@@ -5,8 +5,9 @@ import signal
 import sys
 import unittest
 
-import harness
 import jobs
+
+import harness
 
 
 class Mount(jobs.Case):
