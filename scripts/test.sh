@@ -9,6 +9,7 @@ options=(-DRINGTRACE_TESTS=ON)
 [[ ${CI:-} != true ]] || options+=(-DRINGTRACE_WERROR=ON)
 
 install_test_packages
+install_trace_processor
 configure "${options[@]}"
 compile
 
