@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -74,6 +75,24 @@ static bool status_is_from_state_file(const struct ringtrace_run *run,
            RT_ITEMS(run->sources, struct rt_source)[source].is_state;
 }
 
+/* A killed rank stays a zombie for as long as nobody reaps it, which in a container is for ever.
+ * One whose main thread alone has ended is a zombie too, but has more threads. */
+static bool is_gone(int32_t pid)
+{
+    if (kill(pid, 0) && errno == ESRCH)
+        return true;
+    char path[32];
+    char text[4096] = "";
+    uint64_t size;
+    snprintf(path, sizeof path, "/proc/%d/status", pid);
+    int fd = rt_file_open(path, &size);
+    if (fd < 0)
+        return false;
+    rt_file_read(fd, 0, text, sizeof text - 1);
+    close(fd);
+    return strstr(text, "\nState:\tZ") && strstr(text, "\nThreads:\t1\n");
+}
+
 static bool seems_alive(const struct resolving *resolving, const struct rt_process *process,
                         const struct rt_status *status)
 {
@@ -83,7 +102,7 @@ static bool seems_alive(const struct resolving *resolving, const struct rt_proce
         return false;
     const struct ringtrace_process *view = &process->view;
     if (view->host && strcmp(view->host, resolving->host) == 0 && view->pid > 0 &&
-        kill(view->pid, 0) && errno == ESRCH)
+        is_gone(view->pid))
         return false;
     uint64_t now = resolving->now_unix_ns;
     uint64_t age = RT_MAX(now, status->realtime_ns) - RT_MIN(now, status->realtime_ns);
