@@ -86,10 +86,8 @@ static char *spell_standstill(struct rt_hang_waits *waits, int64_t quiet_ns)
 static char *spell_no_hang(const struct rt_scene *scene, int64_t quiet_ns, int64_t after_ns)
 {
     if (quiet_ns == RINGTRACE_UNKNOWN)
-        return rt_sprintf(
-            "Cannot tell whether the job %s progressing: %s.", scene->live ? "is" : "was",
-            scene->trace->info->level == RINGTRACE_LEVEL_COUNTS ? "the level counts keeps no times"
-                                                                : "some ranks saved no state");
+        return rt_sprintf("Cannot tell whether the job %s progressing: some ranks saved no times.",
+                          scene->live ? "is" : "was");
     return rt_sprintf("The job %s progressing: it last moved %s %s, and a hang takes %s (--after).",
                       scene->live ? "is" : "was", rt_spell_duration(quiet_ns).text,
                       scene->live ? "ago" : "before its last sign of life",

@@ -1,4 +1,5 @@
 /* A process's newest status, in the reader's public terms. */
+#include "formats/stillness.h"
 #include "reader/query/decoding.h"
 
 #include <ringtrace/live.h>
@@ -82,7 +83,7 @@ static void add_thread(struct present *present, const struct rt_lane_status *lan
     add_polls(present, thread, folds, mpi_ticks);
     bool polling = !thread->call || ringtrace_call_traits(current->sig.call) & RINGTRACE_CALL_POLLS;
     if (thread->poll_count && polling)
-        thread->since_ns = thread->polls[0]->start_ns;
+        thread->since_ns = time_of(present, folds->first.start_ticks);
 }
 
 static int compare_starts(const void *left, const void *right)
@@ -114,6 +115,29 @@ static void mark_moved_on(struct present *present)
         struct ringtrace_thread *thread = &present->threads[block->lane];
         thread->moved_on |= block->first + block->count > thread->events + thread->poll_count;
     }
+}
+
+/* Without times in the calls, the flushes say since when a thread has stood still at the latest. */
+static void date_threads(struct present *present, const struct rt_status_view *view)
+{
+    struct rt_loader loader;
+    struct ringtrace_error ignored;
+    size_t count = 0;
+    rt_loader_open(&loader, present->run);
+    RT_EACH (const struct rt_block, block, present->process->blocks[RT_BLOCK_SNAPSHOT])
+        if (block->lane == RT_SNAPSHOT_STILLNESS &&
+            rt_loader_load(&loader, present->process, block, RT_LOAD_FIRST, &ignored))
+            count = RT_COUNT(loader.sections[0], struct rt_stillness);
+    const struct rt_stillness *seen = RT_ITEMS(loader.sections[0], struct rt_stillness);
+    for (uint32_t i = 0; count && i < view->status->lane_count; i++) {
+        const struct rt_lane_status *lane = &view->lanes[i];
+        const struct rt_signature *current = &lane->current.sig;
+        bool still = i < count && seen[i].mark == rt_stillness_mark(lane->head + lane->dropped,
+                                                                    current->kind, current->call);
+        int64_t since_ns = still ? time_of(present, seen[i].since_ticks) : INT64_MAX;
+        present->threads[i].since_ns = RT_MIN(since_ns, present->view.at_ns);
+    }
+    rt_loader_close(&loader);
 }
 
 /* False without memory. */
@@ -151,6 +175,8 @@ static bool fill(struct present *present, const struct rt_block_header *header,
                       : rt_clock_duration(&process->clock, mpi_ticks);
     add_requests(present, view);
     mark_moved_on(present);
+    if (process->level == RINGTRACE_LEVEL_COUNTS)
+        date_threads(present, view);
     return true;
 }
 

@@ -8,6 +8,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <ringtrace/live.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -48,7 +49,7 @@ static bool list_files(struct ringtrace_watch *watch, struct ringtrace_error *er
         if (!rt_text_ends_with(file->d_name, RT_TRACE_SUFFIX) || length >= STEM_SIZE)
             continue;
         char stem[STEM_SIZE] = "";
-        memcpy(stem, file->d_name, length);
+        snprintf(stem, sizeof stem, "%.*s", (int)length, file->d_name);
         done = rt_table_insert(&watch->files, stem) || rt_fail_memory(error);
     }
     closedir(listing);
@@ -60,7 +61,7 @@ static bool copy_ring(const char *path, int fd, const struct rt_ring *header, vo
 {
     const struct ringtrace_watch *watch = argument;
     char stem[STEM_SIZE] = "";
-    memcpy(stem, header->stem, strlen(header->stem));
+    snprintf(stem, sizeof stem, "%s", header->stem);
     struct followed *file = rt_table_find(&watch->files, stem);
     if (!file || file->ring)
         return true;

@@ -23,7 +23,7 @@
 static volatile struct {
     int64_t sends, receives, polls;
     int64_t sends_at_flush[2]; /* At the end of the tracer's last flush, and of the one before. */
-} *counts;
+} * counts;
 
 static const char *end = "";
 static long at;

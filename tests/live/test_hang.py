@@ -5,8 +5,9 @@ import re
 import signal
 import unittest
 
-from harness import PROGRAMS
 from jobs import JobCase
+
+from harness import PROGRAMS
 
 TIME = r"[\d.]+ \w*s"
 
@@ -67,6 +68,14 @@ class Hang(JobCase):
     def test_two_cycles_of_sends(self):
         self.launch("sends")
         self.said(1, "0 -> 1 -> 0; 2 -> 3 -> 2", "MPI_Ssend with tag 9 to ranks 0-3")
+
+    def test_the_level_counts_keeps_enough_to_tell(self):
+        job = self.launch("healthy", level="counts")
+        self.said(0, "is progressing")
+        self.kill(job)
+        self.said(0, "was progressing")
+        self.launch("collective", level="counts", output="hung")
+        self.until(lambda: "Deadlock" in self.ringtrace("hang", "hung", status=None).stdout, "it")
 
     def test_mismatched_collectives(self):
         self.launch("mismatch")

@@ -7,9 +7,10 @@ import signal
 import struct
 import unittest
 
-from harness import PROGRAMS, RINGTRACE
 from jobs import JobCase
 from kills import ENDLESS, KillCase
+
+from harness import PROGRAMS, RINGTRACE
 
 
 class Recover(KillCase, JobCase):

@@ -34,7 +34,8 @@ struct ringtrace_thread {
     /* What it has polled for in vain, with no other event in between. */
     const struct ringtrace_activity *const *polls;
     uint32_t poll_count;
-    /* When it began those polls, entered its call or recorded its last event. May be unknown. */
+    /* When it began those polls, entered its call or recorded its last event. May be unknown.
+     * At the level `counts` it is up to a flush interval late. */
     int64_t since_ns;
     uint64_t events; /* Recorded so far, by it and by earlier threads of its index. */
     uint64_t dropped;
