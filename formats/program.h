@@ -5,6 +5,7 @@
 
 #include <ringtrace/program_events.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Set once MPI_Pcontrol has opened a region. Until then region 0 has no events. */
 #define RT_KEY_NUMBERED_REGIONS "regions.numbered"
@@ -17,7 +18,7 @@ struct rt_place {
 };
 
 /* RT_SNAPSHOT_TIMERS is an array of these. A timer's values are nanoseconds. */
-struct rt_meter_total {
+struct rt_stat_total {
     uint32_t kind; /* RINGTRACE_TIMER_READ or RINGTRACE_COUNTER_ADD. */
     uint32_t item;
     struct rt_place place;
@@ -28,7 +29,22 @@ struct rt_meter_total {
     double max;
 };
 
-_Static_assert(sizeof(struct rt_meter_total) == 56, "no padding");
+_Static_assert(sizeof(struct rt_stat_total) == 56, "no padding");
+
+/* The `value` of a timer's or counter's event. */
+static inline uint64_t rt_stat_value_pack(unsigned kind, double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return kind == RINGTRACE_TIMER_READ ? (uint64_t)(int64_t)value : bits;
+}
+
+static inline double rt_stat_value_unpack(unsigned kind, uint64_t bits)
+{
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return kind == RINGTRACE_TIMER_READ ? (double)bits : value;
+}
 
 /* A definition whose id counts the process's notes: this, the site, a NUL and the text. */
 #define RT_DEFINE_NOTE 15

@@ -1,6 +1,9 @@
 #include "base/memory.h"
 #include "cli/command.h"
 
+#include <ringtrace/program_events.h>
+#include <string.h>
+
 /* What is known of each kind of event; other kinds are skipped. */
 static const struct kind {
     const char *word; /* Its name as a part of a call. */
@@ -23,6 +26,8 @@ static const struct kind {
     [RINGTRACE_IO] = {"io", true, false},
 };
 
+#define COLUMNS 15
+
 struct listing {
     const struct rt_trace *trace;
     struct rt_rows *rows; /* Opened late, so that a refusal prints no header. */
@@ -30,7 +35,7 @@ struct listing {
 
 static struct rt_rows *rows_of(struct listing *listing)
 {
-    static const struct rt_column columns[] = {
+    static const struct rt_column columns[COLUMNS] = {
         {"start_seconds", "start (s)", 0},
         {"duration_seconds", "duration", 0},
         {"rank", NULL, 0},
@@ -44,6 +49,8 @@ static struct rt_rows *rows_of(struct listing *listing)
         {"count", NULL, 0},
         {"region", NULL, RT_COLUMN_DATA_ONLY},
         {"failed", NULL, RT_COLUMN_DATA_ONLY},
+        {"name", NULL, 0},
+        {"value", NULL, RT_COLUMN_DATA_ONLY},
     };
     if (!listing->rows)
         listing->rows =
@@ -51,10 +58,41 @@ static struct rt_rows *rows_of(struct listing *listing)
     return listing->rows;
 }
 
+/* A visit to a region, a timer's reading or an addition to a counter. */
+static bool list_program_event(struct listing *listing, const struct ringtrace_event *event,
+                               const char *word)
+{
+    const struct ringtrace_subject *subject = event->subject;
+    struct rt_spelling buffer;
+    const char *region = rt_trace_region_label(listing->trace, subject, &buffer);
+    const char *item = ringtrace_process_name(
+        subject->process, (enum ringtrace_name_space)RINGTRACE_NAME_ITEM, subject->item);
+    double value;
+    memcpy(&value, &event->value, sizeof value);
+    const struct rt_cell cells[COLUMNS] = {
+        rt_cell_instant(event->start_ns),
+        subject->kind == RINGTRACE_REGION_VISIT ? rt_cell_duration(event->busy_ns)
+        : subject->kind == RINGTRACE_TIMER_READ ? rt_cell_duration(event->value)
+                                                : rt_cell_unknown(),
+        rt_cell_rank(subject->process->rank),
+        rt_cell_integer(event->thread),
+        rt_cell_text(word),
+        [COLUMNS - 4] = rt_cell_text(region),
+        rt_cell_boolean(subject->flags & RINGTRACE_FAILED),
+        rt_cell_text(subject->item ? item : region),
+        subject->kind == RINGTRACE_COUNTER_ADD ? rt_cell_real(value, NULL) : rt_cell_unknown(),
+    };
+    return rt_rows_add(rows_of(listing), cells);
+}
+
 static bool list_event(const struct ringtrace_event *event, void *argument)
 {
     struct listing *listing = argument;
     const struct ringtrace_subject *subject = event->subject;
+    static const char *const program_words[] = {"enter", "region", "timer", "counter"};
+    if (subject->kind >= RINGTRACE_REGION_ENTER && subject->kind <= RINGTRACE_COUNTER_ADD)
+        return list_program_event(listing, event,
+                                  program_words[subject->kind - RINGTRACE_REGION_ENTER]);
     if (subject->kind > RINGTRACE_LAST_MPI_KIND || !kinds[subject->kind].word)
         return true;
     const struct kind *kind = &kinds[subject->kind];
@@ -76,6 +114,8 @@ static bool list_event(const struct ringtrace_event *event, void *argument)
                 : rt_cell_unknown(),
         rt_cell_text(rt_trace_region_label(listing->trace, subject, &buffers[2])),
         rt_cell_boolean(subject->flags & RINGTRACE_FAILED),
+        rt_cell_unknown(),
+        rt_cell_unknown(),
     };
     return rt_rows_add(rows_of(listing), cells);
 }
@@ -98,7 +138,10 @@ const struct rt_command rt_command_dump = {
     .usage = "T [OPTION]...",
     .details = "A row named MPI_... is a call, or 'count' unsuccessful polls in a row. Rows with a "
                "lower-case word are parts of the call before them: 'recv' after MPI_Wait is a "
-               "message that it completed. It needs a trace at the level 'trace'.",
+               "message that it completed. "
+               "The program's own rows have a name: 'enter' begins a visit to a region and "
+               "'region' spans it, if it ended; 'timer' is a reading, and 'counter' an addition. "
+               "It needs a trace at the level 'trace'.",
     .example = "ringtrace dump melt --ranks 0 --from 1.5 --to 1.6\n"
                "ringtrace dump melt --format csv > events.csv",
     .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_FILTERS,

@@ -5,15 +5,18 @@ bool rt_pass_open(struct rt_pass *pass, const struct ringtrace_run *run,
 {
     *pass = (struct rt_pass){.run = run, .error = error};
     rt_decoding_open(&pass->decoding, run);
-    if (!rt_selection_open(run, filter, &pass->selection, error))
-        return false;
+    return rt_selection_open(run, filter, &pass->selection, error);
+}
+
+bool rt_pass_check_window(const struct rt_pass *pass)
+{
     if (!pass->selection.windowed)
         return true;
-    if (!rt_events_require(run, "a time window", error))
+    if (!rt_events_require(pass->run, "a time window", pass->error))
         return false;
     RT_EACH (const struct rt_process *, process, pass->selection.processes)
         if ((*process)->tallied_events)
-            return RT_FAIL(error, RINGTRACE_ERROR_NOT_KEPT,
+            return RT_FAIL(pass->error, RINGTRACE_ERROR_NOT_KEPT,
                            "rank %d kept some events as totals only, so no time window can be cut "
                            "from it; leave out the window, or that rank",
                            (*process)->view.rank);
@@ -30,6 +33,16 @@ enum ringtrace_status rt_pass_close(struct rt_pass *pass, bool done)
 bool rt_pass_goes_on(const struct rt_pass *pass, bool go_on)
 {
     return go_on || RT_FAIL(pass->error, RINGTRACE_ERROR_STOPPED, "the caller stopped the reading");
+}
+
+struct ringtrace_subject rt_place_subject(const struct rt_process *process, struct rt_place place)
+{
+    return (struct ringtrace_subject){.process = &process->view,
+                                      .region = place.region,
+                                      .scope = place.scope,
+                                      .phase = place.phase,
+                                      .peer = RINGTRACE_NONE,
+                                      .tag = RINGTRACE_NONE};
 }
 
 static bool has_kind(const struct rt_decoding *decoding, unsigned first, unsigned last)

@@ -20,6 +20,11 @@ bool rt_pass_open(struct rt_pass *pass, const struct ringtrace_run *run,
                   const struct ringtrace_filter *filter, struct ringtrace_error *error);
 enum ringtrace_status rt_pass_close(struct rt_pass *pass, bool done);
 
+/* Fails if there is a window, and not every event to cut it from. */
+bool rt_pass_check_window(const struct rt_pass *pass);
+
+struct ringtrace_subject rt_place_subject(const struct rt_process *process, struct rt_place place);
+
 /* Fails, as RINGTRACE_ERROR_STOPPED, unless `go_on`. */
 bool rt_pass_goes_on(const struct rt_pass *pass, bool go_on);
 

@@ -130,7 +130,7 @@ ringtrace_visits_read(const struct ringtrace_run *run, const struct ringtrace_fi
 {
     struct rt_pass pass;
     struct walk walk = {&pass, RT_TABLE_OF(struct series), visit, argument};
-    bool done = rt_pass_open(&pass, run, filter, error) &&
+    bool done = rt_pass_open(&pass, run, filter, error) && rt_pass_check_window(&pass) &&
                 rt_events_require(run, "a list of visits to regions", error);
     RT_EACH (const struct rt_process *, process, pass.selection.processes)
         done = done && walk_process(&walk, *process);
@@ -265,7 +265,8 @@ ringtrace_regions_read(const struct ringtrace_run *run, const struct ringtrace_f
     struct rt_pass pass;
     struct rt_table sums = RT_TABLE_OF(struct sum);
     struct rt_table *tables = calloc(run->info.processes + 1, sizeof *tables);
-    bool done = rt_pass_open(&pass, run, filter, error) && (tables || rt_fail_memory(error));
+    bool done = rt_pass_open(&pass, run, filter, error) && rt_pass_check_window(&pass) &&
+                (tables || rt_fail_memory(error));
     bool windowed = pass.selection.windowed;
     struct walk walk = {&pass, RT_TABLE_OF(struct series), windowed ? add_visit : NULL, &sums};
     for (size_t i = 0; done && i < run->info.processes; i++)

@@ -5,13 +5,17 @@ import unittest
 
 import harness
 
+# Other libraries' functions that the tracer passes on.
+STAND_INS = {"dlclose", "ucp_worker_destroy", "ucs_vfs_obj_remove", "uct_iface_close", "uct_md_open"}
+
 
 def declared(folder):
-    """The functions in the public headers under a folder; inline ones have a body instead."""
+    """The functions in the public headers under a folder; inline ones and macros need no symbol."""
     headers = (harness.SOURCE / folder).glob("**/include/**/*.h")
     text = re.sub(r"/\*.*?\*/", "", "".join(path.read_text() for path in headers), flags=re.S)
     inline = set(re.findall(r"static inline [^(]*?(\w+)\(", text))
-    return set(re.findall(r"\b(ringtrace_\w+)\(", text)) - inline
+    macros = set(re.findall(r"#define (\w+)\(", text))
+    return set(re.findall(r"\b(ringtrace_\w+)\(", text)) - inline - macros
 
 
 class Exports(harness.Case):
@@ -27,9 +31,9 @@ class Exports(harness.Case):
 
     def test_tracer(self):
         exported = self.exported(harness.FRONT)
-        mpi = {name for name in exported if re.match(r"P?MPIX?_", name)}
+        mpi = {name for name in exported if re.match(r"P?MPIX?_|mpi_init_", name)}
         self.assertLessEqual({"MPI_Init", "MPI_Send", "PMPI_Send"}, mpi)
-        self.assertEqual(exported - mpi, declared("libtrace") | {"dlclose"})
+        self.assertEqual(exported - mpi, declared("libtrace") | STAND_INS)
 
     def test_tracer_brings_no_library_into_the_program(self):
         dynamic = self.sh("readelf", "--dynamic", harness.FRONT).stdout

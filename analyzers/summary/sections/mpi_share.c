@@ -1,22 +1,25 @@
 /* How much of the time between MPI_Init and MPI_Finalize went to MPI, and how ranks differ. */
 #include "base/memory.h"
 #include "calls/calls.h"
+#include "regions/regions.h"
 #include "summary/section.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct rank_time {
     int32_t rank;
     int64_t mpi_ns;
     double share;
+    int64_t region_ns; /* In the region of --region. */
 };
 
 struct spread {
     rt_sum mpi_ns;
     rt_sum span_ns;
     size_t count; /* Of the ranks with a span, which are sorted to the front. */
-    bool windowed;
+    const char *span_words;
     bool unfinished;
 };
 
@@ -45,6 +48,27 @@ static int64_t span_of(const struct ringtrace_process *process,
     return to > from ? to - from : 0;
 }
 
+struct region_spans {
+    const struct rt_trace *trace;
+    struct rank_time *times;
+    bool known;
+};
+
+static bool add_region(const struct ringtrace_region_total *total, void *argument)
+{
+    struct region_spans *spans = argument;
+    if (rt_region_is_chosen(spans->trace, &total->region)) {
+        spans->times[total->region.process->index].region_ns = total->time_ns;
+        spans->known &= total->time_ns != RINGTRACE_UNKNOWN;
+    }
+    return true;
+}
+
+static bool by_region(const struct rt_trace *trace)
+{
+    return trace->filter.region && strcmp(trace->filter.region, "all") != 0;
+}
+
 static int compare_shares(const void *a, const void *b)
 {
     const struct rank_time *left = a;
@@ -55,20 +79,24 @@ static int compare_shares(const void *a, const void *b)
 
 static struct spread find_spread(const struct rt_trace *trace, struct rank_time *times)
 {
-    struct spread spread = {.windowed = trace->filter.windowed};
+    struct spread spread = {.span_words = by_region(trace) ? "in the region"
+                                          : trace->filter.windowed
+                                              ? "selected"
+                                              : "between MPI_Init and MPI_Finalize"};
     const struct ringtrace_process *process;
     for (size_t i = 0; (process = ringtrace_run_process(trace->run, i)); i++) {
         if (process->rank < 0 || !rt_ranks_contain(&trace->arguments->ranks, process->rank))
             continue;
         int64_t mpi_ns = times[i].mpi_ns;
-        int64_t span_ns = span_of(process, trace->arguments);
+        int64_t span_ns =
+            by_region(trace) ? times[i].region_ns : span_of(process, trace->arguments);
         spread.mpi_ns += mpi_ns;
         spread.span_ns += span_ns;
         spread.unfinished |=
             process->state == RINGTRACE_PROCESS_DEAD || process->state == RINGTRACE_PROCESS_RUNNING;
         if (span_ns)
             times[spread.count++] =
-                (struct rank_time){process->rank, mpi_ns, (double)mpi_ns / (double)span_ns};
+                (struct rank_time){process->rank, mpi_ns, (double)mpi_ns / (double)span_ns, 0};
     }
     qsort(times, spread.count, sizeof *times, compare_shares);
     return spread;
@@ -80,10 +108,9 @@ static void write_shares(const struct spread *spread, const struct rank_time *ti
     const struct rank_time *least = &times[0];
     const struct rank_time *most = &times[spread->count - 1];
     double median = (times[spread->count / 2].share + times[(spread->count - 1) / 2].share) / 2;
-    rt_summary_line(summary, "In MPI", RT_STYLE_PLAIN, "%s of the %s %s",
-                    rt_spell_share(share).text,
-                    rt_spell_duration(spread->span_ns / (rt_sum)spread->count).text,
-                    spread->windowed ? "selected" : "between MPI_Init and MPI_Finalize");
+    rt_summary_line(
+        summary, "In MPI", RT_STYLE_PLAIN, "%s of the %s %s", rt_spell_share(share).text,
+        rt_spell_duration(spread->span_ns / (rt_sum)spread->count).text, spread->span_words);
     if (spread->count > 1)
         rt_summary_line(summary, "", RT_STYLE_PLAIN,
                         "least %s (rank %d), median %s, most %s (rank %d)",
@@ -100,10 +127,16 @@ static void write_shares(const struct spread *spread, const struct rank_time *ti
 static bool write_section(void *state, const struct rt_trace *trace, struct rt_summary *summary)
 {
     struct rank_time *times = state;
+    struct region_spans spans = {trace, times, true};
+    struct ringtrace_error error;
+    if (by_region(trace) &&
+        !rt_regions_check(
+            ringtrace_regions_read(trace->run, &trace->filter, add_region, &spans, &error), &error))
+        return false;
     struct spread spread = find_spread(trace, times);
     bool timed = trace->info->level != RINGTRACE_LEVEL_COUNTS;
-    /* The totals do not say how long a region or phase lasted. */
-    bool shared = timed && spread.count && !trace->filter.region && !trace->filter.phase;
+    /* The totals do not say how long a phase lasted. */
+    bool shared = timed && spread.count && spans.known && !trace->filter.phase;
     double share = shared ? (double)spread.mpi_ns / (double)spread.span_ns : NAN;
 
     if (shared)

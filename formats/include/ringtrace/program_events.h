@@ -10,8 +10,8 @@ enum ringtrace_program_kind {
      * RINGTRACE_FAILED if the program did not end it itself. */
     RINGTRACE_REGION_ENTER = 32,
     RINGTRACE_REGION_VISIT = 33,
-    /* Instants. `item` is the timer or counter; `value` holds the bits of a double: the
-     * nanoseconds that the timer showed, or what was added to the counter. */
+    /* Instants. `item` is the timer or counter; `value` holds the nanoseconds that the timer
+     * showed, or the bits of the double that was added to the counter. */
     RINGTRACE_TIMER_READ = 34,
     RINGTRACE_COUNTER_ADD = 35
 };

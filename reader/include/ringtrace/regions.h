@@ -55,6 +55,43 @@ ringtrace_regions_read(const struct ringtrace_run *run, const struct ringtrace_f
                        bool (*visit)(const struct ringtrace_region_total *total, void *argument),
                        void *argument, struct ringtrace_error *error);
 
+/* Readings of one timer, in nanoseconds, or additions to one counter. A timer or counter may come
+ * in any number of these. Its texts belong to the run, in which equal texts have equal addresses.
+ */
+struct ringtrace_stat {
+    const struct ringtrace_subject *subject; /* Its kind tells a timer from a counter. */
+    const char *name;
+    const char *site; /* These three are NULL for a counter. An unknown site is "". */
+    const char *end_site;
+    const char *device; /* "host", "cuda:0" and the like. */
+    uint64_t count;
+    double sum;
+    double squares; /* Of the deviations from their mean. */
+    double min;
+    double max;
+};
+
+/* It works at every level, but a window needs events. Without events, what a process did in the
+ * `flush_interval` before it was killed is missing. */
+enum ringtrace_status
+ringtrace_stats_read(const struct ringtrace_run *run, const struct ringtrace_filter *filter,
+                     bool (*visit)(const struct ringtrace_stat *stat, void *argument),
+                     void *argument, struct ringtrace_error *error);
+
+/* A stored report. */
+struct ringtrace_note {
+    const struct ringtrace_subject *subject; /* Has the process, region, scope and phase. */
+    int64_t time_ns;
+    const char *site;
+    const char *text; /* Its lines, without their prefixes or a last newline. */
+};
+
+/* Notes are kept, with their times, at every level. */
+enum ringtrace_status
+ringtrace_notes_read(const struct ringtrace_run *run, const struct ringtrace_filter *filter,
+                     bool (*visit)(const struct ringtrace_note *note, void *argument),
+                     void *argument, struct ringtrace_error *error);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }
