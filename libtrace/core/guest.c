@@ -110,6 +110,8 @@ int rt_thread_spawn(const char *name, void *(*run)(void *), void *argument, pthr
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (error)
         free(start);
+    else /* Until it has run, it would pass for one of the program's threads. */
+        pthread_setname_np(*thread, name);
     return error;
 }
 
