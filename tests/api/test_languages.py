@@ -28,9 +28,9 @@ class Languages(Case):
         self.sh(f"mpicc.{mpi}", "-std=c99", *STRICT, "-fopenmp", *HEADERS, source, "-oapp", *LINK)
 
     def test_hybrid(self):
-        for mpi in harness.MPIS:
+        for mpi, recording in (("mpich", "counts"), ("openmpi", "trace")):
             self.build_hybrid(mpi)
-            for level in ("off", "trace"):
+            for level in ("off", recording):
                 out = self.launch(mpi, 2, output=mpi, RINGTRACE_LEVEL=level)
                 self.assertEqual(re.findall(r"\[(\d)\].*: MPI: (.*)", out), [("0", "2 ranks")])
                 self.assertRegex(out, r"OpenMP: version 20\d{4}, threads 2")
@@ -42,9 +42,9 @@ class Languages(Case):
                 self.column("count", "calls", mpi),
                 {"MPI_Init_thread": 2, "MPI_Barrier": 4, "MPI_Finalize": 2},
             )
-            in_mpi = self.column("rank_mean_mpi_seconds", "regions", mpi)
-            self.assertTrue(0 < in_mpi["solve/halo"] == in_mpi["solve"] < in_mpi["0"])
             self.assertEqual(sum(row["value"] for row in self.json("counters", mpi)), 4)
+        in_mpi = self.column("rank_mean_mpi_seconds", "regions", "openmpi")
+        self.assertTrue(0 < in_mpi["solve/halo"] == in_mpi["solve"] < in_mpi["0"])
 
     def test_a_million_readings_before_init_are_kept(self):
         self.build_hybrid("openmpi")

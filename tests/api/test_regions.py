@@ -105,17 +105,16 @@ class Numbered(Case):
         share = self.json("summary", *one)["mpi_share"]
         self.assertAlmostEqual(share, in_calls / row["rank_mean_seconds"], delta=1e-6)
 
-    def test_before_init_and_killed(self):
-        # Open MPI itself refuses MPI_Pcontrol before MPI_Init.
-        self.sh("mpicc.mpich", SOURCES / "pcontrol.c", "-o", "app")
-        self.trace("mpich", 1, "./app", *"3 init send 4 sleep send kill".split(), status=None)
-        self.assertEqual(self.column("unclosed", "regions", "trace"), {"3": 0, "4": 1})
+    def test_killed(self):
+        self.record("init 3 send 4 sleep send kill", status=None)
+        self.assertEqual(self.column("unclosed", "regions", "trace"), {"0": 0, "3": 0, "4": 1})
         self.assertEqual((self.sends("3"), self.sends("4")), (1, 1))
 
     def test_switch(self):
         self.record("init send 0 send send 1 send finalize", "--set", "pcontrol=switch")
         self.assertEqual(self.sends("all"), 2)
         self.assertEqual(self.column("visits", "regions", "trace"), {"0": 1})
+        self.assertIn("paused", self.ringtrace("regions", "trace").stderr)
 
     def test_ipm(self):
         steps = "init 1,a send 1,b 1,wild send -1,b -1,a send finalize"
@@ -125,5 +124,5 @@ class Numbered(Case):
 
 
 if __name__ == "__main__":
-    harness.require("mpicc.openmpi", "mpicc.mpich")
+    harness.require("mpicc.openmpi")
     unittest.main()

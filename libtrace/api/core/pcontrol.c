@@ -93,9 +93,8 @@ void rt_regions_pcontrol(int level, const void *extra)
 {
     static atomic_bool said;
     RT_KEEP_ERRNO;
-    struct rt_ring *ring = rt_recorder_ring();
     uint64_t convention = rt_recorder_number(RT_SET_pcontrol);
-    if (!ring)
+    if (!rt_recorder_ring())
         return;
     if (convention == IPM)
         follow_ipm(level, extra);
@@ -104,7 +103,7 @@ void rt_regions_pcontrol(int level, const void *extra)
                   "calls of MPI_Pcontrol with a negative level were ignored; if they name regions, "
                   "record with --set pcontrol=ipm");
     else if (convention == SWITCH)
-        ring->paused = level == 0;
+        rt_recorder_pause(level == 0);
     else
         change_region(level, false);
 }
