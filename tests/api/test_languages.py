@@ -3,8 +3,9 @@
 import re
 import unittest
 
-import harness
 from building import HEADERS, INCLUDE, LINK, SOURCES, Case, line_of
+
+import harness
 
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
 PLAIN = """program plain

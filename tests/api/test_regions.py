@@ -3,8 +3,9 @@
 import signal
 import unittest
 
-import harness
 from building import LEVELS, SOURCES, Case
+
+import harness
 
 ODD = 'a,"b" é✓'
 

@@ -3,8 +3,9 @@
 import statistics
 import unittest
 
-import harness
 from building import LEVELS, Case, line_of
+
+import harness
 
 
 class Timers(Case):

@@ -2,8 +2,9 @@
 
 import shutil
 
-import harness
 from bench import Figure, ratio
+
+import harness
 
 
 def measure(bench):

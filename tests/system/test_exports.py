@@ -6,7 +6,13 @@ import unittest
 import harness
 
 # Other libraries' functions that the tracer passes on.
-STAND_INS = {"dlclose", "ucp_worker_destroy", "ucs_vfs_obj_remove", "uct_iface_close", "uct_md_open"}
+STAND_INS = {
+    "dlclose",
+    "ucp_worker_destroy",
+    "ucs_vfs_obj_remove",
+    "uct_iface_close",
+    "uct_md_open",
+}
 
 
 def declared(folder):

@@ -92,20 +92,20 @@ static struct stack *get_stack(void)
     return this_stack;
 }
 
-void rt_region_begin(const char *text)
+void rt_region_begin(const char *name)
 {
     static atomic_bool said;
     struct rt_producer *producer = rt_producer_get();
     struct stack *stack = producer ? get_stack() : NULL;
     if (!stack)
         return;
-    text = text ? text : "";
-    struct rt_name_key key = {stack->depth ? stack->frames[stack->depth - 1].name : NULL, 0, text,
-                              strlen(text)};
-    const struct rt_name *name = stack->untracked || stack->depth == MAX_DEPTH
-                                     ? NULL
-                                     : rt_names_get(&scopes, key, define_scope);
-    if (!name) {
+    name = name ? name : "";
+    struct rt_name_key key = {stack->depth ? stack->frames[stack->depth - 1].name : NULL, 0, name,
+                              strlen(name)};
+    const struct rt_name *scope = stack->untracked || stack->depth == MAX_DEPTH
+                                      ? NULL
+                                      : rt_names_get(&scopes, key, define_scope);
+    if (!scope) {
         stack->untracked++;
         rt_caveat(&said, RT_KEY_CAVEAT "region-limit",
                   "regions nested more than %d deep, or past the first %d, count only as part of "
@@ -113,15 +113,15 @@ void rt_region_begin(const char *text)
                   MAX_DEPTH, RT_NAMES_MAX);
         return;
     }
-    producer->scope = (uint16_t)name->number;
+    producer->scope = (uint16_t)scope->number;
     struct rt_signature sig = {.peer = producer->lane_number};
     rt_producer_locate(producer, &sig);
     stack->frames[stack->depth++] =
-        (struct frame){name, rt_visit_begin(producer, sig, rt_clock_ticks())};
+        (struct frame){scope, rt_visit_begin(producer, sig, rt_clock_ticks())};
     rt_recorder_announce(RT_REGION_CHANGED);
 }
 
-void rt_region_end(const char *text)
+void rt_region_end(const char *name)
 {
     static atomic_bool said;
     struct rt_producer *producer = rt_producer_get();
@@ -133,13 +133,13 @@ void rt_region_end(const char *text)
         return;
     }
     unsigned depth = stack->depth;
-    while (depth && text && strcmp(stack->frames[depth - 1].name->text, text) != 0)
+    while (depth && name && strcmp(stack->frames[depth - 1].name->text, name) != 0)
         depth--;
     if (!depth) {
         rt_caveat(&said, RT_KEY_CAVEAT "region-unbalanced",
                   "unbalanced regions: the end of \"%s\" was ignored, as its thread had no such "
                   "region open",
-                  text ? text : "(innermost)");
+                  name ? name : "(innermost)");
         return;
     }
     while (stack->depth >= depth)

@@ -62,7 +62,7 @@ static void store(const char *site, const char *text, size_t length)
     size_t head_size = sizeof head.note + site_size;
     unsigned budget =
         rt_recorder_number(RT_SET_level) == RT_LEVEL_TRACE ? TRACE_BUDGET : TOTALS_BUDGET;
-    if ((spent += head_size + length) <= budget)
+    if (atomic_fetch_add(&spent, head_size + length) + head_size + length <= budget)
         rt_define((enum rt_definition_kind)RT_DEFINE_NOTE, ++count,
                   (struct rt_bytes){&head, head_size}, (struct rt_bytes){text, length});
     else

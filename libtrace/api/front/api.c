@@ -14,7 +14,8 @@ __attribute__((noinline, cold)) static const struct rt_api *load(void)
     bool recording = false;
     const struct rt_api *api = open ? open(&recording) : NULL;
     idle = !recording;
-    return table = api;
+    table = api;
+    return api;
 }
 
 /* NULL if the installation is broken. */
