@@ -104,7 +104,7 @@ struct rt_ring {
     uint64_t lanes_offset;
     uint64_t definitions_offset; /* Byte p of the stream is at p % definitions_capacity. */
     /* Pending requests: each slot whose sig.kind is not 0 is the event that began one. Its
-     * `end_ticks` is 1 + the lane that last waited for it or tested it, else 0. */
+     * `end_ticks` is 0, or of what last waited for it or tested it: call << 16 | 1 + lane. */
     uint64_t requests_offset;
     uint64_t tally_offset[2];
     struct rt_clock_pair first_pair;

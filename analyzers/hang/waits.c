@@ -119,6 +119,15 @@ static bool is_matched(const struct rt_hang_waits *waits, const struct ringtrace
     return matched;
 }
 
+/* A request that the thread tested earlier is no part of what it waits for now. */
+static bool is_awaited(const struct rt_spot *spot, const struct ringtrace_activity *request)
+{
+    bool awaited = request->awaited_in == spot->activity->subject.call;
+    for (uint32_t i = 0; spot->stance == RT_POLLING && i < spot->thread->poll_count; i++)
+        awaited |= request->awaited_in == spot->thread->polls[i]->subject.call;
+    return awaited && request->thread == (int32_t)spot->thread->index;
+}
+
 /* Lists in `out`, to be freed, what a spot needs to go on: its call, probes or requests. */
 static size_t list_needs(const struct rt_spot *spot, const struct ringtrace_activity ***out)
 {
@@ -140,7 +149,7 @@ static size_t list_needs(const struct rt_spot *spot, const struct ringtrace_acti
             (*out)[count++] = own;
     }
     for (uint32_t i = 0; on_requests && i < present->request_count; i++)
-        if (present->requests[i]->thread == (int32_t)thread->index)
+        if (is_awaited(spot, present->requests[i]))
             (*out)[count++] = present->requests[i];
     return count;
 }

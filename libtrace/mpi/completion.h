@@ -72,7 +72,7 @@ RT_INLINE struct rt_request *rt_request_await(const struct rt_frame *call, uint6
 {
     struct rt_request *request = rt_requests_claim(key);
     if (request)
-        request->began->end_ticks = 1 + call->producer->lane_number;
+        request->began->end_ticks = (uint64_t)call->call << 16 | (1U + call->producer->lane_number);
     return request;
 }
 

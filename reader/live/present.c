@@ -98,8 +98,10 @@ static void add_requests(struct present *present, const struct rt_status_view *v
     const struct ringtrace_activity **first = present->activity_pointers + present->activity_count;
     uint32_t count = view->status->request_count;
     for (const struct rt_record *slot = view->requests; slot < view->requests + count; slot++) {
-        bool awaited = slot->end_ticks && slot->end_ticks <= view->status->lane_count;
-        add_activity(present, slot, awaited ? (int32_t)slot->end_ticks - 1 : RINGTRACE_NONE);
+        uint16_t lane = (uint16_t)slot->end_ticks;
+        bool awaited = lane && lane <= view->status->lane_count;
+        add_activity(present, slot, awaited ? lane - 1 : RINGTRACE_NONE)->awaited_in =
+            (uint16_t)(slot->end_ticks >> 16);
     }
     qsort((void *)first, count, sizeof *first, compare_starts);
     present->view.requests = first;

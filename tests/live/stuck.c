@@ -88,11 +88,14 @@ static void outside(void)
     allreduce();
 }
 
-/* Rank 0 seems to wait for rank 1, which waits for it; but rank 1 has sent, and rank 2 is late. */
+/* Rank 0 seems to wait for rank 1, which waits for it. But of its two receives from there one is
+ * met and the other was only tested; it is rank 2 that is late. */
 static void late(void)
 {
-    MPI_Request all[2];
+    MPI_Request all[3];
     if (rank == 0) {
+        MPI_Irecv(in + 2, 1, MPI_INT, 1, 6, WORLD, &all[2]);
+        MPI_Test(&all[2], out, IGNORE);
         MPI_Irecv(in, 1, MPI_INT, 1, 1, WORLD, &all[0]);
         MPI_Irecv(in + 1, 1, MPI_INT, 2, 1, WORLD, &all[1]);
         MPI_Waitall(2, all, MPI_STATUSES_IGNORE);

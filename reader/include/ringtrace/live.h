@@ -21,6 +21,7 @@ struct ringtrace_activity {
     uint64_t value;   /* A collective's number on its communicator, or how many polls; else 0. */
     /* For a request, the thread that last waited for it or tested it, or RINGTRACE_NONE. */
     int32_t thread;
+    uint16_t awaited_in; /* The call in which it did so, or 0. */
 };
 
 struct ringtrace_thread {
