@@ -148,7 +148,9 @@ uint64_t rt_producer_append_slowly(struct rt_producer *producer, const struct rt
     if (!rt_state.recording)
         return 0;
     if (rt_producer_paused(producer) && !boundary) {
-        rt_recorder_note_pause();
+        /* A stand-in ring hides the tracer's own calls, and none of the program's. */
+        if (producer->ring == rt_state.ring)
+            rt_recorder_note_pause();
         return 0;
     }
     if (!producer->shared)

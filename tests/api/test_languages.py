@@ -44,6 +44,8 @@ class Languages(Case):
                 {"MPI_Init_thread": 2, "MPI_Barrier": 4, "MPI_Finalize": 2},
             )
             self.assertEqual(sum(row["value"] for row in self.json("counters", mpi)), 4)
+        self.assertEqual(self.rows("check", "openmpi"), [])
+        self.assertNotIn("paused", self.ringtrace("calls", "mpich").stderr)
         in_mpi = self.column("rank_mean_mpi_seconds", "regions", "openmpi")
         self.assertTrue(0 < in_mpi["solve/halo"] == in_mpi["solve"] < in_mpi["0"])
 
