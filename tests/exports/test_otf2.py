@@ -8,11 +8,12 @@ from collections import Counter, defaultdict
 
 import scenes
 import synth
-from harness import Case, require
+
+from harness import PROGRAMS, Case, require
 
 
 class Otf2(Case):
-    def export(self, *options):
+    def export(self, *options, freed=0):
         """{location: [(record, time, attributes)]}"""
         self.ringtrace("export", "trace", "--as", "otf2", "-o", "out", *options)
         check = self.sh("otf2-print", "--silent", "-Werror", "out/traces.otf2")
@@ -25,11 +26,11 @@ class Otf2(Case):
         ):
             records[int(location)].append((kind, int(time), rest))
         for each in records.values():
-            self.assert_balanced(each)
+            self.assert_balanced(each, freed)
         return records
 
-    def assert_balanced(self, records):
-        """otf2-print does not check this."""
+    def assert_balanced(self, records, freed):
+        """otf2-print does not check this. A receive whose request was freed has no end."""
         stack, requests = [], set()
         for kind, _, rest in records:
             if kind == "ENTER":
@@ -39,9 +40,9 @@ class Otf2(Case):
             else:
                 self.assertTrue(stack)
             requests ^= set(re.findall(r"Request: (\d+)", rest))
-        self.assertEqual((stack, requests), ([], set()))
+        self.assertEqual((stack, len(requests)), ([], freed))
 
-    def assert_same_messages(self, records):
+    def assert_same_messages(self, records, unreceived=()):
         """The reader itself turns ranks in a communicator into locations."""
         sent, received = Counter(), Counter()
         for location, each in records.items():
@@ -55,6 +56,8 @@ class Otf2(Case):
         ours = {(cell, i): value[i] for cell, value in self.matrix().items() for i in (0, 1)}
         self.assertTrue(ours)
         self.assertEqual(dict(sent), ours)
+        for cell, size in unreceived:
+            received.update({(cell, 0): 1, (cell, 1): size})
         self.assertEqual(dict(received), ours)
 
     def test_every_kind_of_call(self):
@@ -81,6 +84,14 @@ class Otf2(Case):
                 (25000, "MPI_Finalize"),
             ],
         )
+
+    def test_a_real_program_with_every_kind_of_communicator(self):
+        self.trace("openmpi", 3, PROGRAMS / "groups.openmpi")
+        self.assert_same_messages(self.export())
+
+    def test_a_real_program_with_every_kind_of_request(self):
+        self.trace("openmpi", 2, PROGRAMS / "requests.openmpi")
+        self.assert_same_messages(self.export(freed=1), [((0, 0), 4), ((1, 1), 4)])
 
     def test_an_intercommunicator(self):
         with synth.Run(self.dir / "trace", 4) as run:
@@ -123,5 +134,5 @@ class Otf2(Case):
 
 
 if __name__ == "__main__":
-    require("otf2-print")
+    require("otf2-print", "mpirun.openmpi")
     unittest.main()

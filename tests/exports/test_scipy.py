@@ -8,6 +8,7 @@ import unittest
 
 import scenes
 import synth
+
 from harness import SOURCE, Case
 
 # Debian's packages are for this one, which may not be the first on PATH.

@@ -6,6 +6,7 @@ import unittest
 import scenes
 import synth
 from cli.pictures import svg_texts
+
 from harness import Case, require
 
 US = 1000

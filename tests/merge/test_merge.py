@@ -8,6 +8,7 @@ import struct
 import unittest
 
 import synth
+
 from harness import PROGRAMS, Case
 
 QUESTIONS = (

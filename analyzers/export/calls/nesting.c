@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 
-#include <ringtrace/clocks.h>
 #include <stdlib.h>
 
 /* Calls from callbacks wait for the call around them, but only this many events' worth. */
@@ -150,13 +149,4 @@ bool rt_nesting_walk(const struct rt_trace *trace, const struct rt_nesting_visit
     free(walk.calls);
     free(walk.stack);
     return read;
-}
-
-bool rt_nesting_align(const struct rt_trace *trace)
-{
-    struct ringtrace_error error;
-    if (ringtrace_clocks_align(trace->run, NULL, &error) == RINGTRACE_OK)
-        return true;
-    rt_error("%s", error.message);
-    return false;
 }

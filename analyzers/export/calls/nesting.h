@@ -31,11 +31,7 @@ struct rt_nesting_visitor {
     void (*other)(const struct ringtrace_event *event, void *argument);
 };
 
-/* Puts the nodes on one timeline, and says how well. Prints an error on failure, as does the next.
- */
-bool rt_nesting_align(const struct rt_trace *trace);
-
-/* Walks the events that the trace's filter selects. */
+/* Walks the events that the trace's filter selects. Prints an error on failure. */
 bool rt_nesting_walk(const struct rt_trace *trace, const struct rt_nesting_visitor *visitor);
 
 #endif

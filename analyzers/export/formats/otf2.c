@@ -3,7 +3,7 @@
 
 #ifdef RT_HAVE_OTF2
 
-#include "export/calls/nesting.h"
+#include "cli/align.h"
 #include "export/otf2/archive.h"
 
 #include <errno.h>
@@ -99,7 +99,7 @@ static bool write_folder(const struct rt_trace *trace, const char *given)
     mode_t mask = umask(0);
     umask(mask);
     bool written =
-        made && rt_nesting_align(trace) && write_archive(trace, temporary, path) &&
+        made && rt_trace_align(trace) && write_archive(trace, temporary, path) &&
         ((chmod(temporary, 0777 & ~mask) == 0 && rename(temporary, path) == 0) || refuse(path));
     if (written)
         rt_note("open %s/" ARCHIVE_NAME ".otf2", path);

@@ -1,5 +1,5 @@
 /* Trace Event JSON, for Perfetto. */
-#include "export/calls/nesting.h"
+#include "cli/align.h"
 #include "export/export.h"
 #include "export/perfetto/json.h"
 
@@ -36,7 +36,7 @@ static void warn_if_large(const struct rt_trace *trace)
 
 static bool write_json(const struct rt_trace *trace, FILE *stream)
 {
-    if (!rt_nesting_align(trace))
+    if (!rt_trace_align(trace))
         return false;
     warn_if_large(trace);
     struct rt_perfetto out;

@@ -7,7 +7,7 @@
 #define NAMED_CALLS 7
 
 /* Up to this many calls in a cell, the one that fills most of it says something. */
-#define FEW_CALLS_PER_CELL 2
+#define FEW_CALLS_PER_CELL 20
 
 static void write_cell(const struct rt_raster *raster, uint32_t row, int column, FILE *data)
 {

@@ -1,6 +1,7 @@
 #include "plot/timeline/raster.h"
 
-#include <ringtrace/clocks.h>
+#include "cli/align.h"
+
 #include <stdlib.h>
 
 struct reading {
@@ -139,11 +140,8 @@ static int compare_calls(const void *left, const void *right)
 bool rt_raster_read(const struct rt_trace *trace, struct rt_raster *raster)
 {
     *raster = (struct rt_raster){.calls = RT_TABLE_OF(struct rt_raster_call)};
-    struct ringtrace_error error;
-    if (ringtrace_clocks_align(trace->run, NULL, &error) != RINGTRACE_OK) {
-        rt_error("%s", error.message);
+    if (!rt_trace_align(trace))
         return false;
-    }
     lay_out(trace, raster);
     struct reading reading = {.trace = trace,
                               .raster = raster,
