@@ -91,7 +91,9 @@ class Otf2(Case):
 
     def test_a_real_program_with_every_kind_of_request(self):
         self.trace("openmpi", 2, PROGRAMS / "requests.openmpi")
-        self.assert_same_messages(self.export(freed=1), [((0, 0), 4), ((1, 1), 4)])
+        freed = [((0, 0), 4), ((1, 1), 4)]
+        truncated = [((0, 1), 8)] * 2
+        self.assert_same_messages(self.export(freed=1), freed + truncated)
 
     def test_an_intercommunicator(self):
         with synth.Run(self.dir / "trace", 4) as run:
