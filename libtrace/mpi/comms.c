@@ -223,6 +223,24 @@ void rt_comm_duplicated(const struct rt_comm *parent, uint64_t collective, MPI_C
     enrol(comm, parent, handle);
 }
 
+void rt_comm_with_streams(const struct rt_comm *parent, uint64_t collective, MPI_Comm handle)
+{
+    rt_mpi.threaded = true;
+    RT_CAVEAT("streams", "The program uses MPICH's streams. Calls named MPIX_Stream_* or "
+                         "MPIX_*_enqueue are not recorded, and their traffic is in no matrix.");
+    rt_comm_duplicated(parent, collective, handle);
+}
+
+void rt_comm_of_threads(MPI_Comm handle)
+{
+    rt_mpi.threaded = true;
+    RT_CAVEAT("threadcomm", "The program uses MPICH's thread communicators. Their traffic is in no "
+                            "matrix.");
+    struct rt_comm *comm = rt_comm_new();
+    if (comm)
+        rt_registry_add(&rt_comms, RT_KEY_OF(handle), comm);
+}
+
 struct rt_comm *rt_comm_formed(const struct rt_comm *parent, uint64_t tag, MPI_Comm handle)
 {
     struct rt_comm *comm = describe(handle);

@@ -15,6 +15,11 @@ void rt_comms_start(int rank, int size);
 void rt_comm_derived(const struct rt_comm *parent, uint64_t collective, MPI_Comm handle);
 void rt_comm_duplicated(const struct rt_comm *parent, uint64_t collective, MPI_Comm handle);
 
+/* MPICH's extensions, whose own calls are not wrapped. Threads may use either kind at once, at any
+ * thread level. The ranks of the second are threads, so its members stay unknown. */
+void rt_comm_with_streams(const struct rt_comm *parent, uint64_t collective, MPI_Comm handle);
+void rt_comm_of_threads(MPI_Comm handle);
+
 /* Made by its members alone, or by two groups with different parents. `parent` may be NULL. */
 struct rt_comm *rt_comm_formed(const struct rt_comm *parent, uint64_t tag, MPI_Comm handle);
 uint64_t rt_comm_text_tag(const char *text);

@@ -14,7 +14,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 WRAPPERS = ROOT / "libtrace/mpi/generated"
 BANNER = "/* Written by scripts/wrappers/generate.py: do not edit. */\n// clang-format off\n"
-FLAGS = {"c", "i", "r", "p", "x", "persistent", "new", "hidden", "hot", "callbacks", "sealed"}
+FLAGS = {*"cirpx", "persistent", "new", "extension", "hidden", "hot", "callbacks", "sealed"}
 CLAIMING_ROLES = {"complete_one"}  # Their `request` is an input.
 
 
@@ -49,6 +49,8 @@ def forms(row: Call) -> Iterator[Call]:
     is_collective = "x" in options
     lasting = [*given, *(["info"] if is_collective else []), "request"]
     found = [(f"MPI_{stem}", given, options)]
+    if "extension" in options:
+        found = [(f"MPIX_{stem}", given, [*options, "new"])]
     for prefix in "ir":
         if prefix in options:
             found.append((f"MPI_{prefix.upper()}{stem.lower()}", [*given, "request"], options))

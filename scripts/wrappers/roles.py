@@ -129,6 +129,8 @@ ROLES: Dict[str, Role] = {
     "connect": collective(NO_TRAFFIC + "rt_comm_formed(call.comm, 0, *{newcomm});"),
     "create_group": Role(ON_COMM, "rt_comm_formed(rt_call_comm(&call), {tag}, *{newcomm});"),
     "from_group": Role(PLAIN, "rt_comm_formed(NULL, rt_comm_text_tag({text}), *{newcomm});"),
+    "streams": collective(NO_TRAFFIC + "rt_comm_with_streams(call.comm, call.number, *{newcomm});"),
+    "threadcomm": collective(NO_TRAFFIC + "rt_comm_of_threads(*{newcomm});"),
     "set_name": Role(on_success="rt_comm_named({comm}, {text});", recorded=False),
     "comm_free": Role("rt_comm_free_begin(&call, {oldcomm});", "rt_comm_free_end(&call);"),
     "win_create": collective(NO_TRAFFIC + "rt_window_created(call.comm, *{newwin});"),

@@ -383,3 +383,89 @@ RT_WRAPPER(RT_COLD, MPI_Comm_disconnect, (MPI_Comm *oldcomm), (oldcomm))
     }
     return result;
 }
+
+RT_WRAPPER(RT_COLD, MPIX_Comm_shrink, (MPI_Comm comm, MPI_Comm *newcomm), (comm, newcomm))
+{
+    RT_FRAME(RT_COLD, call, RT_MPIX_Comm_shrink, RT_INSIDE_ORDINARY);
+    if (!RT_ENTER(&call, entry))
+        return next(comm, newcomm);
+    rt_p2p_begin(&call, RINGTRACE_CALL, comm, MPI_PROC_NULL, RINGTRACE_NONE);
+    int result = next(comm, newcomm);
+    if (rt_call_returned(&call, result)) {
+        rt_comm_formed(rt_call_comm(&call), 0, *newcomm);
+    }
+    return result;
+}
+
+RT_WRAPPER(RT_COLD, MPIX_Comm_agree, (MPI_Comm comm, int *flag), (comm, flag))
+{
+    RT_FRAME(RT_COLD, call, RT_MPIX_Comm_agree, RT_INSIDE_ORDINARY);
+    if (!RT_ENTER(&call, entry))
+        return next(comm, flag);
+    rt_collective_begin(&call, comm, MPI_PROC_NULL);
+    int result = next(comm, flag);
+    if (rt_call_returned(&call, result)) {
+        rt_collective_end(&call);
+    }
+    return result;
+}
+
+RT_WRAPPER(RT_COLD, MPIX_Comm_iagree, (MPI_Comm comm, int *flag, MPI_Request *request), (comm, flag,
+    request))
+{
+    RT_FRAME(RT_COLD, call, RT_MPIX_Comm_iagree, RT_INSIDE_ORDINARY);
+    if (!RT_ENTER(&call, entry))
+        return next(comm, flag, request);
+    rt_call_makes_request(&call, RT_NONBLOCKING, request);
+    rt_collective_begin(&call, comm, MPI_PROC_NULL);
+    int result = next(comm, flag, request);
+    if (rt_call_returned(&call, result)) {
+        rt_collective_end(&call);
+    }
+    return result;
+}
+
+RT_WRAPPER(RT_COLD, MPIX_Stream_comm_create, (MPI_Comm comm, int n, MPI_Comm *newcomm), (comm, n,
+    newcomm))
+{
+    RT_FRAME(RT_COLD, call, RT_MPIX_Stream_comm_create, RT_INSIDE_ORDINARY);
+    if (!RT_ENTER(&call, entry))
+        return next(comm, n, newcomm);
+    rt_collective_begin(&call, comm, MPI_PROC_NULL);
+    int result = next(comm, n, newcomm);
+    if (rt_call_returned(&call, result)) {
+        rt_collective_end(&call);
+        rt_comm_with_streams(call.comm, call.number, *newcomm);
+    }
+    return result;
+}
+
+RT_WRAPPER(RT_COLD, MPIX_Stream_comm_create_multiplex, (MPI_Comm comm, int n, int *indices,
+    MPI_Comm *newcomm), (comm, n, indices, newcomm))
+{
+    RT_FRAME(RT_COLD, call, RT_MPIX_Stream_comm_create_multiplex, RT_INSIDE_ORDINARY);
+    if (!RT_ENTER(&call, entry))
+        return next(comm, n, indices, newcomm);
+    rt_collective_begin(&call, comm, MPI_PROC_NULL);
+    int result = next(comm, n, indices, newcomm);
+    if (rt_call_returned(&call, result)) {
+        rt_collective_end(&call);
+        rt_comm_with_streams(call.comm, call.number, *newcomm);
+    }
+    return result;
+}
+
+RT_WRAPPER(RT_COLD, MPIX_Threadcomm_init, (MPI_Comm comm, int n, MPI_Comm *newcomm), (comm, n,
+    newcomm))
+{
+    RT_FRAME(RT_COLD, call, RT_MPIX_Threadcomm_init, RT_INSIDE_ORDINARY);
+    if (!RT_ENTER(&call, entry))
+        return next(comm, n, newcomm);
+    rt_collective_begin(&call, comm, MPI_PROC_NULL);
+    int result = next(comm, n, newcomm);
+    if (rt_call_returned(&call, result)) {
+        rt_collective_end(&call);
+        rt_comm_of_threads(*newcomm);
+    }
+    return result;
+}
