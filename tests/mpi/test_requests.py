@@ -87,7 +87,7 @@ class Requests(traced.TracedCase):
                 self.launch(mpi, 1, PROGRAMS / f"threads.{mpi}")
                 events = self.events(mpi)
                 self.assert_requests_end(events)
-                self.assert_messages(events, {(0, 0): (4 * 501, 501 * (0 + 4 + 8 + 12))})
+                self.assert_messages(events, {(0, 0): (8 * 10001, 10001 * 4 * sum(range(8)))})
                 tags = {event.id: event.tag for event in events}
                 received = [event for event in events if event.kind == RECV]
                 self.assertTrue(all(tags[e.value] == e.tag == e.bytes / 4 for e in received))

@@ -1,10 +1,11 @@
-/* On 1 rank: 4 threads each exchange 500 messages with themselves, of a size that is their tag. */
+/* On 1 rank: 8 threads each exchange 10,000 messages with themselves, of a size that is their tag.
+ */
 #include "scenario.h"
 
 #include <pthread.h>
 
 enum {
-    THREADS = 4
+    THREADS = 8
 };
 
 static MPI_Request left_over[THREADS];
@@ -12,7 +13,7 @@ static MPI_Request left_over[THREADS];
 static void *work(void *argument)
 {
     int tag = (int)((MPI_Request *)argument - left_over);
-    for (int i = 0; i < 500; i++) {
+    for (int i = 0; i < 10000; i++) {
         MPI_Request pair[2];
         int indices[2];
         MPI_Irecv(in + 10 * tag, 10, MPI_INT, MPI_ANY_SOURCE, tag, WORLD, &pair[0]);
