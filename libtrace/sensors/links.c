@@ -1,9 +1,11 @@
 /* Finds the counters of network interfaces, InfiniBand, Omni-Path and EFA ports, and Slingshot. */
 #include "sensors/meters.h"
 
+#include <net/if.h>
+#include <net/if_arp.h>
+#include <stdlib.h>
 #include <string.h>
 
-#define ARPHRD_INFINIBAND 32
 /* A host of containers has hundreds, whose traffic also crosses its real ones. */
 #define MAX_VIRTUAL_INTERFACES 16
 
@@ -131,9 +133,11 @@ static void find_slingshot(struct rt_meters *meters)
 
 static bool is_up(const char *folder)
 {
-    char state[16];
-    rt_sensor_text(folder, "operstate", state, sizeof state);
-    return !strstr(state, "down") && rt_sensor_exists(folder, "statistics");
+    /* Not `operstate`, which can lag a second behind a link that has just come up. */
+    char flags[16];
+    bool has_flags = !rt_sensor_text(folder, "flags", flags, sizeof flags);
+    return (!has_flags || strtoul(flags, NULL, 0) & IFF_UP) &&
+           rt_sensor_exists(folder, "statistics");
 }
 
 /* Bonds, bridges and VLANs repeat their members; IPoIB and Slingshot's Ethernet, their ports. */

@@ -55,7 +55,7 @@ class Recorder(Case):
         self.assert_whole(12, 4000)
 
     def test_lanes_are_used_again(self):
-        self.drive("in-turn", 2000, 7)
+        self.drive("in-turn", 2000, 7, samplers="off")
         self.assert_whole(2000, 7)
 
     def test_blocks_of_full_size(self):

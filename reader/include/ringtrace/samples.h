@@ -57,7 +57,7 @@ struct ringtrace_gpu {
     int32_t numa_node; /* RINGTRACE_NONE if unknown, as are the numbers below. */
 };
 
-struct ringtrace_thread {
+struct ringtrace_bound_thread {
     int32_t tid;
     int32_t omp_thread;
     int32_t omp_level;
@@ -103,9 +103,9 @@ const struct ringtrace_gpu *ringtrace_samples_gpu(const struct ringtrace_samples
                                                   size_t index);
 
 /* A process's threads, the main one first. */
-const struct ringtrace_thread *ringtrace_samples_thread(const struct ringtrace_samples *samples,
-                                                        const struct ringtrace_process *process,
-                                                        size_t index);
+const struct ringtrace_bound_thread *
+ringtrace_samples_thread(const struct ringtrace_samples *samples,
+                         const struct ringtrace_process *process, size_t index);
 
 /* A level as it was at end_ns (for CPU use, since start_ns), or the amount between the two. */
 struct ringtrace_point {

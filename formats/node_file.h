@@ -1,0 +1,15 @@
+/* The node file, ringtrace-<uid>-<hash of run and host>.node, beside the rings. Each process of the
+ * run holds a read lock on one byte of it, and the one that reads the node's sensors a write lock
+ * on another. It holds that one's last readings, for its successor. */
+#ifndef RT_NODE_FILE_H
+#define RT_NODE_FILE_H
+
+#define RT_NODE_FILE_SUFFIX ".node"
+#define RT_NODE_READER_BYTE 0
+#define RT_NODE_MEMBERS_BYTE 1
+
+/* Removes this user's node files that no process holds, which killed runs leave. The caller must
+ * hold none itself. */
+void rt_node_files_sweep(const char *ring_dir);
+
+#endif

@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(rt_samplers OBJECT ${sources})
+ringtrace_layer(rt_samplers PRIVATE "${PROJECT_SOURCE_DIR}/libtrace/core")
+target_link_libraries(rt_samplers PRIVATE rt_formats rt_sensors)
+target_sources(rt_core PRIVATE $<TARGET_OBJECTS:rt_samplers>)
+target_link_libraries(rt_core PRIVATE rt_sensors)

@@ -1,0 +1,131 @@
+#include "election.h"
+
+#include "common/table.h"
+#include "core/guest.h"
+#include "core/recorder.h"
+#include "formats/node_file.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static char path[PATH_MAX];
+static int descriptor = -1;
+static bool elected;
+static bool left;
+static _Atomic int failure;
+
+static bool set_lock(short type, off_t byte)
+{
+    struct flock range = {.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
+    return fcntl(descriptor, F_SETLK, &range) == 0;
+}
+
+static int name_file(const struct rt_ring *ring)
+{
+    /* Absolute, since the program may change its directory. */
+    char *folder = realpath(rt_recorder_text(RT_SET_ring_dir), NULL);
+    if (!folder)
+        return errno;
+    uint64_t hash =
+        rt_hash(rt_hash(0, ring->run, strlen(ring->run)), ring->host, strlen(ring->host));
+    snprintf(path, sizeof path, "%s/" RT_RING_PREFIX "%u-%016" PRIx64 RT_NODE_FILE_SUFFIX, folder,
+             geteuid(), hash);
+    rt_node_files_sweep(folder);
+    free(folder);
+    return 0;
+}
+
+/* Returns an error number, or 0. It may also just have met the file's removal, and not be in. */
+static int join(void)
+{
+    const struct rt_ring *ring = rt_recorder_ring();
+    int error = !ring ? ECANCELED : *path ? 0 : name_file(ring);
+    if (error)
+        return error;
+    descriptor = rt_descriptor_open(path, O_RDWR | O_CREAT | O_NONBLOCK, 0600);
+    if (descriptor < 0)
+        return errno;
+    struct stat file;
+    bool member = set_lock(F_RDLCK, RT_NODE_MEMBERS_BYTE);
+    if ((!member && errno != EAGAIN && errno != EACCES) || fstat(descriptor, &file) != 0)
+        error = errno;
+    else if (!S_ISREG(file.st_mode) || file.st_uid != geteuid() || file.st_nlink > 1)
+        error = EPERM;
+    else if (member && file.st_nlink)
+        return 0;
+    close(descriptor);
+    descriptor = -1;
+    return error;
+}
+
+bool rt_election_try(void)
+{
+    pthread_mutex_lock(&lock);
+    if (!left && !failure && !rt_descriptor_is_ours(descriptor)) {
+        elected = false;
+        descriptor = -1;
+        for (int attempt = 0; attempt < 3 && descriptor < 0 && !failure; attempt++)
+            failure = join();
+    }
+    if (!left && !elected && descriptor >= 0)
+        elected = set_lock(F_WRLCK, RT_NODE_READER_BYTE);
+    bool answer = elected;
+    pthread_mutex_unlock(&lock);
+    return answer;
+}
+
+int rt_election_error(void)
+{
+    return failure;
+}
+
+void rt_election_bequeath(struct rt_bytes bytes)
+{
+    pthread_mutex_lock(&lock);
+    if (elected && rt_descriptor_is_ours(descriptor)) {
+        /* Stale readings would have a successor count the same time again. */
+        bool written = pwrite(descriptor, bytes.data, bytes.size, 0) == (ssize_t)bytes.size;
+        if (ftruncate(descriptor, written ? (off_t)bytes.size : 0) != 0)
+            failure = errno;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+size_t rt_election_inherit(void *bytes, size_t capacity)
+{
+    pthread_mutex_lock(&lock);
+    ssize_t size = rt_descriptor_is_ours(descriptor) ? pread(descriptor, bytes, capacity, 0) : 0;
+    pthread_mutex_unlock(&lock);
+    return size > 0 ? (size_t)size : 0;
+}
+
+void rt_election_leave(bool resigns)
+{
+    pthread_mutex_lock(&lock);
+    if (!left && *path && !failure && !rt_descriptor_is_ours(descriptor)) {
+        elected = false;
+        failure = join();
+    }
+    if (!left && rt_descriptor_is_ours(descriptor)) {
+        /* Unlocking first means that of two that leave together, at least one finds itself alone.
+         */
+        struct stat file;
+        set_lock(F_UNLCK, RT_NODE_MEMBERS_BYTE);
+        if (set_lock(F_WRLCK, RT_NODE_MEMBERS_BYTE) && fstat(descriptor, &file) == 0 &&
+            file.st_nlink)
+            unlink(path);
+        if (resigns) {
+            close(descriptor);
+            elected = false;
+        }
+    }
+    left = true;
+    pthread_mutex_unlock(&lock);
+}

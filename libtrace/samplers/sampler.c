@@ -1,0 +1,238 @@
+/* The sampler thread, and its ties to the recorder. */
+#include "binding.h"
+#include "core/clock.h"
+#include "core/guest.h"
+#include "core/recorder.h"
+#include "election.h"
+#include "ledger.h"
+#include "metering.h"
+#include "node.h"
+#include "process.h"
+#include "series.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The most that the program waits for the thread's first or last readings. */
+#define PATIENCE_NS UINT64_C(250000000)
+#define THOROUGH_EVERY_NS UINT64_C(1000000000)
+/* Looking at every thread may take this part of the time. */
+#define SCAN_DIVISOR 4000
+
+/* The choices of the setting. */
+enum {
+    SAMPLE_ALL,
+    SAMPLE_PROCESS,
+    SAMPLE_NOTHING
+};
+
+enum role {
+    ROLE_CANDIDATE,
+    ROLE_READER,
+    ROLE_NONE
+};
+
+static pid_t owner;
+static _Atomic bool running;
+static struct rt_bell wake, progress;
+static _Atomic bool ready, stop_asked, stopped;
+static enum role role; /* The thread's, once it has started. */
+
+static void await(const _Atomic bool *done)
+{
+    uint64_t until_ns = rt_clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
+    for (;;) {
+        uint32_t seen = progress.rings;
+        uint64_t now_ns = rt_clock_ns(CLOCK_MONOTONIC);
+        if (*done || now_ns >= until_ns)
+            return;
+        rt_bell_wait(&progress, seen, until_ns - now_ns);
+    }
+}
+
+static void report(_Atomic bool *done)
+{
+    *done = true;
+    rt_bell_ring(&progress);
+}
+
+static void stop(void)
+{
+    if (getpid() != owner || !atomic_exchange(&running, false))
+        return;
+    stop_asked = true;
+    rt_bell_ring(&wake);
+    await(&stopped);
+    rt_series_stop_plotting();
+}
+
+static void become_reader(void)
+{
+    role = ROLE_READER;
+    rt_metering_start();
+    report(&ready);
+    rt_topology_define();
+    const struct rt_gpus *gpus = rt_gpus_get();
+    /* NVML's own exit handlers were registered before this one, so they run after it. */
+    if (gpus->nvml_found)
+        atexit(stop);
+    rt_metering_add_gpus(gpus);
+    rt_node_sampler_start(gpus);
+}
+
+static void stand(void)
+{
+    bool elected = rt_election_try();
+    if (role == ROLE_CANDIDATE && elected) {
+        become_reader();
+    } else if (role == ROLE_READER && !elected) {
+        role = ROLE_NONE;
+        rt_metering_stop();
+        rt_define_property(RT_KEY_CAVEAT "node-file",
+                           "the program closed the tracer's descriptors, so energy and link "
+                           "figures may repeat or miss the time around that");
+    } else if (!elected && rt_election_error()) {
+        role = ROLE_NONE;
+        rt_define_property(RT_KEY_NODE_PROBLEM, "the lock file in %s cannot be used: %s",
+                           rt_recorder_text(RT_SET_ring_dir), strerror(rt_election_error()));
+    }
+}
+
+static void take_samples(bool last)
+{
+    static uint64_t thorough_due_ns, scan_due_ns;
+    static bool overflow_told;
+    uint64_t now_ns = rt_clock_ns(CLOCK_MONOTONIC);
+    bool thorough = last || now_ns >= thorough_due_ns;
+    if (thorough)
+        thorough_due_ns = now_ns + THOROUGH_EVERY_NS;
+
+    rt_process_sampler_tick(thorough);
+    if (last || now_ns >= scan_due_ns) {
+        uint64_t start_ns = rt_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+        rt_binding_scan();
+        scan_due_ns = now_ns + (rt_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns) * SCAN_DIVISOR;
+    }
+    if (role != ROLE_NONE && (!last || rt_election_error()))
+        stand();
+    if (role == ROLE_READER) {
+        rt_metering_tick(thorough);
+        rt_node_sampler_tick();
+    }
+    rt_ledger_lock();
+    bool overflowed = rt_ledger_overflowed();
+    rt_ledger_unlock();
+    if (overflowed && !overflow_told)
+        rt_define_property(RT_KEY_REGIONS_PROBLEM, "only a process's first %d regions are sampled",
+                           RT_LEDGER_MAX_REGIONS);
+    overflow_told = overflowed;
+}
+
+static void *run(void *elected)
+{
+    if (elected)
+        become_reader();
+    uint64_t interval_ns = rt_recorder_number(RT_SET_sample_interval);
+    uint64_t due_ns = rt_clock_ns(CLOCK_MONOTONIC) + interval_ns;
+    while (rt_recorder_ring()) {
+        uint32_t seen = wake.rings;
+        uint64_t now_ns = rt_clock_ns(CLOCK_MONOTONIC);
+        if (stop_asked) {
+            take_samples(true);
+            report(&stopped);
+            return NULL;
+        }
+        if (now_ns < due_ns) {
+            rt_bell_wait(&wake, seen, due_ns - now_ns);
+            continue;
+        }
+        take_samples(false);
+        /* Missed samples are not made up for. */
+        due_ns = (now_ns - due_ns < interval_ns / 2 ? due_ns : now_ns) + interval_ns;
+    }
+    rt_metering_stop();
+    rt_election_leave(true);
+    report(&stopped);
+    return NULL;
+}
+
+static void start(void)
+{
+    uint64_t scope = rt_recorder_number(RT_SET_samplers);
+    if (scope == SAMPLE_NOTHING)
+        return;
+    owner = getpid();
+    rt_sysroot();
+    rt_location_note();
+    rt_environment_define();
+    rt_process_sampler_start();
+    role = scope == SAMPLE_ALL ? ROLE_CANDIDATE : ROLE_NONE;
+    bool elected = role == ROLE_CANDIDATE && rt_election_try();
+    pthread_t thread;
+    if (rt_thread_spawn("ringtrace-sense", run, elected ? &role : NULL, &thread) != 0) {
+        rt_election_leave(true);
+        return;
+    }
+    pthread_detach(thread);
+    running = true;
+    if (elected)
+        await(&ready);
+}
+
+static void cross_boundary(void)
+{
+    rt_binding_note_thread();
+    enum rt_move move = rt_place_compare();
+    if (move == RT_MOVE_NONE)
+        return;
+    rt_process_sampler_boundary();
+    rt_place_follow();
+    rt_metering_boundary(move);
+}
+
+static void notice(enum rt_moment moment)
+{
+    if (moment == RT_RECORDING_BEGAN) {
+        start();
+    } else if (moment == RT_EXITING) {
+        stop();
+        rt_election_leave(false);
+    } else if (!atomic_load_explicit(&running, memory_order_relaxed)) {
+        return;
+    } else if (moment == RT_REGION_CHANGED) {
+        cross_boundary();
+    } else if (moment == RT_MPI_ENDING) {
+        /* Programs also choose their GPU by setting these, once they know their rank. */
+        rt_environment_define();
+        rt_binding_note_thread();
+    }
+}
+
+static bool capture_samples(struct rt_buffer *out)
+{
+    rt_ledger_lock();
+    bool made = rt_ledger_capture(out);
+    if (made)
+        rt_metering_bequeath();
+    rt_ledger_unlock();
+    return made;
+}
+
+__attribute__((constructor)) static void attach(void)
+{
+    static struct rt_extension samples = {
+        .capture = capture_samples, .snapshot = RT_SNAPSHOT_SAMPLES, .notice = notice};
+    static struct rt_extension binding = {.capture = rt_binding_capture,
+                                          .snapshot = RT_SNAPSHOT_BINDING};
+    rt_recorder_extend(&samples);
+    rt_recorder_extend(&binding);
+}
+
+/* A recording that has given up announces no exit. */
+__attribute__((destructor)) static void detach(void)
+{
+    RT_KEEP_ERRNO;
+    if (getpid() == owner && !rt_recorder_ring())
+        rt_election_leave(true);
+}

@@ -1,0 +1,256 @@
+/* Opening a node's samples, and looking things up in them. */
+#include "reader/samples/store.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Works out each process's GPUs, and hides the series of those that none can use. */
+static bool choose_gpus(struct ringtrace_samples *samples)
+{
+    const struct rt_gpu_identity *gpus = RT_ITEMS(samples->identities, struct rt_gpu_identity);
+    size_t count = RT_COUNT(samples->identities, *gpus);
+    uint64_t used = 0;
+    char text[64];
+    RT_EACH (struct rt_sampled_process, sampled, samples->processes) {
+        const char *values[RT_GPU_VARIABLES];
+        for (int i = 0; i < RT_GPU_VARIABLES; i++) {
+            snprintf(text, sizeof text, RT_KEY_ENVIRONMENT "%s", rt_gpu_variable_names[i]);
+            values[i] = ringtrace_process_property(&sampled->process->view, text);
+        }
+        used |= sampled->gpus = rt_gpus_choose(gpus, count, values);
+    }
+    for (size_t i = 0; i < count; i++) {
+        snprintf(text, sizeof text, "gpu%zu", i);
+        struct ringtrace_gpu gpu = {rt_pool_add(&samples->pool, text, strlen(text)), gpus[i].name,
+                                    gpus[i].bus_id, gpus[i].uuid, gpus[i].numa_node};
+        if (!gpu.device || !RT_PUSH(samples->gpus, gpu))
+            return false;
+        for (size_t k = 0; k < samples->series.count; k++) {
+            struct rt_stored_series *series = rt_table_at(&samples->series, k);
+            series->hidden |= series->key.device == gpu.device && !(used >> i & 1);
+        }
+    }
+    return true;
+}
+
+static int rank_of_region(const char *region)
+{
+    return strcmp(region, "all") == 0 ? 0 : region[strspn(region, "0123456789")] ? 2 : 1;
+}
+
+static int compare_regions(const char *left, const char *right)
+{
+    int order = rank_of_region(left) - rank_of_region(right);
+    if (!order && rank_of_region(left) == 1)
+        order = RT_COMPARE(strlen(left), strlen(right));
+    return order ? order : strcmp(left, right);
+}
+
+static int compare_figures(const void *a, const void *b)
+{
+    const struct rt_stored_figure *left = a, *right = b;
+    int order = RT_COMPARE(left->key.series, right->key.series);
+    return order ? order : compare_regions(left->key.region, right->key.region);
+}
+
+static struct ringtrace_figure make_figure(const struct ringtrace_series *series,
+                                           const struct rt_stored_figure *stored)
+{
+    const struct rt_figure *sums = &stored->sums;
+    struct ringtrace_figure figure = {stored->key.region,
+                                      (int64_t)sums->time_ns,
+                                      sums->samples,
+                                      NAN,
+                                      NAN,
+                                      NAN,
+                                      NAN,
+                                      NAN,
+                                      false,
+                                      sums->flags & RT_FIGURE_PARTIAL};
+    if (sums->samples && series->kind != RINGTRACE_SERIES_USAGE) {
+        figure.sum = sums->sum;
+        figure.estimated = sums->flags || series->integrated;
+    } else if (sums->samples) {
+        figure.mean = sums->sum;
+        figure.min = sums->min;
+        figure.max = sums->max;
+        if (sums->samples > 1)
+            figure.deviation = sqrt(fmax(sums->squares, 0) / (double)sums->time_ns * sums->samples /
+                                    (sums->samples - 1));
+    }
+    return figure;
+}
+
+static bool arrange_figures(struct ringtrace_samples *samples)
+{
+    struct rt_stored_figure whole = {.key.region = rt_pool_add(&samples->pool, "all", 3)};
+    for (; whole.key.series < samples->series.count; whole.key.series++)
+        if (!whole.key.region || !rt_table_insert(&samples->sums, &whole.key))
+            return false;
+    if (!samples->sums.count)
+        return true;
+    qsort(samples->sums.entries, samples->sums.count, sizeof whole, compare_figures);
+    if (!rt_buffer_reserve(&samples->figures,
+                           samples->sums.count * sizeof(struct ringtrace_figure)))
+        return false;
+    struct ringtrace_figure *figures = RT_ITEMS(samples->figures, struct ringtrace_figure);
+    for (size_t i = 0; i < samples->sums.count; i++) {
+        const struct rt_stored_figure *stored = rt_table_at(&samples->sums, i);
+        struct rt_stored_series *series = rt_table_at(&samples->series, stored->key.series);
+        struct ringtrace_series *view = &series->view;
+        figures[i] = make_figure(view, stored);
+        if (view->figure_count++)
+            continue;
+        view->figures = &figures[i];
+        if (!series->hidden && !RT_PUSH(samples->shown, view))
+            return false;
+    }
+    rt_table_close(&samples->sums);
+    return true;
+}
+
+static bool load_node(struct ringtrace_samples *samples, struct ringtrace_error *error)
+{
+    struct rt_loader loader;
+    rt_loader_open(&loader, samples->run);
+    bool loaded = true;
+    RT_EACH (struct rt_process *, process, samples->run->processes) {
+        struct rt_sampled_process sampled = {.process = *process};
+        if ((*process)->view.node == samples->node)
+            loaded = loaded && (RT_PUSH(samples->processes, sampled) || rt_fail_memory(error));
+    }
+    RT_EACH (struct rt_sampled_process, sampled, samples->processes)
+        loaded = loaded && rt_samples_load(samples, sampled, &loader, error);
+    rt_loader_close(&loader);
+    return loaded && ((choose_gpus(samples) && arrange_figures(samples)) || rt_fail_memory(error));
+}
+
+enum ringtrace_status ringtrace_samples_open(const struct ringtrace_run *run, uint32_t node,
+                                             struct ringtrace_samples **samples,
+                                             struct ringtrace_error *error)
+{
+    *samples = NULL;
+    if (node >= run->info.nodes) {
+        rt_error_set(error, RINGTRACE_ERROR_ARGUMENT, "the run has no node %u", node);
+        return error->status;
+    }
+    struct ringtrace_samples *opened = calloc(1, sizeof *opened);
+    if (!opened) {
+        rt_fail_memory(error);
+        return error->status;
+    }
+    opened->run = run;
+    opened->node = node;
+    opened->series = RT_TABLE_OF(struct rt_stored_series);
+    opened->sums = RT_TABLE_OF(struct rt_stored_figure);
+    rt_pool_open(&opened->pool);
+    if (!load_node(opened, error)) {
+        ringtrace_samples_close(opened);
+        return error->status;
+    }
+    *samples = opened;
+    return RINGTRACE_OK;
+}
+
+void ringtrace_samples_close(struct ringtrace_samples *samples)
+{
+    if (!samples)
+        return;
+    RT_EACH (struct rt_sampled_process, sampled, samples->processes) {
+        free(sampled->series.data);
+        free(sampled->threads.data);
+    }
+    free(samples->processes.data);
+    free(samples->shown.data);
+    free(samples->figures.data);
+    free(samples->identities.data);
+    free(samples->gpus.data);
+    rt_table_close(&samples->series);
+    rt_table_close(&samples->sums);
+    rt_pool_close(&samples->pool);
+    free(samples);
+}
+
+const struct ringtrace_process *ringtrace_samples_process(const struct ringtrace_samples *samples,
+                                                          size_t index)
+{
+    if (index >= RT_COUNT(samples->processes, struct rt_sampled_process))
+        return NULL;
+    return &RT_ITEMS(samples->processes, struct rt_sampled_process)[index].process->view;
+}
+
+const struct ringtrace_series *ringtrace_samples_series(const struct ringtrace_samples *samples,
+                                                        size_t index)
+{
+    if (index >= RT_COUNT(samples->shown, const struct ringtrace_series *))
+        return NULL;
+    return RT_ITEMS(samples->shown, const struct ringtrace_series *)[index];
+}
+
+const struct ringtrace_series *ringtrace_samples_find(const struct ringtrace_samples *samples,
+                                                      const struct ringtrace_process *process,
+                                                      const char *device, const char *metric)
+{
+    RT_EACH (const struct ringtrace_series *, series, samples->shown)
+        if ((*series)->process == process && strcmp((*series)->device, device) == 0 &&
+            strcmp((*series)->metric, metric) == 0)
+            return *series;
+    return NULL;
+}
+
+static int compare_with_figure(const void *region, const void *figure)
+{
+    return compare_regions(region, ((const struct ringtrace_figure *)figure)->region);
+}
+
+const struct ringtrace_figure *ringtrace_series_figure(const struct ringtrace_series *series,
+                                                       const char *region)
+{
+    return bsearch(region, series->figures, series->figure_count, sizeof *series->figures,
+                   compare_with_figure);
+}
+
+const char *ringtrace_samples_property(const struct ringtrace_samples *samples, const char *key)
+{
+    const char *value = NULL;
+    RT_EACH (const struct rt_sampled_process, sampled, samples->processes)
+        value = value ? value : ringtrace_process_property(&sampled->process->view, key);
+    return value;
+}
+
+static int compare_with_process(const void *process, const void *sampled)
+{
+    return RT_COMPARE(((const struct ringtrace_process *)process)->index,
+                      ((const struct rt_sampled_process *)sampled)->process->view.index);
+}
+
+static const struct rt_sampled_process *find_process(const struct ringtrace_samples *samples,
+                                                     const struct ringtrace_process *process)
+{
+    size_t size = sizeof(struct rt_sampled_process), count = samples->processes.size / size;
+    return count ? bsearch(process, samples->processes.data, count, size, compare_with_process)
+                 : NULL;
+}
+
+const struct ringtrace_gpu *ringtrace_samples_gpu(const struct ringtrace_samples *samples,
+                                                  const struct ringtrace_process *process,
+                                                  size_t index)
+{
+    const struct rt_sampled_process *sampled = find_process(samples, process);
+    for (size_t i = 0; sampled && i < RT_COUNT(samples->gpus, struct ringtrace_gpu); i++)
+        if (sampled->gpus >> i & 1 && !index--)
+            return &RT_ITEMS(samples->gpus, struct ringtrace_gpu)[i];
+    return NULL;
+}
+
+const struct ringtrace_bound_thread *
+ringtrace_samples_thread(const struct ringtrace_samples *samples,
+                         const struct ringtrace_process *process, size_t index)
+{
+    const struct rt_sampled_process *sampled = find_process(samples, process);
+    if (!sampled || index >= RT_COUNT(sampled->threads, struct ringtrace_bound_thread))
+        return NULL;
+    return &RT_ITEMS(sampled->threads, struct ringtrace_bound_thread)[index];
+}

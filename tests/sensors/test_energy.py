@@ -1,0 +1,213 @@
+"""Energy, from sysfs trees and an NVML that behave as their documentation says."""
+
+import unittest
+
+from harness import PROGRAMS
+from stage import RAPL, Stage
+
+J = 1_000_000
+
+
+class Energy(Stage):
+    def zone(self, number, name, joules=0, **files):
+        self.put(f"{RAPL}{number}", name=name, energy_uj=joules * J, **files)
+
+    def readings(self, actor, *joules):
+        for i, value in enumerate(joules):
+            self.zone(":0", "package-0", value)
+            self.tell(actor, f"region {i + 1}")
+
+    def test_wraps(self):
+        self.zone(":0", "package-0", 900, max_energy_range_uj=1000 * J)
+        actor = self.actor()
+        self.readings(actor, 100, 800, 50)
+        self.finish(actor)
+        self.assertEqual(self.joules(), {"total": 1150, "package-0": 1150})
+
+    def test_a_fall_without_a_range_is_unknown(self):
+        self.zone(":0", "package-0", 900)
+        actor = self.actor()
+        self.readings(actor, 950, 100, 130)
+        self.finish(actor)
+        self.assertEqual([self.joules(r)["total"] for r in ("0", "1", "2")], [50, None, 30])
+        total = self.energy()["total"]
+        self.assertEqual((total["estimated"], total["covers"]), (True, "package, with gaps"))
+
+    def test_unreadable_and_garbled_are_unavailable(self):
+        self.put(f"{RAPL}:0", name="package-0")
+        (self.root / f"{RAPL}:0/energy_uj").mkdir()  # Root could read a file of any mode.
+        self.put(f"{RAPL}:1", name="package-1", energy_uj="12abc")
+        self.finish(self.actor())
+        self.assertEqual(self.joules(), {"total": None, "package-0": None, "package-1": None})
+        warnings = self.ringtrace("energy", "trace").stderr
+        self.assertIn("energy_uj: Is a directory", warnings)
+        self.assertIn('holds "12abc"', warnings)
+        self.assertIsNone(self.json("summary", "trace")["joules"])
+
+    def test_overlapping_domains_and_ranks_count_once(self):
+        zones = {
+            ":a": ("psys", 100),
+            ":0": ("package-0", 60),
+            ":0:0": ("core", 40),
+            ":0:1": ("dram", 10),
+            "-mmio:0": ("package-0", 60),
+        }
+        for number, (name, _) in zones.items():
+            self.zone(number, name)
+        actors = [self.actor(rank, 4) for rank in range(4)]
+        for number, (name, joules) in zones.items():
+            self.zone(number, name, joules)
+        self.tell(actors[0], "region 1")
+        self.finish(*actors)
+        expected = {"total": 70, "psys": 100, "package-0": 60, "core-0": 40, "dram-0": 10}
+        self.assertEqual(self.joules(), expected)
+        summary = self.json("summary", "trace")
+        self.assertEqual((summary["joules"], summary["energy_covers"]), (70, "package + dram"))
+
+    def test_regions_are_measured_differences_at_every_level(self):
+        name = 'a, "b" é'
+        for level in ("trace", "counts"):
+            self.zone(":0", "package-0")
+            actor = self.actor(RINGTRACE_LEVEL=level)
+            steps = ["region 1", f"begin {name}", "begin in", "end", "end", "region 2", "region 1"]
+            for i, step in enumerate([*steps, "region 0"]):
+                self.zone(":0", "package-0", 2 ** (i + 1) - 1)
+                self.tell(actor, step, "sleep 50")
+            self.finish(actor)
+            expected = {"0": 1, "1": 190, "2": 64, name: 28, f"{name}/in": 8, "all": 255}
+            self.assertEqual({r: self.joules(r)["total"] for r in expected}, expected)
+            self.assertFalse(any(self.energy(r)["total"]["estimated"] for r in expected))
+            rows = self.rows("energy", "trace", "--region", "x", "--region-names", "2=x")
+            self.assertEqual({(r["region"], float(r["joules"])) for r in rows}, {("x", 64)})
+            self.ringtrace("energy", "trace", "--region", "9", status=2)
+            (self.dir / "trace").rename(self.dir / level)
+
+    def test_fast_boundaries_are_estimated(self):
+        self.put("sys/class/net/eth0/statistics", tx_bytes=0, rx_bytes=0)
+        actor = self.actor()
+        self.tell(actor, "region 1", "flicker 100000")
+        self.put("sys/class/net/eth0/statistics", tx_bytes=500)
+        self.tell(actor, "region 0")
+        self.finish(actor)
+        self.assertTrue(self.links("quick")["eth0", "tx_bytes"]["estimated"])
+        outer = self.links("1")["eth0", "tx_bytes"]
+        self.assertEqual((outer["value"], outer["estimated"]), (500, False))
+
+    def test_a_successor_continues_the_sums(self):
+        self.zone(":0", "package-0", 5)
+        first = self.actor(0, 2)
+        second = self.actor(1, 2, RINGTRACE_SAMPLE_INTERVAL="10ms")
+        self.readings(first, 15)
+        self.tell(first, "flush")
+        self.zone(":0", "package-0", 115)
+        first.kill()
+        self.until(second, lambda: self.joules()["total"] != 10)
+        self.finish(second)
+        self.assertEqual(self.joules()["total"], 110)
+
+    def test_the_next_run_removes_a_killed_one_s_lock(self):
+        killed = self.actor()
+        killed.kill()
+        killed.wait()
+        self.assertEqual(len(list(self.rings.glob("*.node"))), 1)
+        self.finish(self.actor(RINGTRACE_RUN_ID="two"))
+
+    def test_cray_s_node_counter_is_the_total(self):
+        def scan(node, cpu, startup):
+            files = {"energy": f"{node} J 12 us", "cpu_energy": f"{cpu} J", "startup": startup}
+            self.put("sys/cray/pm_counters", freshness=node, **files)
+
+        scan(1000, 500, 1)
+        self.zone(":0", "package-0")
+        actor = self.actor()
+        scan(1300, 600, 1)
+        self.zone(":0", "package-0", 90)
+        self.tell(actor, "region 1")
+        scan(9000, 9000, 2)
+        self.tell(actor, "region 2")
+        self.finish(actor)
+        self.assertEqual(self.joules(), {"total": 300, "node": 300, "cpu": 100, "package-0": 90})
+
+    def test_hwmon(self):
+        amd, grace = "sys/class/hwmon/hwmon0", "sys/class/hwmon/hwmon1"
+        self.put(amd, name="amd_energy", energy1_label="Ecore000", energy2_label="Esocket0")
+        self.put(amd, energy1_input=0, energy2_input=0)
+        self.put(grace, name="power_meter")
+        self.put(grace + "/device", power1_oem_info="CPU Power Socket 0", power1_average=50 * J)
+        actor = self.actor(RINGTRACE_SAMPLE_INTERVAL="10ms")
+        self.put(amd, energy1_input=3 * J, energy2_input=8 * J)
+        self.until(actor, lambda: all(self.joules().values()))
+        self.finish(actor)
+        rows = self.energy()
+        self.assertEqual(set(rows), {"total", "package-0", "CPU Power Socket 0"})
+        self.assertAlmostEqual(rows["total"]["joules"], 8)
+        self.assertAlmostEqual(rows["CPU Power Socket 0"]["mean_watts"], 50, places=3)
+
+    def test_perf_stands_in_for_powercap(self):
+        # Type 1, event 0 is the kernel's CPU clock, which needs the same rights as the power PMU.
+        self.put("sys/bus/event_source/devices/power", type=1, cpumask=0)
+        self.put("sys/bus/event_source/devices/power/events", **{"energy-pkg": "event=0x00"})
+        actor = self.actor()
+        self.tell(actor, "sleep 100", "region 1")
+        self.finish(actor)
+        row = self.energy()["package-0"]
+        self.assertEqual(row["source"], "perf")
+        if row["joules"] is None:
+            self.assertIn("perf_event_paranoid", row["problem"])
+        else:
+            self.assertAlmostEqual(row["mean_watts"], 1e9 / 2**32, delta=0.1)
+
+
+class Gpus(Stage):
+    def setUp(self):
+        super().setUp()
+        self.env.update(LD_LIBRARY_PATH=str(PROGRAMS / "nvml"), RINGTRACE_SAMPLE_INTERVAL="10ms")
+        self.stub = {"STUB": str(self.root)}
+
+    def test_only_the_job_s_gpus_count(self):
+        self.put(".", energy0=7000, energy3=0)
+        choices = ["GPU-1feed", "MIG-4feed-beef"]
+        actors = [self.actor(i, 2, CUDA_VISIBLE_DEVICES=choices[i], **self.stub) for i in (0, 1)]
+        self.put(".", energy0=900000, energy3=5000)
+        self.until(actors[0], lambda: self.joules().get("gpu2"))
+        self.finish(*reversed(actors))
+        rows = self.energy()
+        self.assertEqual(set(rows), {"total", "gpu1", "gpu2"})
+        self.assertAlmostEqual(rows["gpu2"]["joules"], 5)
+        self.assertAlmostEqual(rows["gpu1"]["mean_watts"], 200, places=3)
+        self.assertEqual(rows["gpu1"]["source"], "nvml (integrated power)")
+        self.assertEqual((rows["total"]["covers"], rows["total"]["estimated"]), ("gpu", True))
+        usage = self.usage()
+        means = [usage["gpu1", metric]["mean"] for metric in ("busy", "memory_share", "power")]
+        self.assertEqual(means, [80, 25, 200])
+        self.assertIsNone(usage["gpu2", "busy"]["mean"])
+        gpus = [row["gpu_bus_ids"] for row in self.json("binding", "trace")]
+        self.assertEqual(gpus, ["0000:1b:00.0", "0000:1d:00.0"])
+
+    def test_a_driver_that_is_not_loaded(self):
+        self.finish(self.actor())
+        self.assertIn("Driver Not Loaded", self.ringtrace("energy", "trace").stderr)
+
+    def test_a_blocked_sensor_holds_up_neither_regions_nor_the_exit(self):
+        actor = self.actor(**self.stub)
+        self.put(".", block=1)
+        self.assertEqual(actor.stdout.readline(), "blocked\n")
+        self.tell(actor, "region 1", "region 0")
+        self.finish(actor)
+        self.assertTrue(self.json("summary", "trace")["complete"])
+
+    def test_amd(self):
+        for card in range(2):
+            folder = f"sys/class/drm/card{card}/device"
+            self.put(folder, vendor="0x1002", uevent=f"PCI_SLOT_NAME=0000:c{card}:00.0")
+            self.put(folder, gpu_busy_percent=30, mem_info_vram_used=1, mem_info_vram_total=2)
+            self.put(folder + "/hwmon/hwmon4", power1_input=(90 + card) * J)
+        actor = self.actor(ROCR_VISIBLE_DEVICES="1,0", HIP_VISIBLE_DEVICES="0")
+        self.until(actor, lambda: self.joules().get("gpu1"))
+        self.finish(actor)
+        self.assertNotIn("gpu0", self.energy())
+        self.assertAlmostEqual(self.energy()["total"]["mean_watts"], 91, places=3)
+
+
+if __name__ == "__main__":
+    unittest.main()
