@@ -1,0 +1,30 @@
+"""CPU time of `waits`, beside libotf2 merely reading EZTrace's trace of the same program."""
+
+import harness
+from bench import LOOP, PINGPONG, Failure, Figure, ratio
+
+MOST_NS_PER_CALL = 200  # Five million calls a second.
+
+
+def compare(bench, name, ranks, *program):
+    ours, theirs = bench.folder / f"{ranks}-ringtrace", bench.folder / f"{ranks}-eztrace"
+    calls = bench.launch("trace", ranks, *program, keep=ours).calls
+    bench.launch("eztrace", ranks, *program, keep=theirs)
+    commands = {
+        "waits": [harness.RINGTRACE, "waits", ours / "trace", "--strict", "--format", "csv"],
+        "libotf2": [harness.PROGRAMS / "read_otf2", next(theirs.glob("*/*.otf2"))],
+    }
+    results = bench.interleave(commands, lambda tool: bench.run(commands[tool]))
+    if int(results["libotf2"][0].stdout) < calls:
+        raise Failure("libotf2 read fewer events than the program made calls")
+    rates = {tool: [calls / r.cpu_seconds / 1e6 for r in runs] for tool, runs in results.items()}
+    yield Figure(f"{name}: waits", rates["waits"], "million calls/s")
+    yield Figure(f"{name}: libotf2, reading only", rates["libotf2"], "million calls/s")
+    yield ratio(f"{name}: waits / libotf2", rates["waits"], rates["libotf2"])
+    costs = [1000 / rate for rate in rates["waits"]]
+    yield Figure(f"{name}: waits, per call", costs, "ns", MOST_NS_PER_CALL)
+
+
+def measure(bench):
+    yield from compare(bench, "Ping-pong", 2, PINGPONG, bench.scaled(1_000_000))
+    yield from compare(bench, "Irecv, Send, Wait", 1, LOOP, "-n", bench.scaled(1_000_000))
