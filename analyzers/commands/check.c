@@ -103,7 +103,7 @@ static void blame_side(struct check *check, enum kind kind, const struct ringtra
 
 static bool is_unfinished(const struct ringtrace_side *side)
 {
-    return side && !side->completed.process && !side->freed &&
+    return !side->completed.process && !side->freed &&
            ringtrace_process_gap(side->posted.process, NULL) == INT64_MAX;
 }
 
@@ -139,30 +139,32 @@ static void show_progress(struct check *check, const struct ringtrace_side *side
                                          ((double)check->trace->info->duration_ns + 1));
 }
 
+static void check_side(struct check *check, const struct ringtrace_message *message,
+                       const struct ringtrace_side *side)
+{
+    show_progress(check, side);
+    if (message->match == RINGTRACE_IN_GAP)
+        blame_side(check, UNCHECKED, message, side);
+    else if (message->match == RINGTRACE_UNMATCHED)
+        blame_side(check, message->send ? UNRECEIVED_SEND : UNSENT_RECEIVE, message, side);
+    else if (is_unfinished(side))
+        blame_side(check, UNFINISHED_REQUEST, message, side);
+}
+
 static bool check_message(const struct ringtrace_message *message, void *argument)
 {
     struct check *check = argument;
     const struct ringtrace_side *send = message->send;
     const struct ringtrace_side *receive = message->receive;
-    const struct ringtrace_side *either = send ? send : receive;
-    show_progress(check, either);
-    if (message->match == RINGTRACE_IN_GAP) {
-        blame_side(check, UNCHECKED, message, either);
-        return true;
-    }
-    if (message->match == RINGTRACE_UNMATCHED) {
-        blame_side(check, send ? UNRECEIVED_SEND : UNSENT_RECEIVE, message, either);
-        return true;
-    }
+    if (send)
+        check_side(check, message, send);
+    if (receive)
+        check_side(check, message, receive);
     check->messages += send && receive;
     if (message->match == RINGTRACE_AMBIGUOUS)
         add_to_totals(check, message);
-    else if (receive->bytes != send->bytes && has_size(receive))
+    else if (send && receive && receive->bytes != send->bytes && has_size(receive))
         blame_side(check, SIZE_MISMATCH, message, receive);
-    if (is_unfinished(send))
-        blame_side(check, UNFINISHED_REQUEST, message, send);
-    if (is_unfinished(receive))
-        blame_side(check, UNFINISHED_REQUEST, message, receive);
     return true;
 }
 
@@ -353,17 +355,16 @@ static void print_totals(struct check *check, const struct totals *totals)
                  totals->certain[1] <= totals->possible[0] &&
                  (totals->sizes_unknown || totals->bytes[0] == totals->bytes[1]);
     struct rt_spelling comm;
+    char *sizes = totals->sizes_unknown ? rt_sprintf("the size of some is unknown")
+                                        : rt_sprintf("%s bytes were sent and %s received",
+                                                     rt_spell_count(totals->bytes[0]).text,
+                                                     rt_spell_count(totals->bytes[1]).text);
     add_row(check, agree ? "ambiguous" : "totals-mismatch", (int32_t)totals->key.rank,
-            rt_sprintf("%s (%s bytes) and %s (%s%s bytes) on %s cannot be paired one by one; their "
-                       "totals %s",
+            rt_sprintf("%s to it and %s on %s cannot be paired one by one; %s",
                        rt_spell_plural(totals->possible[0], "send").text,
-                       rt_spell_count(totals->bytes[0]).text,
                        rt_spell_plural(totals->possible[1], "receive").text,
-                       totals->sizes_unknown ? "about " : "", rt_spell_count(totals->bytes[1]).text,
-                       rt_comm_label(totals->key.comm, &comm),
-                       !agree                  ? "differ"
-                       : totals->sizes_unknown ? "may agree"
-                                               : "agree"));
+                       rt_comm_label(totals->key.comm, &comm), sizes));
+    free(sizes);
 }
 
 static void print_all(struct check *check)

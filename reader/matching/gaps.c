@@ -43,22 +43,22 @@ static void consider(struct gap *gap, int64_t ns, const char *cause)
         *gap = (struct gap){ns, cause};
 }
 
-int64_t ringtrace_process_gap(const struct ringtrace_process *view, const char **cause)
+int64_t ringtrace_process_gap(const struct ringtrace_process *process, const char **cause)
 {
-    const struct rt_process *process = rt_process_of(view);
+    const struct rt_process *inner = rt_process_of(process);
     struct gap gap = {INT64_MAX, NULL};
-    if (process->dropped)
-        consider(&gap, view->start_ns, "events were dropped");
-    else if (view->lost_events || process->tallied_events)
-        consider(&gap, first_missing_ns(process),
-                 view->lost_events ? "events were lost" : "only totals were kept");
+    if (inner->dropped)
+        consider(&gap, process->start_ns, "events were dropped");
+    else if (process->lost_events || inner->tallied_events)
+        consider(&gap, first_missing_ns(inner),
+                 process->lost_events ? "events were lost" : "only totals were kept");
     /* Neither dropped events nor a pause leave a mark where they were. */
-    if (ringtrace_process_property(view, RT_KEY_CAVEAT "paused"))
-        consider(&gap, view->start_ns, "recording was paused");
-    if (view->state == RINGTRACE_PROCESS_DEAD)
-        consider(&gap, view->end_ns + 1, "killed, or the end of the file is missing");
-    if (view->state == RINGTRACE_PROCESS_RUNNING)
-        consider(&gap, view->end_ns + 1, "still running");
+    if (ringtrace_process_property(process, RT_KEY_CAVEAT "paused"))
+        consider(&gap, process->start_ns, "recording was paused");
+    if (process->state == RINGTRACE_PROCESS_DEAD)
+        consider(&gap, process->end_ns + 1, "killed, or the end of the file is missing");
+    if (process->state == RINGTRACE_PROCESS_RUNNING)
+        consider(&gap, process->end_ns + 1, "still running");
     if (cause)
         *cause = gap.cause;
     return gap.ns;

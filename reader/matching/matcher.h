@@ -36,8 +36,16 @@ struct rt_meeting {
     struct ringtrace_collective view;
     struct rt_buffer members; /* struct ringtrace_member, as they came. */
     uint32_t holds;
-    uint32_t expected; /* How many members can still be hoped for, those present included. */
-    size_t root;       /* 1 + where the root is among the members, or 0. */
+    uint32_t expected;      /* How many members can still be hoped for, those present included. */
+    size_t root;            /* 1 + where the root is among the members, or 0. */
+    size_t last_run;        /* From this member on, all are of one group. */
+    struct rt_table places; /* struct rt_place; only for the steps of a neighbour collective. */
+};
+
+/* Where a rank is among the members of a meeting. */
+struct rt_place {
+    int32_t key;
+    uint32_t index;
 };
 
 /* A hold on a side of a message, or else on a member of a meeting. */
@@ -203,6 +211,8 @@ bool rt_meeting_release(struct rt_matcher *matcher, struct rt_meeting *meeting);
 
 /* The party will join no more. */
 void rt_meetings_leave(struct rt_matcher *matcher, const struct rt_party *party);
+
+bool rt_is_neighbour_call(uint16_t call);
 
 /* True if the member's entry must come before every other member's end, or the root's. */
 bool rt_member_is_needed(const struct ringtrace_member *member);

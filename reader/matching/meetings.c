@@ -64,6 +64,11 @@ void rt_meetings_leave(struct rt_matcher *matcher, const struct rt_party *party)
         matcher->comms[local->membership.comm->index].reading--;
 }
 
+bool rt_is_neighbour_call(uint16_t call)
+{
+    return call >= RT_MPI_Neighbor_allgather && call <= RT_MPIX_Neighbor_alltoallw_init;
+}
+
 bool rt_member_is_needed(const struct ringtrace_member *member)
 {
     bool is_barrier = member->call >= RT_MPI_Barrier && member->call <= RT_MPIX_Barrier_init;
@@ -101,7 +106,9 @@ static struct rt_meeting *make_meeting(struct rt_matcher *matcher, const struct 
     struct rt_meeting *meeting = matcher->spare_meetings;
     if (meeting)
         matcher->spare_meetings = meeting->next;
-    else if (!(meeting = calloc(1, sizeof *meeting)))
+    else if ((meeting = calloc(1, sizeof *meeting)))
+        meeting->places = RT_TABLE_OF(struct rt_place);
+    else
         return NULL;
     const struct rt_comm_count *count = &matcher->comms[open->key.comm];
     meeting->view = (struct ringtrace_collective){
@@ -113,7 +120,8 @@ static struct rt_meeting *make_meeting(struct rt_matcher *matcher, const struct 
     meeting->members.size = 0;
     meeting->holds = 1;
     meeting->expected = RT_MIN(count->reading, count->size);
-    meeting->root = 0;
+    meeting->root = meeting->last_run = 0;
+    rt_table_clear(&meeting->places);
     return meeting;
 }
 
@@ -133,6 +141,14 @@ static bool add_member(struct rt_matcher *matcher, struct rt_party *party,
     members[index].to = subject->flags & RINGTRACE_TO_MASK;
     if (subject->peer == party->process->view.rank)
         meeting->root = index + 1;
+    if (index && members[index - 1].comm->local != subject->comm->local)
+        meeting->last_run = index;
+    if (party->steps && rt_is_neighbour_call(members[index].call)) {
+        struct rt_place *place = rt_table_insert(&meeting->places, &party->process->view.rank);
+        if (!place)
+            return rt_matcher_fail_memory(matcher);
+        place->index = (uint32_t)index;
+    }
     party->load++;
     return rt_side_begin(matcher, party, (struct rt_link){.meeting = meeting, .index = index});
 }
@@ -177,6 +193,7 @@ bool rt_meetings_close(struct rt_matcher *matcher)
     for (struct rt_meeting *meeting; (meeting = matcher->spare_meetings); free(meeting)) {
         matcher->spare_meetings = meeting->next;
         free(meeting->members.data);
+        rt_table_close(&meeting->places);
     }
     rt_table_close(&matcher->meetings);
     rt_table_close(&matcher->starts);

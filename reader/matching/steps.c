@@ -23,21 +23,18 @@ static void consider_message(const struct rt_matcher *matcher, struct ringtrace_
         step->in_doubt = true;
 }
 
-static bool is_neighbour_call(uint16_t call)
+static void consider_neighbours(struct rt_pending_step *step, const struct rt_meeting *meeting)
 {
-    return call >= RT_MPI_Neighbor_allgather && call <= RT_MPIX_Neighbor_alltoallw_init;
+    RT_EACH (const int32_t, rank, step->neighbours) {
+        const struct rt_place *place = rt_table_find(&meeting->places, rank);
+        if (place)
+            consider(&step->view, &meeting->view.members[place->index].side.posted,
+                     RINGTRACE_MEMBER);
+    }
 }
 
-static bool depends_on(const struct rt_pending_step *step, const struct ringtrace_member *own,
-                       const struct ringtrace_member *other)
+static bool depends_on(const struct ringtrace_member *own, const struct ringtrace_member *other)
 {
-    if (is_neighbour_call(own->call)) {
-        RT_EACH (const int32_t, rank, step->neighbours)
-            if (*rank == other->side.posted.process->rank)
-                return true;
-        /* A request's neighbours were named by the call that began it. */
-        return !step->neighbours.size;
-    }
     if (own->to == RINGTRACE_TO_HIGHER)
         return other->comm->own_rank < own->comm->own_rank;
     return !own->comm->remote || own->comm->local != other->comm->local;
@@ -76,10 +73,16 @@ static void consider_meeting(struct rt_pending_step *step, const struct rt_meeti
             consider(&step->view, &view->members[meeting->root - 1].side.posted, RINGTRACE_MEMBER);
         return;
     }
-    if (traits & RT_TRAIT_ALL_TO_ONE && !is_root)
+    if ((traits & RT_TRAIT_ALL_TO_ONE && !is_root) ||
+        (own->comm->remote && index >= meeting->last_run))
         return;
+    /* The neighbours of a request were named by the call that began it, and are not kept. */
+    if (meeting->places.count && own->call == step->view.call.call) {
+        consider_neighbours(step, meeting);
+        return;
+    }
     for (size_t i = count_before(view, step->view.call.end_ns); i-- > index + 1;) {
-        if (depends_on(step, own, &view->members[i])) {
+        if (depends_on(own, &view->members[i])) {
             consider(&step->view, &view->members[i].side.posted, RINGTRACE_MEMBER);
             return;
         }
@@ -122,7 +125,7 @@ bool rt_step_observe(struct rt_matcher *matcher, struct rt_party *party, bool be
     struct rt_pending_step *step = &party->steps[party->call.thread];
     const struct ringtrace_subject *subject = party->event.subject;
     if (!begins_call)
-        return subject->kind != RINGTRACE_FLOW || !is_neighbour_call(subject->call) ||
+        return subject->kind != RINGTRACE_FLOW || !rt_is_neighbour_call(subject->call) ||
                RT_PUSH(step->neighbours, subject->peer) || rt_matcher_fail_memory(matcher);
     step->view = (struct ringtrace_step){.call = party->call,
                                          .busy_ns = party->event.busy_ns,

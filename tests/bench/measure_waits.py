@@ -1,7 +1,8 @@
 """CPU time of `waits`, beside libotf2 merely reading EZTrace's trace of the same program."""
 
-import harness
 from bench import LOOP, PINGPONG, Failure, Figure, ratio
+
+import harness
 
 MOST_NS_PER_CALL = 200  # Five million calls a second.
 

@@ -3,6 +3,7 @@
 from collections import namedtuple
 
 import synth
+
 from harness import PROGRAMS, Case
 
 MATCHED, AMBIGUOUS, UNMATCHED, IN_GAP = range(1, 5)

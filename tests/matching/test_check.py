@@ -169,8 +169,8 @@ class Findings(MatchingCase):
         self.assertIn("--level trace", self.ringtrace("check", "trace", status=2).stderr)
 
     def test_skew_does_not_pile_up_messages(self):
-        """Messages are delivered as they are matched, so their order shows how far reading ran
-        ahead: the sender's second route is read long before its first is drained by the clock."""
+        """By the clocks, all messages to rank 2 arrive before the first to rank 1. Each is
+        delivered once matched, so the lead of those to rank 2 is how many to rank 1 are held."""
         with self.run_of(3, per_node=1) as run:
             run[1].start = 5 * 10**9
             for _ in range(5000):

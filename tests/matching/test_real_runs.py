@@ -4,8 +4,9 @@ import subprocess
 import sys
 import unittest
 
-from harness import MPIS, PROGRAMS, require
 from matches import MATCHED, MatchingCase
+
+from harness import MPIS, PROGRAMS, require
 
 UNSHARE = ["unshare", "--uts"]
 
@@ -40,6 +41,14 @@ class RealRuns(MatchingCase):
                 self.assertAlmostEqual(worst["seconds"], planted[where], delta=planted[where] / 10)
             regions = {row["region"]: row for row in self.json("waits", mpi, "--efficiency")}
             self.assertAlmostEqual(regions["3"]["load_balance"], 1 / 3, delta=0.1)
+
+    def test_every_kind_of_request_and_communicator_passes_check(self):
+        for mpi in MPIS:
+            for program, ranks in (("requests", 2), ("groups", 3), ("threads", 1)):
+                with self.subTest(mpi=mpi, program=program):
+                    self.trace(mpi, ranks, PROGRAMS / f"{program}.{mpi}", output=mpi + program)
+                    found = self.findings(0, mpi + program)
+                    self.assertLessEqual({name for name, _ in found}, {"ambiguous"})
 
     def test_skew_of_5_s_and_50_ppm_is_corrected(self):
         for mpi in MPIS:

@@ -108,6 +108,14 @@ class Waits(MatchingCase):
             found = {key[1:3]: ms for key, ms in self.waits("--run", call).items()}
             self.assertEqual(found, expected, call)
 
+    def test_on_an_intercommunicator_only_the_other_group_is_awaited(self):
+        with self.run_of(3) as run:
+            for process, start in zip(run, (0, 10, 30)):
+                groups = ([1, 2], [0]) if process.rank else ([0], [1, 2])
+                process.comm(3, *groups)
+                process.collective("MPI_Barrier", to=synth.TO_ALL, comm=3, **at(start, 30))
+        self.assertEqual(self.waits(), {("collective", 0, 2, "MPI_Barrier"): 30})
+
     def test_regions_sites_and_filters_select_the_call_that_waits(self):
         with self.run_of(2) as run:
             for region, (start, end) in enumerate(((0, 10), (20, 50)), 1):
