@@ -71,7 +71,16 @@ class Perfetto(Case):
 
     def test_a_real_program(self):
         self.trace("openmpi", 3, PROGRAMS / "groups.openmpi")
-        (arrows,) = self.ask(ARROWS)
+        arrows, peaks = self.ask(
+            ARROWS,
+            "select pid - 1000000, max(value) from counter join process_counter_track t"
+            " on track_id = t.id join process using (upid) where t.name = 'process rss (bytes)'"
+            " group by pid",
+        )
+        usage = self.json("usage", "trace", "--region", "all")
+        ours = [[row["rank"], row["max"]] for row in usage if row["metric"] == "rss"]
+        self.assertEqual(len(peaks), 3)
+        self.assertCountEqual(peaks, ours)
         found = Counter((source, destination) for source, _, destination, _ in arrows)
         self.assertEqual(found, {cell: value[0] for cell, value in self.matrix().items()})
 

@@ -42,7 +42,7 @@ static bool write_json(const struct rt_trace *trace, FILE *stream)
     struct rt_perfetto out;
     rt_perfetto_open(&out, trace, stream);
     bool written = rt_perfetto_write_calls(&out) && rt_perfetto_write_arrows(&out) &&
-                   rt_perfetto_write_regions(&out);
+                   rt_perfetto_write_regions(&out) && rt_perfetto_write_samples(&out);
     if (written)
         fputs("\n]}\n", stream);
     rt_perfetto_close(&out);

@@ -69,6 +69,7 @@ static inline bool rt_perfetto_is_sieved(const struct rt_perfetto *out)
 bool rt_perfetto_write_calls(struct rt_perfetto *out); /* With timers and counters. */
 bool rt_perfetto_write_arrows(struct rt_perfetto *out);
 bool rt_perfetto_write_regions(struct rt_perfetto *out);
+bool rt_perfetto_write_samples(struct rt_perfetto *out);
 
 /* Prints the error unless the status is good, or the caller's own stop. */
 bool rt_perfetto_check(enum ringtrace_status status, const struct ringtrace_error *error);
