@@ -40,6 +40,7 @@ static int run(const struct rt_arguments *arguments)
     for (size_t i = 0; !listing.full && (process = ringtrace_run_process(trace.run, i)); i++)
         if (rt_ranks_contain(&arguments->ranks, process->rank))
             rt_tree_read(&reading, process);
+    rt_tree_reading_close(&reading);
     rt_trace_close(&trace);
 
     if (!listing.rows)

@@ -23,6 +23,7 @@ void rt_branch_threads(struct rt_branch *branch);
 void rt_branch_requests(struct rt_branch *branch);
 void rt_branch_comms(struct rt_branch *branch);
 void rt_branch_peers(struct rt_branch *branch);
+void rt_branch_samplers(struct rt_branch *branch);
 void rt_branch_ucx(struct rt_branch *branch);
 
 #endif

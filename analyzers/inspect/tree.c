@@ -122,6 +122,7 @@ void rt_tree_read(struct rt_tree_reading *reading, const struct ringtrace_proces
     }
     rt_branch_comms(&branch);
     rt_branch_peers(&branch);
+    rt_branch_samplers(&branch);
     rt_branch_ucx(&branch);
 
     if (read)

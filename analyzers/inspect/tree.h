@@ -21,7 +21,12 @@ struct rt_tree_reading {
     void *argument;
     bool impatient; /* A process did not answer, so the rest of its job are given less time. */
     size_t stale;   /* Processes whose UCX tree is an earlier one, or not whole. */
+    struct ringtrace_samples *samples; /* Kept for the node's next process. */
+    uint32_t samples_node;
 };
+
+/* Before the run is closed. */
+void rt_tree_reading_close(struct rt_tree_reading *reading);
 
 /* "rank/3", or for a process that MPI has given none, "unranked/HOST.PID". To be freed. */
 char *rt_tree_folder(const struct ringtrace_process *process);

@@ -152,6 +152,7 @@ static void read_run(struct rt_view *view)
 {
     int64_t start_ns = now_ns();
     clear(&view->top);
+    rt_tree_reading_close(&view->reading);
     ringtrace_run_close(view->run);
     struct ringtrace_open_options options = {.size = sizeof options, .run = view->id};
     struct ringtrace_error error;
@@ -238,6 +239,7 @@ struct rt_view *rt_view_open(const char *path, const char *run, bool running_onl
 void rt_view_close(struct rt_view *view)
 {
     clear(&view->top);
+    rt_tree_reading_close(&view->reading);
     ringtrace_run_close(view->run);
     free(view->id);
     free(view->path);

@@ -61,6 +61,9 @@ class WithMpi(jobs.Case):
         self.assertEqual(
             self.json("inspect", "trace", "rank/0/peers/1/sent_bytes")[0]["value"], 304
         )
+        peak = self.json("inspect", "trace", "rank/1/samplers/process/rss/max")[0]["value"]
+        usage = {(row["rank"], row["metric"]): row["max"] for row in self.json("usage", "trace")}
+        self.assertEqual(peak, usage[1, "rss"])
         self.assertIn("none of them", self.ringtrace("control", "trace", "pause", status=2).stderr)
         missing = self.ringtrace("inspect", "trace", "rank/2", status=2)
         self.assertEqual(missing.stdout, "")
