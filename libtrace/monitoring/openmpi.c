@@ -96,7 +96,7 @@ static int find_session_caller(struct dl_phdr_info *object, size_t size, void *u
     if (names < object->dlpi_addr) /* Not every object's table of contents is relocated. */
         names += object->dlpi_addr;
     static const char *const calls[] = {"MPI_Session_init", "mpi_session_init"};
-    for (int i = 0; names_size && i < 2; i++)
+    for (int i = 0; names && i < 2; i++)
         if (memmem((const void *)names, names_size, calls[i], strlen(calls[i])))
             return 1;
     return 0;

@@ -100,7 +100,7 @@ static void environment(void)
 static void steps(int count)
 {
     for (int step = 0; step < count; step++) {
-        MPI_Sendrecv(out, step % 4096, MPI_BYTE, next, step, in, 4096, MPI_BYTE, previous, step,
+        MPI_Sendrecv(out, step % 64, MPI_BYTE, next, step, in, 4096, MPI_BYTE, previous, step,
                      WORLD, MPI_STATUS_IGNORE);
         MPI_Allreduce(out, in, 1, MPI_INT, MPI_SUM, WORLD);
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);

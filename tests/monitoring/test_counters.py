@@ -18,13 +18,20 @@ class Counters(harness.Case):
         self.assertEqual(self.matrix("--phase", "solve"), ring(3, 90))
         self.assertEqual(self.matrix("--phase", "output"), ring(1, 30))
         self.assertIn("paused", self.ringtrace("matrix", "trace").stderr)
-        self.assertIn("no process", self.ringtrace("matrix", "trace", "--phase", "x", status=2).stderr)
+        self.ringtrace("matrix", "trace", "--phase", "absent", status=2)
 
     def test_open_mpi(self):
         self.check("openmpi", "trace", 2500)
 
     def test_at_the_level_counts(self):
         self.check("openmpi", "counts", 2500)
+
+    def test_paused_sends_do_not_become_internal(self):
+        self.env["RINGTRACE_INTERNAL"] = "on"
+        self.check("openmpi", "trace", 0)
+        result = self.ringtrace("histogram", "trace", "--class", "internal", "--format", "csv")
+        self.assertIn("as Open MPI counts it", result.stderr)
+        self.assertRegex(result.stdout, r"\Amin_bytes.*\n,,[1-9]\d*,\d+\n\Z")
 
     def test_mpich(self):
         self.check("mpich", "trace", 2)

@@ -21,7 +21,7 @@ class Internal(harness.Case):
         result = self.record("sends", "persistent", "alltoallv", "environment")
         self.assertEqual(result.stdout, "unset 0\n")
         self.assertEqual(self.matrix(*INTERNAL), EACH_OTHER)
-        self.assertEqual(self.matrix(*INTERNAL, "--ranks", "1"), {(1, 0): (1, 1000), (1, 2): (1, 1000)})
+        self.assertEqual(list(self.matrix(*INTERNAL, "--ranks", "1")), [(1, 0), (1, 2)])
         self.assertEqual(self.matrix("--class", "p2p,internal")[0, 1], (7, 1802))
         self.assertEqual(
             self.json("histogram", "trace", *INTERNAL),

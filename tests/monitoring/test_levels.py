@@ -30,6 +30,23 @@ class Levels(harness.Case):
                 for column in ("seconds", "min_seconds", "max_seconds"):
                     self.assertEqual(row[column] is None, level == "counts")
 
+    def size_and_samples(self, level, steps):
+        output = f"{level}{steps}"
+        fast = ["--set", "flush_interval=2ms", "--set", "sample_interval=1ms"]
+        options = ["--level", level, *fast]
+        self.trace("openmpi", 1, PROGRAM, steps, output=output, run_options=options)
+        size = sum(file.stat().st_size for file in (self.dir / output).glob("*/*"))
+        return size, max(row["samples"] or 0 for row in self.json("usage", output))
+
+    def test_twelve_hours_fit_in_a_megabyte(self):
+        """Runs the samplers 100 times too fast, and extends any growth to 12 hours of samples."""
+        for level in ("profile", "counts"):
+            short, _ = self.size_and_samples(level, 100)
+            long, samples = self.size_and_samples(level, 2500)
+            self.assertGreater(samples, 10)
+            self.assertLess(long - short, 2048, level)
+            self.assertLess(long + (long - short) * (12 * 3600 * 10) / 2400, 1_000_000, level)
+
     def test_comms(self):
         self.trace("openmpi", 3, PROGRAM, "collectives", "gathers")
 

@@ -107,7 +107,8 @@ class Reading(harness.Case):
             self.assertIn(f"line {line}:", self.refusal("matrix", self.write("bad.prof", text)))
 
     def test_exporting_gives_the_file_back(self):
-        self.assertEqual(self.ringtrace("export", "all.prof", "--as", "prof", "-o", "-").stdout, WHOLE)
+        self.ringtrace("export", "all.prof", "--as", "prof", "-o", "again.prof")
+        self.assertEqual((self.dir / "again.prof").read_text(), WHOLE)
 
 
 class AgainstOpenMpi(harness.Case):
@@ -131,7 +132,8 @@ class AgainstOpenMpi(harness.Case):
         self.sh(shutil.which("profile2mat") or "profile2mat.pl", "ours.prof")
         classes = {"p2p": "external", "internal": "internal", "rma": "osc", "collective": "coll"}
         for name, theirs in classes.items():
-            self.assertEqual(*(self.matrix("--class", name, trace=t) for t in ("ours.prof", "trace")))
+            exported = self.matrix("--class", name, trace="ours.prof")
+            self.assertEqual(exported, self.matrix("--class", name))
             for value, stem in (("bytes", "size"), ("messages", "msg"), ("mean", "avg")):
                 options = ("--as", "mat", "--class", name, "--value", value, "-o", "-")
                 self.assertEqual(
