@@ -2,7 +2,7 @@
  * expected cells and the call's arguments come from that. */
 #include "model.h"
 
-#if MPI_VERSION >= 4
+#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
 #define PERSISTENT(name) C(MPI_##name##_init)
 #else
 #include <mpi-ext.h>
@@ -127,6 +127,11 @@ static struct half *make_half(const struct plan *plan, const struct group *peers
     half->buffer = scratch(sizeof outgoing);
     half->count = plan->ints / type.ints;
     half->type = type.handle;
+    /* Open MPI reads more entries than some calls have. */
+    for (int i = 0; i < MAX_RANKS; i++) {
+        half->counts[i] = 0;
+        half->types[i] = type.handle;
+    }
     bool to_neighbors = plan->kind >= NEIGHBOR_ALLGATHER;
     bool is_graph = to_neighbors && plan->comm->shifts[0] >= 0;
     for (int i = 0; i < (to_neighbors ? plan->comm->neighbors : peers->size); i++) {
@@ -140,7 +145,6 @@ static struct half *make_half(const struct plan *plan, const struct group *peers
         half->counts[i] = ints / type.ints;
         half->offsets[i] = i * MAX_UNITS * UNIT / type.ints;
         half->byte_offsets[i] = i * SLOT;
-        half->types[i] = type.handle;
     }
     return half;
 }
@@ -258,11 +262,14 @@ static void draw_plan(struct plan *plan)
         plan->send_type = (struct type){MPI_INT, 1};
 }
 
-/* Valid programs that hang or crash Open MPI 4.1 or MPICH 4.0, traced or not. */
+/* Valid programs that hang or crash Open MPI or MPICH, traced or not. */
 static void avoid_library_faults(struct plan *plan)
 {
 #ifndef OPEN_MPI
     if (is_inter(plan->comm))
+        plan->form = BLOCKING;
+#elif OMPI_MAJOR_VERSION >= 5
+    if (plan->kind == NEIGHBOR_ALLTOALLV)
         plan->form = BLOCKING;
 #endif
     if (plan->kind == SCATTER && plan->form == STARTED_TWICE)
