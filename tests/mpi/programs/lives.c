@@ -6,6 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#if !__GLIBC_PREREQ(2, 33)
+#define mallinfo2 mallinfo
+#endif
+
 static char **arguments;
 static int finalize_late;
 
@@ -140,7 +144,7 @@ static void communicators(void)
 static void command(void)
 {
     to_self(1);
-    CHECK(system(arguments[2]) == 0);
+    CHECK(system(arguments[2]) == 0); // NOLINT(cert-env33-c): a shell is what is wanted
     to_self(2);
 }
 

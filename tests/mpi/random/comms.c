@@ -136,7 +136,7 @@ static void line(const struct comm *parent)
 static void graph(const struct comm *parent)
 {
     struct comm *comm = add(parent->groups);
-    int size = comm->groups[0].size;
+    int size = parent->groups[0].size;
     int rank = rank_in(comm->groups, me);
     int sources[MAX_NEIGHBORS];
     int targets[MAX_NEIGHBORS];

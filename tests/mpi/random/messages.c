@@ -97,7 +97,7 @@ static void receive(const struct message *message, int source, int tag, MPI_Comm
 void step_messages(void)
 {
     const struct comm *comm = draw_comm(true);
-    struct message messages[MAX_MESSAGES];
+    struct message messages[MAX_MESSAGES] = {0};
     int count = 1 + draw(MAX_MESSAGES);
     int tag = new_tag();
     int wildcard = draw(3);
