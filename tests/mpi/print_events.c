@@ -1,4 +1,4 @@
-/* Prints every field of a trace's events that the wrappers decide, one event to a line. */
+/* Prints every field of a trace's MPI events that the wrappers decide, one event to a line. */
 #include <inttypes.h>
 #include <ringtrace/reader.h>
 #include <stdio.h>
@@ -6,6 +6,8 @@
 static void print_event(const struct ringtrace_event *event)
 {
     const struct ringtrace_subject *subject = event->subject;
+    if (subject->kind > RINGTRACE_LAST_MPI_KIND)
+        return;
     const char *call = ringtrace_call_name(subject->call);
     printf("%d %s %u %u %" PRIu64 " %d %d %" PRIu64 " %" PRIu64 " %" PRIu64 "\n",
            subject->process->rank, call ? call : "-", subject->kind, subject->flags,
