@@ -1,4 +1,5 @@
 /* Decides what becomes of each ring. */
+#include "formats/node_file.h"
 #include "reader/recover/save.h"
 #include "reader/store/catalog.h"
 
@@ -186,18 +187,25 @@ static bool handle_file(const char *path, int fd, void *argument, struct ringtra
     return true;
 }
 
+static bool handle_folder(struct recovering *recovering, const char *ring_dir,
+                          struct ringtrace_error *error)
+{
+    rt_node_files_sweep(ring_dir);
+    return rt_ring_files_visit(ring_dir, O_RDWR, handle_file, recovering, error);
+}
+
 /* Visits the usual folder, and once each that a run of the catalog kept its rings in. */
 static bool handle_folders(struct recovering *recovering, struct ringtrace_error *error)
 {
     const char *usual = rt_ring_dir_default();
     const struct rt_catalog_entry *entries = RT_ITEMS(recovering->catalog, struct rt_catalog_entry);
-    bool done = rt_ring_files_visit(usual, O_RDWR, handle_file, recovering, error);
+    bool done = handle_folder(recovering, usual, error);
     for (size_t i = 0; done && i < RT_COUNT(recovering->catalog, struct rt_catalog_entry); i++) {
         size_t first = 0;
         while (strcmp(entries[first].ring_dir, entries[i].ring_dir) != 0)
             first++;
         if (first == i && !rt_path_same(entries[i].ring_dir, usual))
-            done = rt_ring_files_visit(entries[i].ring_dir, O_RDWR, handle_file, recovering, error);
+            done = handle_folder(recovering, entries[i].ring_dir, error);
     }
     return done;
 }

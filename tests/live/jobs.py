@@ -41,7 +41,7 @@ class JobCase(Case):
     def pids(self):
         """Of the processes that have a ring in this test's own folder."""
         pids = []
-        for ring in self.rings.iterdir():
+        for ring in self.rings.glob("*.ring"):
             with ring.open("rb") as file:
                 pids += struct.unpack_from("<i", file.read(64), RING_PID_OFFSET)
         return pids
@@ -54,7 +54,7 @@ class JobCase(Case):
             os.kill(pid, number)
         os.kill(job.pid, signal.SIGCONT)
         job.communicate(timeout=PATIENCE_SECONDS)
-        for ring in self.rings.iterdir():
+        for ring in self.rings.glob("*.ring"):
             with ring.open("rb") as file:
                 fcntl.lockf(file, fcntl.LOCK_SH, 1)  # Waits until its process is gone.
 

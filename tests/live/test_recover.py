@@ -16,9 +16,9 @@ from harness import PROGRAMS, RINGTRACE
 class Recover(KillCase, JobCase):
     def crash(self, output="trace"):
         """Returns the ring, which holds most of the calls, and the trace file."""
-        before = set(self.rings.iterdir())
+        before = set(self.rings.glob("*.ring"))
         self.count("drain", 7, ENDLESS, output, lane_size="256K")
-        (ring,) = set(self.rings.iterdir()) - before
+        (ring,) = set(self.rings.glob("*.ring")) - before
         return ring, next(self.dir.glob(f"{output}/*/*.rt"))
 
     def dump(self, trace="trace"):
@@ -57,12 +57,12 @@ class Recover(KillCase, JobCase):
 
     def test_it_leaves_live_jobs_and_other_folders_alone(self):
         other, _ = self.crash("other")
-        self.launch("outside", ranks=2)
+        self.launch("healthy", ranks=2)
         self.assertIn("left 2 rings alone", self.ringtrace("recover", "trace").stderr)
-        self.assertEqual(len(list(self.rings.iterdir())), 3)
+        self.assertEqual(len(self.pids()), 3)
         self.ringtrace("recover", "--discard")
         self.assertFalse(other.exists())
-        self.assertEqual(len(list(self.rings.iterdir())), 2)
+        self.assertEqual(len(self.pids()), 2)
         self.assert_every_call("other")
 
     def test_a_program_that_closes_our_descriptors_is_still_alive(self):

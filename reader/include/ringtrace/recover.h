@@ -35,7 +35,8 @@ struct ringtrace_recover_options {
 };
 
 /* Handles this user's rings, and tells `visit` of each. It may be repeated, interrupted, or run by
- * several processes at once. A ring that fails is no error. `options` may be NULL. */
+ * several processes at once. A ring that fails is no error. `options` may be NULL. Do not
+ * call it in a process that is being traced. */
 enum ringtrace_status ringtrace_rings_recover(const struct ringtrace_recover_options *options,
                                               void (*visit)(const struct ringtrace_recovery *ring,
                                                             void *argument),
