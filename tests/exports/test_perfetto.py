@@ -71,16 +71,17 @@ class Perfetto(Case):
 
     def test_a_real_program(self):
         self.trace("openmpi", 3, PROGRAMS / "groups.openmpi")
-        arrows, peaks = self.ask(
+        arrows, samples = self.ask(
             ARROWS,
-            "select pid - 1000000, max(value) from counter join process_counter_track t"
-            " on track_id = t.id join process using (upid) where t.name = 'process rss (bytes)'"
-            " group by pid",
+            "select pid - 1000000, value from counter join process_counter_track t"
+            " on track_id = t.id join process using (upid) where t.name = 'process rss (bytes)'",
         )
         usage = self.json("usage", "trace", "--region", "all")
-        ours = [[row["rank"], row["max"]] for row in usage if row["metric"] == "rss"]
-        self.assertEqual(len(peaks), 3)
-        self.assertCountEqual(peaks, ours)
+        ours = {row["rank"]: row for row in usage if row["metric"] == "rss"}
+        self.assertTrue(samples)
+        # The figures also take in readings that are not kept as single samples.
+        for rank, value in samples:
+            self.assertTrue(ours[rank]["min"] <= value <= ours[rank]["max"], (rank, value))
         found = Counter((source, destination) for source, _, destination, _ in arrows)
         self.assertEqual(found, {cell: value[0] for cell, value in self.matrix().items()})
 

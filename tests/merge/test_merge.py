@@ -155,7 +155,7 @@ class Merge(Case):
             self.assertIn("from this node's rings", with_ring[0][1])
             self.merge(level, output="with.rt")
             self.assertEqual(self.answers("with.rt", questions), with_ring)
-            (ring,) = self.rings.iterdir()
+            (ring,) = self.rings.glob("*.ring")
             ring.unlink()
             self.assertEqual(self.answers("with.rt", questions), with_ring)
 
