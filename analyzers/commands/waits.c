@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "output/fold.h"
 #include "sites/sites.h"
+#include "waits/alignment.h"
 
 #include <stdlib.h>
 
@@ -93,26 +94,31 @@ static void print_leaders(const struct rt_trace *trace, const char *title, const
     fputc('\n', stream);
 }
 
-/* To be freed. */
-static char *spell_clocks(const struct rt_trace *trace, const struct rt_waits *waits)
+static void print_clocks(const struct rt_trace *trace, const struct rt_waits *waits)
 {
-    const struct ringtrace_alignment *clocks = waits->clocks;
-    if (trace->info->nodes < 2)
-        return rt_sprintf("none, since all ranks share one clock");
-    char *error = clocks->error_ns == RINGTRACE_UNKNOWN
-                      ? rt_sprintf("unknown")
-                      : rt_sprintf("%s %s", clocks->pushed_ns ? "about" : "at most",
-                                   rt_spell_duration(clocks->error_ns).text);
-    char *text = rt_sprintf("%s between nodes, %s%s; shorter waits, %s in all, are left out", error,
-                            clocks->violations ? "after correcting " : "with no correction",
-                            clocks->violations ? rt_spell_duration(clocks->moved_ns).text : "",
-                            rt_spell_duration(waits->within_error_ns).text);
+    FILE *stream = trace->arguments->output.stream;
+    char *error = rt_alignment_spell(trace, waits->clocks);
+    char *text = waits->within_error_ns
+                     ? rt_sprintf("%s; shorter waits, %s in all, are left out", error,
+                                  rt_spell_duration(waits->within_error_ns).text)
+                     : rt_sprintf("%s", error);
+    rt_fold_print(stream, (size_t)fprintf(stream, "Clock error  "), text);
+    free(text);
     free(error);
-    return text;
 }
 
-static int print_for_people(const struct rt_trace *trace, const struct rt_waits *waits,
-                            const char *clocks)
+static int print_for_programs(const struct rt_trace *trace, const struct rt_waits *waits)
+{
+    if (!rt_alignment_note(trace))
+        return RT_EXIT_FAILED;
+    if (waits->within_error_ns)
+        rt_note("shorter waits, %s in all, are left out",
+                rt_spell_duration(waits->within_error_ns).text);
+    print_waits(trace->arguments, waits);
+    return RT_EXIT_OK;
+}
+
+static int print_for_people(const struct rt_trace *trace, const struct rt_waits *waits)
 {
     FILE *stream = trace->arguments->output.stream;
     fprintf(stream, "Waiting      %s, summed over ranks\n",
@@ -121,7 +127,7 @@ static int print_for_people(const struct rt_trace *trace, const struct rt_waits 
         print_leaders(trace, "Caused by    ", waits->caused_ns, waits->total_ns);
         print_leaders(trace, "Suffered by  ", waits->waited_ns, waits->total_ns);
     }
-    rt_fold_print(stream, (size_t)fprintf(stream, "Clock error  "), clocks);
+    print_clocks(trace, waits);
     if (waits->count) {
         fputc('\n', stream);
         print_waits(trace->arguments, waits);
@@ -148,16 +154,8 @@ static int analyze(const struct rt_arguments *arguments, const struct rt_trace *
     int status = RT_EXIT_FAILED;
     if (rt_waits_find(trace, rt_arguments_by(arguments, "region"), sites, &waits)) {
         rt_waits_warn(trace, &waits);
-        char *clocks = spell_clocks(trace, &waits);
-        status = RT_EXIT_OK;
-        if (arguments->output.format == RT_FORMAT_TABLE) {
-            status = print_for_people(trace, &waits, clocks);
-        } else {
-            if (trace->info->nodes > 1)
-                rt_note("clock error: %s", clocks);
-            print_waits(arguments, &waits);
-        }
-        free(clocks);
+        status = arguments->output.format == RT_FORMAT_TABLE ? print_for_people(trace, &waits)
+                                                             : print_for_programs(trace, &waits);
         rt_waits_close(&waits);
     }
     rt_sites_close(sites);

@@ -47,13 +47,16 @@ int64_t ringtrace_process_gap(const struct ringtrace_process *process, const cha
 {
     const struct rt_process *inner = rt_process_of(process);
     struct gap gap = {INT64_MAX, NULL};
+    /* Dropped events leave no mark where they were. */
     if (inner->dropped)
         consider(&gap, process->start_ns, "events were dropped");
     else if (process->lost_events || inner->tallied_events)
         consider(&gap, first_missing_ns(inner),
                  process->lost_events ? "events were lost" : "only totals were kept");
-    /* Neither dropped events nor a pause leave a mark where they were. */
-    if (ringtrace_process_property(process, RT_KEY_CAVEAT "paused"))
+    uint64_t paused_ticks;
+    if (rt_process_number(inner, "paused.ticks", &paused_ticks))
+        consider(&gap, rt_clock_time(&inner->clock, paused_ticks), "recording was paused");
+    else if (ringtrace_process_property(process, RT_KEY_CAVEAT "paused"))
         consider(&gap, process->start_ns, "recording was paused");
     if (process->state == RINGTRACE_PROCESS_DEAD)
         consider(&gap, process->end_ns + 1, "killed, or the end of the file is missing");

@@ -139,7 +139,8 @@ class Findings(MatchingCase):
         self.assertIn("0 messages and 3 collectives", self.ringtrace("check", "trace").stdout)
 
     def test_a_gap_never_shifts_a_match(self):
-        for fate, sound in (("lost", [1, 2]), ("tallied", [1, 2]), ("dropped", []), ("pause", [])):
+        cases = {"lost": [1, 2], "tallied": [1, 2], "dropped": [], "pause": [1, 2]}
+        for fate, sound in cases.items():
             with self.subTest(fate), self.run_of(3, fate) as run:
                 for size in range(1, 6):
                     if fate != "pause":
@@ -148,7 +149,7 @@ class Findings(MatchingCase):
                         run[0].send(1, size)
                     run[1].recv(0, size)
                 if fate == "pause":
-                    run[0].set("caveat.paused", "Recording was paused.")
+                    run[0].set("paused.ticks", 2000)
                 run[1].send(2, 77)
                 run[2].recv(1, 77)
             messages = self.matches(trace=fate)

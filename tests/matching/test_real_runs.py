@@ -50,6 +50,12 @@ class RealRuns(MatchingCase):
                     found = self.findings(0, mpi + program)
                     self.assertLessEqual({name for name, _ in found}, {"ambiguous"})
 
+    def test_a_pause_ends_the_matching_where_it_begins(self):
+        switch = ("--set", "pcontrol=switch")
+        self.trace("openmpi", 2, PROGRAMS / "delays.openmpi", "pause", run_options=switch)
+        self.assertEqual([(m.bytes, m.got) for m in self.matches() if m.match == MATCHED], [(4, 4)])
+        self.assertIn(("gap", 0), self.findings())
+
     def test_skew_of_5_s_and_50_ppm_is_corrected(self):
         for mpi in MPIS:
             program = [PROGRAMS / f"delays.{mpi}", "chatter"]

@@ -1,11 +1,11 @@
-/* Plants delays on three ranks, a kind to each MPI_Pcontrol region. A delay is a sleep, and for
- * each region the waiting ranks print what they lost by the node's own clock: "region rank
- * seconds".
+/* Plants delays on three ranks, a kind to each MPI_Pcontrol region. For each region, the ranks
+ * print what they lost by the node's own clock: "region rank seconds".
  *
- * With the argument "chatter" it exchanges messages for a second instead, on any number of ranks.
- */
+ * With the argument "chatter", any number of ranks exchange messages for a second instead. With
+ * "pause", rank 0 makes the second of three sends after MPI_Pcontrol(0). */
 #include <mpi.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 #define DELAY_MS 300
@@ -38,6 +38,19 @@ static void chatter(void)
         }
         MPI_Allreduce(&out, &in, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
         sleep_ms(20);
+    }
+}
+
+static void pause_once(void)
+{
+    int values[3] = {0};
+    for (int count = 1; count <= 3; count++) {
+        if (rank == 0) {
+            MPI_Pcontrol(count != 2);
+            MPI_Send(values, count, MPI_INT, 1, 0, MPI_COMM_WORLD);
+        } else {
+            MPI_Recv(values, 3, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        }
     }
 }
 
@@ -100,7 +113,9 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    if (argc > 1) {
+    if (argc > 1 && strcmp(argv[1], "pause") == 0) {
+        pause_once();
+    } else if (argc > 1) {
         chatter();
     } else {
         plant(1, chain, 0);
