@@ -8,7 +8,7 @@ install(DIRECTORY include/ DESTINATION include)
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 add_library(rt_reader OBJECT ${sources})
 ringtrace_layer(rt_reader PUBLIC .)
-target_link_libraries(rt_reader PUBLIC ringtrace_reader_headers rt_formats dep::lz4)
+target_link_libraries(rt_reader PUBLIC ringtrace_reader_headers rt_formats dep::lz4 m)
 
 ringtrace_find(dw elfutils/libdwfl.h)
 if(TARGET dep::dw)
