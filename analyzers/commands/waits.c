@@ -1,9 +1,9 @@
 #include "waits/waits.h"
 #include "base/memory.h"
+#include "cli/align.h"
 #include "cli/command.h"
 #include "output/fold.h"
 #include "sites/sites.h"
-#include "waits/alignment.h"
 
 #include <stdlib.h>
 
@@ -94,10 +94,23 @@ static void print_leaders(const struct rt_trace *trace, const char *title, const
     fputc('\n', stream);
 }
 
+/* To be freed. */
+static char *spell_error(const struct rt_trace *trace, const struct ringtrace_alignment *clocks)
+{
+    if (trace->info->nodes < 2)
+        return rt_sprintf("none, since all ranks share one clock");
+    bool known = clocks->error_ns != RINGTRACE_UNKNOWN;
+    const char *qualifier = clocks->pushed_ns ? "about " : "at most ";
+    return rt_sprintf("%s%s between nodes, %s%s", known ? qualifier : "unknown",
+                      known ? rt_spell_duration(clocks->error_ns).text : "",
+                      clocks->violations ? "after correcting " : "with no correction",
+                      clocks->violations ? rt_spell_duration(clocks->moved_ns).text : "");
+}
+
 static void print_clocks(const struct rt_trace *trace, const struct rt_waits *waits)
 {
     FILE *stream = trace->arguments->output.stream;
-    char *error = rt_alignment_spell(trace, waits->clocks);
+    char *error = spell_error(trace, waits->clocks);
     char *text = waits->within_error_ns
                      ? rt_sprintf("%s; shorter waits, %s in all, are left out", error,
                                   rt_spell_duration(waits->within_error_ns).text)
@@ -109,7 +122,7 @@ static void print_clocks(const struct rt_trace *trace, const struct rt_waits *wa
 
 static int print_for_programs(const struct rt_trace *trace, const struct rt_waits *waits)
 {
-    if (!rt_alignment_note(trace))
+    if (!rt_trace_align(trace))
         return RT_EXIT_FAILED;
     if (waits->within_error_ns)
         rt_note("shorter waits, %s in all, are left out",
