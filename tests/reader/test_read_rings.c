@@ -66,6 +66,7 @@ static pid_t start_child(void (*body)(void), const char *level)
     setenv("RINGTRACE_FLUSH_INTERVAL", "3600s", 1);
     setenv("RINGTRACE_STALL_TIMEOUT", "3600s", 1);
     setenv("RINGTRACE_LANE_SIZE", "64K", 1);
+    setenv("RINGTRACE_SAMPLERS", "off", 1);
     if (!rt_recorder_start())
         _exit(1);
     rt_define_property(RT_KEY_MPI, "none");
@@ -131,7 +132,7 @@ static void check_ring_adds_the_rest(const char *level)
     expect_run(RINGTRACE_PROCESS_DEAD, 3100, 37, 1);
 
     /* Without the ring, the state file still has the first fold; the torn end is now damage. */
-    assert_int_equal(unlink(only_file("rings/*")), 0);
+    assert_int_equal(unlink(only_file("rings/*.ring")), 0);
     expect_run(RINGTRACE_PROCESS_DEAD, 3050, 5, 2);
 }
 
@@ -154,7 +155,7 @@ TEST(salvaged_blocks_can_replace_the_ring)
     append_file(process->file->path, process->salvaged.data, process->salvaged.size);
     ringtrace_run_close(run);
     expect_run(RINGTRACE_PROCESS_DEAD, 3100, 37, 1);
-    assert_int_equal(unlink(only_file("rings/*")), 0);
+    assert_int_equal(unlink(only_file("rings/*.ring")), 0);
     expect_run(RINGTRACE_PROCESS_DEAD, 3100, 37, 1);
 }
 
@@ -173,7 +174,7 @@ TEST(a_ring_vouches_for_a_process_killed_after_finalizing)
 /* Sets the ring back to before the drain had written any of it. */
 static void forget_hand_over(void)
 {
-    int fd = open(only_file("rings/*"), O_WRONLY);
+    int fd = open(only_file("rings/*.ring"), O_WRONLY);
     uint64_t zero = 0;
     assert_int_equal(pwrite(fd, &zero, sizeof zero, offsetof(struct rt_ring, definitions_tail)),
                      sizeof zero);
@@ -202,7 +203,7 @@ TEST(only_the_runs_own_rings_are_joined)
     expect_sums(run, NULL, 0, 0, 0);
     ringtrace_run_close(run);
 
-    const char *ring = only_file("rings/*");
+    const char *ring = only_file("rings/*.ring");
     assert_int_equal(rename(ring, "elsewhere"), 0);
     assert_int_equal(symlink("../elsewhere", ring), 0);
     expect_run(RINGTRACE_PROCESS_DEAD, 0, 0, 1);
@@ -263,7 +264,7 @@ static void read_whatever_is_there(void)
 TEST(a_damaged_ring_does_no_harm)
 {
     kill_child(start_child(flush_midway, "profile"));
-    int fd = open(only_file("rings/*"), O_RDWR);
+    int fd = open(only_file("rings/*.ring"), O_RDWR);
     struct rt_ring ring;
     assert_int_equal(pread(fd, &ring, sizeof ring, 0), sizeof ring);
     const struct rt_span parts[] = {
