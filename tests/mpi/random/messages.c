@@ -97,7 +97,7 @@ static void receive(const struct message *message, int source, int tag, MPI_Comm
 void step_messages(void)
 {
     const struct comm *comm = draw_comm(true);
-    struct message messages[MAX_MESSAGES] = {0};
+    struct message messages[MAX_MESSAGES];
     int count = 1 + draw(MAX_MESSAGES);
     int tag = new_tag();
     int wildcard = draw(3);
@@ -112,7 +112,8 @@ void step_messages(void)
         expect(P2P, messages[i].src, messages[i].dst, messages[i].ints * sizeof(int));
     }
     for (int half = 0; half < 2; half++) {
-        for (const struct message *each = messages; each < messages + count; each++) {
+        for (int i = 0; i < count; i++) {
+            const struct message *each = &messages[i];
             if (half != sends_first && each->src == me)
                 send(each, tag, comm->handle, half);
             if (half == sends_first && each->dst == me)
