@@ -18,7 +18,7 @@
 #define PATIENCE_NS UINT64_C(250000000)
 #define THOROUGH_EVERY_NS UINT64_C(1000000000)
 /* Looking at every thread may take this part of the time. */
-#define SCAN_DIVISOR 4000
+#define SCAN_DIVISOR 10000
 
 /* The choices of the setting. */
 enum {

@@ -72,8 +72,9 @@ static void add_link(struct rt_meters *meters, struct rt_meter model, const char
     model.is_link = true;
     model.method = RT_METER_FILE;
     for (const struct counter *counter = counters; counter->file; counter++) {
-        model.minor = counter - counters >= 2;
-        if (model.minor && !rt_sensor_exists(folder, counter->file))
+        bool is_bytes = counter - counters < 2;
+        model.minor = !is_bytes || !model.in_total;
+        if (!is_bytes && !rt_sensor_exists(folder, counter->file))
             continue;
         RT_PRINT(model.counter, "%s", counter->name);
         model.unit = counter->unit;

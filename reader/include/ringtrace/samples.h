@@ -116,7 +116,7 @@ struct ringtrace_point {
 };
 
 /* Streams the single samples, process by process, and each series in order of time. Only the level
- * `trace` keeps them; of links, it keeps the bytes. */
+ * `trace` keeps them; of links, it keeps the bytes that are in the total. */
 enum ringtrace_status ringtrace_points_read(const struct ringtrace_samples *samples,
                                             bool (*visit)(const struct ringtrace_point *point,
                                                           void *argument),
