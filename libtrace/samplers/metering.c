@@ -167,9 +167,10 @@ void rt_metering_start(void)
     rt_ledger_lock();
     metering = true;
     rt_place_get(&place);
-    rt_ledger_move(&place, start_ns ? start_ns : rt_clock_ns(CLOCK_MONOTONIC));
+    if (start_ns)
+        rt_ledger_move(&place, start_ns);
     rt_ledger_unlock();
-    read_meters(false, true, false);
+    read_meters(false, true, true);
     pthread_mutex_unlock(&reading);
 }
 

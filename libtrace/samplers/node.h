@@ -5,7 +5,9 @@
 
 #include "sensors/gpus.h"
 
-void rt_node_sampler_start(const struct rt_gpus *gpus);
-void rt_node_sampler_tick(void);
+void rt_node_sampler_start(const struct rt_gpus *found);
+
+/* A `thorough` tick skips nothing. */
+void rt_node_sampler_tick(bool thorough);
 
 #endif

@@ -118,7 +118,7 @@ static void take_samples(bool last)
         stand();
     if (role == ROLE_READER) {
         rt_metering_tick(thorough);
-        rt_node_sampler_tick();
+        rt_node_sampler_tick(thorough);
     }
     rt_ledger_lock();
     bool overflowed = rt_ledger_overflowed();

@@ -2,8 +2,9 @@
 
 import unittest
 
-from harness import PROGRAMS
 from stage import RAPL, Stage
+
+from harness import PROGRAMS
 
 J = 1_000_000
 

@@ -15,7 +15,8 @@ hostname left
 mount -t sysfs none /sys
 ip link set lo up
 mkfifo made
-unshare --net --uts --mount sh -c 'hostname right; mount -t sysfs none /sys; echo > made; exec sleep 200' &
+unshare --net --uts --mount sh -c \\
+    'hostname right; mount -t sysfs none /sys; echo > made; exec sleep 200' &
 right=$!
 trap 'kill $right' EXIT
 read -r _ < made

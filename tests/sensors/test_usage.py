@@ -3,8 +3,9 @@
 import os
 import unittest
 
-from harness import PROGRAMS, require
 from stage import PORT, RAPL, Stage
+
+from harness import PROGRAMS, require
 
 MIB = 1 << 20
 
