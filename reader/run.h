@@ -67,6 +67,7 @@ struct rt_ring_copy;
 struct rt_process {
     struct ringtrace_process view; /* First, so that a pointer to it leads back here. */
     uint64_t id;
+    struct rt_process *next_on_node; /* By rank; NULL after the last. */
 
     /* Arrays of struct rt_block by kind, with all unknown kinds under RT_BLOCK_UNKNOWN. Once the
      * run is open they hold only those that count: DEFINITIONS in stream order, EVENTS by lane and
@@ -108,7 +109,7 @@ struct ringtrace_run {
     struct rt_pool pool;        /* Owns every string and group. */
     struct rt_buffer sources;   /* struct rt_source, by path. */
     struct rt_buffer processes; /* struct rt_process *, by rank. */
-    struct rt_buffer nodes;     /* const char * */
+    struct rt_buffer nodes;     /* struct rt_process *: the first of each. */
     struct rt_buffer comms;     /* struct ringtrace_comm * */
     struct rt_buffer problems;  /* struct ringtrace_problem */
     struct rt_aligned aligned;

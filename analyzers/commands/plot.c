@@ -85,12 +85,12 @@ const struct rt_command rt_command_plot = {
     .name = "plot",
     .group = RT_GROUP_FILES,
     .order = 30,
-    .summary = "Draw a heatmap, a histogram or a timeline, through gnuplot",
-    .usage = "matrix|histogram|timeline T -o FILE [OPTION]...",
+    .summary = "Draw traffic, a timeline, usage, energy or links, through gnuplot",
+    .usage = "matrix|histogram|timeline|usage|energy|links T -o FILE [OPTION]...",
     .details = "`plot matrix` shows who sent how much to whom, on a logarithmic scale; past 256 "
                "ranks, neighbours share a cell. `plot histogram` shows the sizes of messages. "
                "`plot timeline` shows ranks against time, with the regions marked, and takes "
-               "--value calls or share.",
+               "--value calls or share. `plot usage`, `energy` and `links` show samples over time.",
     .example = "ringtrace plot matrix melt -o melt.png\n"
                "ringtrace plot histogram melt --class p2p,collective --value bytes -o sizes.pdf",
     .takes = RT_TAKES_RUN | RT_TAKES_FILTERS,

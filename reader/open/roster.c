@@ -176,6 +176,7 @@ static bool number_nodes(struct ringtrace_run *run)
     struct node {
         const char *key; /* Pooled, so the pointer stands for the name. */
         uint32_t number;
+        struct rt_process *last;
     };
     struct rt_table nodes = RT_TABLE_OF(struct node);
     bool done = true;
@@ -183,11 +184,14 @@ static bool number_nodes(struct ringtrace_run *run)
         struct node *node = rt_table_insert(&nodes, &(*process)->view.host);
         if (node && nodes.count > run->info.nodes) {
             node->number = run->info.nodes++;
-            done = RT_PUSH(run->nodes, node->key);
+            done = RT_PUSH(run->nodes, *process);
         }
         if (!(done = done && node))
             break;
         (*process)->view.node = node->number;
+        if (node->last)
+            node->last->next_on_node = *process;
+        node->last = *process;
     }
     rt_table_close(&nodes);
     return done;

@@ -27,7 +27,8 @@ const struct ringtrace_process *ringtrace_run_process(const struct ringtrace_run
 
 const char *ringtrace_run_node(const struct ringtrace_run *run, size_t index)
 {
-    return index < run->info.nodes ? RT_ITEMS(run->nodes, const char *)[index] : NULL;
+    return index < run->info.nodes ? RT_ITEMS(run->nodes, struct rt_process *)[index]->view.host
+                                   : NULL;
 }
 
 const struct ringtrace_comm *ringtrace_run_comm(const struct ringtrace_run *run, size_t index)

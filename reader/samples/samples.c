@@ -116,11 +116,10 @@ static bool load_node(struct ringtrace_samples *samples, struct ringtrace_error 
     struct rt_loader loader;
     rt_loader_open(&loader, samples->run);
     bool loaded = true;
-    RT_EACH (struct rt_process *, process, samples->run->processes) {
-        struct rt_sampled_process sampled = {.process = *process};
-        if ((*process)->view.node == samples->node)
-            loaded = loaded && (RT_PUSH(samples->processes, sampled) || rt_fail_memory(error));
-    }
+    struct rt_sampled_process each = {
+        .process = RT_ITEMS(samples->run->nodes, struct rt_process *)[samples->node]};
+    for (; loaded && each.process; each.process = each.process->next_on_node)
+        loaded = RT_PUSH(samples->processes, each) || rt_fail_memory(error);
     RT_EACH (struct rt_sampled_process, sampled, samples->processes)
         loaded = loaded && rt_samples_load(samples, sampled, &loader, error);
     rt_loader_close(&loader);
