@@ -229,6 +229,9 @@ void rt_meters_find_energy(struct rt_meters *meters)
 {
     find_cray(meters);
     bool sums = !total_has(meters, "node");
+    /* Should it start to work later, it would overlap those that have taken its place. */
+    if (sums)
+        leave_out_of_total(meters, "node");
     size_t before = meters->count;
     find_powercap(meters, sums);
     bool has_rapl = false;
@@ -237,8 +240,7 @@ void rt_meters_find_energy(struct rt_meters *meters)
     if (!has_rapl)
         find_perf(meters, sums);
     find_hwmon(meters, sums);
-    if (total_has(meters, GRACE_MODULE))
-        leave_out_of_total(meters, "Grace Power");
+    leave_out_of_total(meters, total_has(meters, GRACE_MODULE) ? "Grace Power" : GRACE_MODULE);
 }
 
 void rt_meters_find_gpus(struct rt_meters *meters, const struct rt_gpus *gpus)

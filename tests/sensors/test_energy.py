@@ -129,6 +129,27 @@ class Energy(Stage):
         self.finish(actor)
         self.assertEqual(self.joules(), {"total": 300, "node": 300, "cpu": 100, "package-0": 90})
 
+    def test_a_node_counter_that_recovers_is_not_added_to_its_parts(self):
+        self.put("sys/cray/pm_counters", energy="garbled")
+        self.zone(":0", "package-0")
+        actor = self.actor()
+        for joules in (10, 40):
+            self.put("sys/cray/pm_counters", energy=f"{joules * 3} J")
+            self.zone(":0", "package-0", joules)
+            self.tell(actor, f"region {joules}")
+        self.finish(actor)
+        self.assertEqual(self.joules(), {"total": 40, "node": 90, "package-0": 40})
+
+    def test_grace_s_module_contains_its_socket(self):
+        for i, (rail, watts) in enumerate((("Module", 400), ("Grace", 100), ("CPU", 70))):
+            chip = f"sys/class/hwmon/hwmon{i}"
+            self.put(chip, name="power_meter", power1_oem_info=f"{rail} Power Socket 0")
+            self.put(chip, power1_average=watts * J)
+        actor = self.actor(RINGTRACE_SAMPLE_INTERVAL="10ms")
+        self.until(actor, lambda: self.joules()["total"])
+        self.finish(actor)
+        self.assertAlmostEqual(self.energy()["total"]["mean_watts"], 400, places=3)
+
     def test_hwmon(self):
         amd, grace = "sys/class/hwmon/hwmon0", "sys/class/hwmon/hwmon1"
         self.put(amd, name="amd_energy", energy1_label="Ecore000", energy2_label="Esocket0")
