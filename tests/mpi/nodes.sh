@@ -36,7 +36,7 @@ while [ "${1#-}" != "$1" ]; do shift; done
 holder=$(cat "${0%/*}/$1.pid")
 shift
 exec nsenter --target "$holder" --net --uts --mount \
-    env -i PATH="$PATH" HOME="${0%/*}" UCX_TLS=tcp,self sh -c "$*"
+    env -i PATH="$PATH" HOME="${0%/*}" UCX_TLS=sysv,self sh -c "$*"
 END
 chmod +x agent
 "$@"

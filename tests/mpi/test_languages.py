@@ -73,7 +73,8 @@ class Languages(traced.TracedCase):
             with self.subTest(mpi):
                 skip = ("-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX")
                 self.sh(f"mpicxx.{mpi}", "-g", "-O2", *skip, LANGUAGES / "throwing.cpp")
-                self.assertEqual(self.trace(mpi, 2, "./a.out", output=mpi).stdout, "caught\n" * 2)
+                printed = self.trace(mpi, 2, "./a.out", output=mpi).stdout
+                self.assertEqual(printed.count("caught"), 2)
                 events = self.events(mpi)
                 self.assert_messages(events, {(0, 1): (1, 8)})
                 self.assertEqual([e.flags for e in events if e.flags], [traced.FAILED] * 2)

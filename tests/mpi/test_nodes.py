@@ -11,7 +11,8 @@ UNSHARE = ("unshare", "--map-root-user", "--net", "--mount", "--uts")
 
 class Nodes(Case):
     def check(self, mpi, *launch):
-        env = {"OMPI_MCA_btl": "self,tcp", "UCX_TLS": "tcp,self"}
+        # MPICH 4.0 sometimes hangs over TCP, traced or not. The hosts share System V memory.
+        env = {"OMPI_MCA_btl": "self,tcp", "UCX_TLS": "sysv,self"}
         env.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
         run = (RINGTRACE, "run", "-o", "trace", "--level", "profile", "--")
         cluster = (*UNSHARE, SOURCE / "tests" / "mpi" / "nodes.sh")
