@@ -252,8 +252,8 @@ static bool scan(struct rt_arguments *arguments, int argc, char **argv)
         if (option) {
             arguments->given =
                 rt_grow(arguments->given, arguments->given_count, sizeof *arguments->given);
-            arguments->given[arguments->given_count++] =
-                (struct rt_given_option){option, option->value ? optarg : ""};
+            arguments->given[arguments->given_count++] = (struct rt_given_option){
+                option, option->value ? optarg : "", arguments->operand_count};
         } else if (code == OPERAND_CODE) {
             arguments->operands[arguments->operand_count++] = optarg;
         } else {

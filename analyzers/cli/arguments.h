@@ -11,6 +11,7 @@ struct rt_option;
 struct rt_given_option {
     const struct rt_option *option;
     const char *value; /* "" if it takes none. */
+    int operands_before;
 };
 
 struct rt_region_name {
