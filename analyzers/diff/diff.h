@@ -17,7 +17,7 @@ const char *rt_diff_verdict_name(enum rt_diff_verdict verdict);
 
 /* The texts hold names from the traces as they are: escape them for wherever they go. */
 struct rt_diff_row {
-    const char *metric; /* "seconds", "p2p_bytes" */
+    const char *metric; /* "time", "p2p_bytes" */
     char *scope;        /* "all", "region solve", "0->1 in region solve" */
     const char *unit;   /* "seconds", "bytes", "count", "joules" */
     /* Of type COUNT, BYTES, DURATION or REAL; unknown where a side has no value. */
@@ -28,6 +28,7 @@ struct rt_diff_row {
     struct rt_cell low;    /* The interval of the change; unknown if there is none. */
     struct rt_cell high;
     enum rt_diff_verdict verdict;
+    char *explanation; /* The regions, calls and ranks behind the change; or NULL. */
 };
 
 struct rt_diff {
