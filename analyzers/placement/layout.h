@@ -1,0 +1,26 @@
+/* The cores of one node. */
+#ifndef RT_PLACEMENT_LAYOUT_H
+#define RT_PLACEMENT_LAYOUT_H
+
+#include <hwloc.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* In hwloc's logical order: socket by socket. Zero is a node of which nothing is known. */
+struct rt_layout {
+    struct rt_core {
+        uint32_t socket;
+        hwloc_bitmap_t cpus; /* By the operating system's numbers. */
+    } * cores;
+    uint32_t count;
+};
+
+/* Prints an error on failure. */
+bool rt_layout_from_xml(const char *path, struct rt_layout *layout);
+
+/* From the properties "topology.cores" and "topology.sockets"; either may be NULL. */
+struct rt_layout rt_layout_from_lists(const char *cores, const char *sockets);
+
+void rt_layout_close(struct rt_layout *layout);
+
+#endif

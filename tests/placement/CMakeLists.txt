@@ -1,0 +1,2 @@
+ringtrace_add_tests()
+ringtrace_add_mpi_program(pairs pairs.c)
