@@ -26,8 +26,9 @@ enum rt_series_flag {
 
 /* Properties of a process that read its node's sensors. */
 #define RT_KEY_LOCATION "location"
-#define RT_KEY_TOPOLOGY_CORES "topology.cores" /* The CPUs of each core: "0,4;1,5" */
-#define RT_KEY_TOPOLOGY_NUMA "topology.numa"   /* "0=0-3;1=4-7" */
+#define RT_KEY_TOPOLOGY_CORES "topology.cores"     /* The CPUs of each core: "0,4;1,5" */
+#define RT_KEY_TOPOLOGY_SOCKETS "topology.sockets" /* Likewise. */
+#define RT_KEY_TOPOLOGY_NUMA "topology.numa"       /* "0=0-3;1=4-7" */
 /* Of any process: why it could not stand to read them, and why some regions have no figures. */
 #define RT_KEY_NODE_PROBLEM "samplers.node"
 #define RT_KEY_REGIONS_PROBLEM "samplers.regions"

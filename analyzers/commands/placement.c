@@ -18,7 +18,8 @@ static bool parse(const struct rt_trace *trace, struct request *request)
 {
     const struct rt_arguments *arguments = trace->arguments;
     int64_t nodes = 0, slots = 0;
-    *request = (struct request){.classes = rt_classes_network(trace), .launcher = -1,
+    *request = (struct request){.classes = rt_classes_network(trace),
+                                .launcher = -1,
                                 .path = rt_arguments_value(arguments, "output")};
     if (!rt_arguments_integer(arguments, "nodes", 1, INT32_MAX, &nodes) ||
         !rt_arguments_integer(arguments, "slots", 1, INT32_MAX, &slots) ||
@@ -61,32 +62,39 @@ static void say(const struct rt_output *output, char *line)
     free(line);
 }
 
-static void say_crossing(const struct rt_output *output, const char *what, rt_sum before, rt_sum after)
+static void say_crossing(const struct rt_output *output, const char *what, rt_sum before,
+                         rt_sum after)
 {
     if (after == before)
         say(output, rt_sprintf("%s: %s, as before", what, rt_spell_bytes(before).text));
     else
-        say(output, rt_sprintf("%s: %s before, %s after (%s %s)", what, rt_spell_bytes(before).text,
-                               rt_spell_bytes(after).text,
-                               rt_spell_share((double)(after < before ? before - after : after - before) / (double)before).text,
-                               after < before ? "less" : "more"));
+        say(output,
+            rt_sprintf("%s: %s before, %s after (%s %s)", what, rt_spell_bytes(before).text,
+                       rt_spell_bytes(after).text,
+                       rt_spell_share((double)(after < before ? before - after : after - before) /
+                                      (double)before)
+                           .text,
+                       after < before ? "less" : "more"));
 }
 
 static void say_verdict(const struct rt_output *output, const struct request *request,
                         const struct rt_machine *machine, const struct rt_placement *placement)
 {
-    say(output, rt_sprintf("%s on %s exchange %s (%s)", rt_spell_plural(machine->slot_count, "rank").text,
-                           rt_spell_plural(machine->node_count, "node").text,
-                           rt_spell_bytes(placement->bytes).text, rt_classes_spell(request->classes).text));
+    say(output,
+        rt_sprintf("%s on %s exchange %s (%s)", rt_spell_plural(machine->slot_count, "rank").text,
+                   rt_spell_plural(machine->node_count, "node").text,
+                   rt_spell_bytes(placement->bytes).text, rt_classes_spell(request->classes).text));
     say_crossing(output, "Off-node", placement->before.off_node, placement->after.off_node);
     if (machine->sockets_known)
-        say_crossing(output, "Off-socket", placement->before.off_socket, placement->after.off_socket);
+        say_crossing(output, "Off-socket", placement->before.off_socket,
+                     placement->after.off_socket);
     else
         say(output, rt_sprintf("Off-socket: unknown; describe a node with --topology"));
     if (!machine->traced)
         say(output, rt_sprintf("Before is the usual order, which fills one node after another."));
     else if (machine->sockets_assumed)
-        say(output, rt_sprintf("Some ranks were not bound to a socket: before takes them in order."));
+        say(output,
+            rt_sprintf("Some ranks were not bound to a socket: before takes them in order."));
     if (!placement->better)
         say(output, rt_sprintf("Nothing found beats the present order: keep it."));
 }
@@ -99,7 +107,8 @@ static void print_rows(const struct rt_output *output, const struct rt_machine *
     struct rt_rows *rows = rt_rows_open(output, columns, RT_LENGTH(columns));
     for (uint32_t rank = 0; rank < machine->slot_count; rank++) {
         const struct rt_slot *slot = &machine->slots[placement->slot_of[rank]];
-        struct rt_cell cells[] = {rt_cell_integer(rank), rt_cell_integer(slot->node), rt_cell_integer(slot->number),
+        struct rt_cell cells[] = {rt_cell_integer(rank), rt_cell_integer(slot->node),
+                                  rt_cell_integer(slot->number),
                                   slot->cpus ? rt_cell_integer(slot->socket) : rt_cell_unknown()};
         if (!rt_rows_add(rows, cells))
             break;
@@ -123,8 +132,10 @@ static bool present(const struct rt_trace *trace, const struct request *request,
     if (output.stream && (output.format != RT_FORMAT_TABLE || (placement->better && !line)))
         print_rows(&output, machine, placement);
     say_verdict(&output, request, machine, placement);
-    if (request->launcher == RT_FOR_SLURM && placement->after.off_socket != placement->after.off_node)
-        say(&output, rt_sprintf("Slurm's file sets the nodes alone, so only the off-node figure holds."));
+    if (request->launcher == RT_FOR_SLURM &&
+        placement->after.off_socket != placement->after.off_node)
+        say(&output,
+            rt_sprintf("Slurm's file sets the nodes alone, so only the off-node figure holds."));
     if (line)
         say(&output, rt_sprintf("Launch with: %s", line));
     else if (placement->better)
@@ -170,14 +181,15 @@ const struct rt_command rt_command_placement = {
     .example = "ringtrace placement melt\n"
                "ringtrace placement melt --nodes 16 --slots 64 --for openmpi -o ranks.txt",
     .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_REGION | RT_TAKES_WINDOW,
-    .options = (const struct rt_option[]){
-        {"nodes", "N", "Map onto this many nodes", 0},
-        {"slots", "S", "With at most this many ranks on each", 0},
-        {"topology", "FILE", "Each as this hwloc XML file describes it", 0},
-        {"class", "LIST", "Map these classes; by default, all that crosses the network", 0},
-        {"for", "LAUNCHER", "Write a file for openmpi, hydra, slurm or cray", 0},
-        {"output", "FILE", "That file", 'o'},
-        {"hosts", "LIST", "The nodes' names in it; by default, the traced ones", 0},
-        {0}},
+    .options =
+        (const struct rt_option[]){
+            {"nodes", "N", "Map onto this many nodes", 0},
+            {"slots", "S", "With at most this many ranks on each", 0},
+            {"topology", "FILE", "Each as this hwloc XML file describes it", 0},
+            {"class", "LIST", "Map these classes; by default, all that crosses the network", 0},
+            {"for", "LAUNCHER", "Write a file for openmpi, hydra, slurm or cray", 0},
+            {"output", "FILE", "That file", 'o'},
+            {"hosts", "LIST", "The nodes' names in it; by default, the traced ones", 0},
+            {0}},
     .analyze = analyze,
 };

@@ -30,7 +30,8 @@ void rt_evidence_add(const struct ringtrace_total *total, unsigned worker, void 
         rt_matrix_add(total, worker, evidence->matrix);
     if (subject->kind == RINGTRACE_SEND) {
         rank->messages += (double)total->count;
-        rank->tiny_messages += rt_bin_max_bytes(total->size_bin) < RT_TINY_BYTES ? (double)total->count : 0;
+        rank->tiny_messages +=
+            rt_bin_max_bytes(total->size_bin) < RT_TINY_BYTES ? (double)total->count : 0;
     }
     if (!ringtrace_subject_is_call(subject) || subject->flags & RINGTRACE_NESTED ||
         rt_call_is_setup(subject->call))
@@ -52,7 +53,8 @@ static bool has_all_calls(const struct ringtrace_run *run)
 {
     const struct ringtrace_problem *problem;
     for (size_t i = 0; (problem = ringtrace_run_problem(run, i)); i++)
-        if (problem->kind != RINGTRACE_PROBLEM_CAVEAT && problem->kind != RINGTRACE_PROBLEM_TOTALS_ONLY)
+        if (problem->kind != RINGTRACE_PROBLEM_CAVEAT &&
+            problem->kind != RINGTRACE_PROBLEM_TOTALS_ONLY)
             return false;
     return true;
 }
@@ -73,7 +75,8 @@ static void sum_up(struct rt_evidence *evidence)
                            !ringtrace_process_property(process, "caveat.paused");
     }
     struct rt_rank_evidence *mean = &evidence->mean;
-    for (const struct rt_rank_evidence *rank = evidence->ranks; rank < evidence->ranks + evidence->count; rank++) {
+    for (const struct rt_rank_evidence *rank = evidence->ranks;
+         rank < evidence->ranks + evidence->count; rank++) {
         mean->span_ns += rank->span_ns / evidence->count;
         mean->mpi_ns += rank->mpi_ns / evidence->count;
         mean->message_ns += rank->message_ns / evidence->count;

@@ -32,10 +32,11 @@ static void add(const struct judging *judging, const char *kind, int64_t at_stak
     char *path = rt_text_shell_word(trace->path);
     char *run = rt_text_shell_word(trace->info->id);
     findings->items = rt_grow(findings->items, findings->count, sizeof *findings->items);
-    findings->items[findings->count++] = (struct rt_finding){
-        kind, text,
-        rt_sprintf("ringtrace %s %s%s%s%s", command, path, named ? " --run " : "", named ? run : "", options),
-        at_stake_ns};
+    findings->items[findings->count++] =
+        (struct rt_finding){kind, text,
+                            rt_sprintf("ringtrace %s %s%s%s%s", command, path,
+                                       named ? " --run " : "", named ? run : "", options),
+                            at_stake_ns};
     free(run);
     free(path);
 }
@@ -68,9 +69,11 @@ static bool judge_balance(const struct judging *judging)
         return false;
     const struct ringtrace_run_info *info = evidence->trace->info;
     bool has_events = info->level == RINGTRACE_LEVEL_TRACE && !info->tallied_events;
-    add(judging, "imbalance", (int64_t)excess_ns, has_events ? "waits" : "calls", has_events ? "" : " --by rank",
+    add(judging, "imbalance", (int64_t)excess_ns, has_events ? "waits" : "calls",
+        has_events ? "" : " --by rank",
         rt_sprintf("The work is uneven: rank %d spends %s outside MPI, and the average rank %s.",
-                   busiest->rank, spell_ns(work_ns(busiest)).text, spell_ns(work_ns(&evidence->mean)).text));
+                   busiest->rank, spell_ns(work_ns(busiest)).text,
+                   spell_ns(work_ns(&evidence->mean)).text));
     return true;
 }
 
@@ -85,9 +88,10 @@ static void judge_waits(const struct judging *judging, const struct rt_waits *wa
     double mean_ns = (double)waits->total_ns / ranks;
     if (matters(judging->evidence, mean_ns))
         add(judging, "waiting", (int64_t)mean_ns, "waits", "",
-            rt_sprintf("The average rank waits %s for others that are late. Rank %u causes %s of that.",
-                       spell_ns(mean_ns).text, worst,
-                       rt_spell_share((double)waits->caused_ns[worst] / (double)waits->total_ns).text));
+            rt_sprintf(
+                "The average rank waits %s for others that are late. Rank %u causes %s of that.",
+                spell_ns(mean_ns).text, worst,
+                rt_spell_share((double)waits->caused_ns[worst] / (double)waits->total_ns).text));
 }
 
 static bool is_flood(const struct rt_evidence *evidence, double count)
@@ -99,16 +103,18 @@ static void judge_sizes(const struct judging *judging)
 {
     const struct rt_evidence *evidence = judging->evidence;
     const struct rt_rank_evidence *mean = &evidence->mean;
-    if (!is_flood(evidence, mean->tiny_messages) || mean->tiny_messages < TINY_SHARE * mean->messages)
+    if (!is_flood(evidence, mean->tiny_messages) ||
+        mean->tiny_messages < TINY_SHARE * mean->messages)
         return;
     double share = mean->tiny_messages / mean->messages;
     if (evidence->timed && !matters(evidence, share * mean->message_ns))
         return;
-    add(judging, "tiny-messages", evidence->timed ? (int64_t)(share * mean->message_ns) : RINGTRACE_UNKNOWN,
-        "histogram", "",
-        rt_sprintf("%s of the messages are under %d B, %s from the average rank: pack them into fewer.",
-                   rt_spell_share(share).text, RT_TINY_BYTES,
-                   rt_spell_count((rt_sum)(mean->tiny_messages + 0.5)).text));
+    add(judging, "tiny-messages",
+        evidence->timed ? (int64_t)(share * mean->message_ns) : RINGTRACE_UNKNOWN, "histogram", "",
+        rt_sprintf(
+            "%s of the messages are under %d B, %s from the average rank: pack them into fewer.",
+            rt_spell_share(share).text, RT_TINY_BYTES,
+            rt_spell_count((rt_sum)(mean->tiny_messages + 0.5)).text));
 }
 
 static void judge_polls(const struct judging *judging)
@@ -117,7 +123,8 @@ static void judge_polls(const struct judging *judging)
     const struct rt_rank_evidence *mean = &evidence->mean;
     if (evidence->timed && is_flood(evidence, mean->polls) && matters(evidence, mean->poll_ns))
         add(judging, "polling", (int64_t)mean->poll_ns, "calls", " --by site",
-            rt_sprintf("The average rank polls %s times in vain: poll less often, or find it work meanwhile.",
+            rt_sprintf("The average rank polls %s times in vain: poll less often, or find it work "
+                       "meanwhile.",
                        rt_spell_count((rt_sum)(mean->polls + 0.5)).text));
 }
 
@@ -144,9 +151,11 @@ static void judge_gain(const struct judging *judging, const struct rt_placement 
     double gain = before ? (double)(before - placement->after.off_node) / (double)before : 0;
     double at_stake_ns = gain * evidence->mean.mpi_ns;
     if (gain >= LEAST_PLACEMENT_GAIN && (!evidence->timed || matters(evidence, at_stake_ns)))
-        add(judging, "placement", evidence->timed ? (int64_t)at_stake_ns : RINGTRACE_UNKNOWN, "placement", "",
+        add(judging, "placement", evidence->timed ? (int64_t)at_stake_ns : RINGTRACE_UNKNOWN,
+            "placement", "",
             rt_sprintf("Another order of ranks would cut the traffic between nodes from %s to %s.",
-                       rt_spell_bytes(before).text, rt_spell_bytes(placement->after.off_node).text));
+                       rt_spell_bytes(before).text,
+                       rt_spell_bytes(placement->after.off_node).text));
 }
 
 static bool judge_placement(const struct judging *judging)

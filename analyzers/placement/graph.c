@@ -66,7 +66,8 @@ struct rt_graph rt_graph_of_matrix(const struct rt_matrix *matrix)
     return graph;
 }
 
-struct rt_graph rt_graph_subset(const struct rt_graph *graph, const uint32_t *vertices, uint32_t count)
+struct rt_graph rt_graph_subset(const struct rt_graph *graph, const uint32_t *vertices,
+                                uint32_t count)
 {
     size_t most = 0;
     for (uint32_t i = 0; i < count; i++)
@@ -75,8 +76,10 @@ struct rt_graph rt_graph_subset(const struct rt_graph *graph, const uint32_t *ve
                               rt_allocate(most, sizeof *subset.arcs)};
     size_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
-        RT_EACH_ARC (arc, graph, vertices[i]) {
-            const uint32_t *found = bsearch(&arc->to, vertices, count, sizeof *vertices, compare_vertices);
+        RT_EACH_ARC(arc, graph, vertices[i])
+        {
+            const uint32_t *found =
+                bsearch(&arc->to, vertices, count, sizeof *vertices, compare_vertices);
             if (found)
                 subset.arcs[kept++] = (struct rt_arc){(uint32_t)(found - vertices), arc->bytes};
         }

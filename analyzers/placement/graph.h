@@ -18,7 +18,7 @@ struct rt_graph {
     struct rt_arc *arcs;
 };
 
-#define RT_EACH_ARC(arc, graph, vertex) \
+#define RT_EACH_ARC(arc, graph, vertex)                                     \
     for (const struct rt_arc *arc = (graph)->arcs + (graph)->first[vertex]; \
          arc < (graph)->arcs + (graph)->first[(vertex) + 1]; arc++)
 
@@ -27,7 +27,8 @@ struct rt_matrix;
 struct rt_graph rt_graph_of_matrix(const struct rt_matrix *matrix);
 
 /* The graph among some vertices, which are in ascending order and get numbers in that order. */
-struct rt_graph rt_graph_subset(const struct rt_graph *graph, const uint32_t *vertices, uint32_t count);
+struct rt_graph rt_graph_subset(const struct rt_graph *graph, const uint32_t *vertices,
+                                uint32_t count);
 
 void rt_graph_close(struct rt_graph *graph);
 

@@ -45,7 +45,8 @@ static void write_hydra(const struct plan *plan)
             end++;
         fprintf(plan->stream, "%s:%u", plan->hosts[node], end - first);
         for (uint32_t rank = first; rank < end && slot_of(plan, rank)->cpus; rank++)
-            fprintf(plan->stream, "%s%s", rank == first ? " binding=user:" : ",", slot_of(plan, rank)->cpus);
+            fprintf(plan->stream, "%s%s", rank == first ? " binding=user:" : ",",
+                    slot_of(plan, rank)->cpus);
         fputc('\n', plan->stream);
     }
 }
@@ -88,7 +89,8 @@ static bool name_hosts(const struct rt_trace *trace, char *given, struct plan *p
             if (name)
                 rt_error("'%s' is no host name: list the nodes one by one with --hosts", name);
             else
-                rt_error("--hosts names %s, and the placement takes %u", rt_spell_plural(node, "node").text, count);
+                rt_error("--hosts names %s, and the placement takes %u",
+                         rt_spell_plural(node, "node").text, count);
             return false;
         }
         plan->hosts[node] = name;
@@ -124,7 +126,8 @@ static char *launch_line(enum rt_launcher launcher, const struct rt_trace *trace
                          const struct rt_machine *machine, const char *file)
 {
     uint32_t ranks = machine->slot_count;
-    const char *command = *trace->info->command && !trace->imported ? trace->info->command : "PROGRAM";
+    const char *command =
+        *trace->info->command && !trace->imported ? trace->info->command : "PROGRAM";
     const char *mpi = ringtrace_process_property(ringtrace_run_process(trace->run, 0), "mpi");
     const char *version = mpi ? strstr(mpi, "Open MPI v") : NULL;
     switch (launcher) {
@@ -138,7 +141,8 @@ static char *launch_line(enum rt_launcher launcher, const struct rt_trace *trace
     case RT_FOR_HYDRA:
         return rt_sprintf("mpiexec -n %u -f %s %s", ranks, file, command);
     case RT_FOR_SLURM:
-        return rt_sprintf("SLURM_HOSTFILE=%s srun -n %u --distribution=arbitrary %s", file, ranks, command);
+        return rt_sprintf("SLURM_HOSTFILE=%s srun -n %u --distribution=arbitrary %s", file, ranks,
+                          command);
     default:
         return rt_sprintf("MPICH_RANK_REORDER_METHOD=3 MPICH_RANK_REORDER_FILE=%s srun -n %u "
                           "--ntasks-per-node=%u --distribution=block:block %s",
@@ -150,13 +154,14 @@ char *rt_launcher_write(enum rt_launcher launcher, const struct rt_trace *trace,
                         const struct rt_machine *machine, const struct rt_placement *placement,
                         const char *hosts, const char *path)
 {
-    static void (*const writers[])(const struct plan *) = {write_openmpi, write_hydra, write_slurm, write_cray};
+    static void (*const writers[])(const struct plan *) = {write_openmpi, write_hydra, write_slurm,
+                                                           write_cray};
     struct plan plan = {machine, placement, NULL, NULL};
     char *given = hosts ? rt_must(strdup(hosts)) : NULL;
     char *line = NULL;
     struct rt_file file;
-    if ((launcher == RT_FOR_CRAY || name_hosts(trace, given, &plan)) && can_express(launcher, &plan) &&
-        rt_file_open(path, &file)) {
+    if ((launcher == RT_FOR_CRAY || name_hosts(trace, given, &plan)) &&
+        can_express(launcher, &plan) && rt_file_open(path, &file)) {
         plan.stream = file.stream;
         writers[launcher](&plan);
         char *word = rt_text_shell_word(path);

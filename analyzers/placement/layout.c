@@ -26,7 +26,8 @@ bool rt_layout_from_xml(const char *path, struct rt_layout *layout)
         rt_must(NULL);
     if (hwloc_topology_set_xml(topology, path) == 0 && hwloc_topology_load(topology) == 0) {
         int depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
-        for (hwloc_obj_t core = hwloc_get_obj_by_depth(topology, depth, 0); core; core = core->next_cousin) {
+        for (hwloc_obj_t core = hwloc_get_obj_by_depth(topology, depth, 0); core;
+             core = core->next_cousin) {
             hwloc_obj_t socket = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_PACKAGE, core);
             if (hwloc_bitmap_weight(core->cpuset) > 0)
                 add_core(layout, socket ? socket->logical_index : 0, core->cpuset);
@@ -59,7 +60,8 @@ struct rt_layout rt_layout_from_lists(const char *core_lists, const char *socket
             if (!hwloc_bitmap_intersects(sockets.list[own].cpus, cores.list[core].cpus))
                 continue;
             for (size_t other = 0; other < sockets.count; other++)
-                before += hwloc_bitmap_compare_first(sockets.list[other].cpus, sockets.list[own].cpus) < 0;
+                before += hwloc_bitmap_compare_first(sockets.list[other].cpus,
+                                                     sockets.list[own].cpus) < 0;
             add_core(&layout, before, cores.list[core].cpus);
             break;
         }

@@ -35,7 +35,7 @@ static void describe_cores(struct rt_slot *slot, const struct rt_layout *layout)
 
 /* Gives a slot the cores that its rank was bound to. False unless they are on one socket. */
 static bool follow_binding(struct rt_slot *slot, const struct rt_layout *layout,
-                           const struct ringtrace_thread *main_thread)
+                           const struct ringtrace_bound_thread *main_thread)
 {
     if (!main_thread || !main_thread->cpus)
         return false;
@@ -78,8 +78,10 @@ static void add_traced_node(struct rt_machine *machine, const struct ringtrace_s
     for (size_t i = 0; (process = ringtrace_samples_process(samples, i)); i++) {
         if (process->rank < 0)
             continue;
-        slots[count] = (struct rt_slot){.node = machine->node_count, .present_rank = (uint32_t)process->rank};
-        bound = bound && follow_binding(&slots[count], &layout, ringtrace_samples_thread(samples, process, 0));
+        slots[count] =
+            (struct rt_slot){.node = machine->node_count, .present_rank = (uint32_t)process->rank};
+        bound = bound && follow_binding(&slots[count], &layout,
+                                        ringtrace_samples_thread(samples, process, 0));
         count++;
     }
     if (bound)
@@ -112,7 +114,8 @@ static bool take_traced(const struct rt_trace *trace, struct rt_machine *machine
     for (uint32_t rank = 0; rank < trace->info->ranks; rank++) {
         if (trace->imported || !ringtrace_run_rank(trace->run, (int32_t)rank)) {
             rt_error("the trace does not say where rank %u ran: describe the machine with --nodes "
-                     "and --slots", rank);
+                     "and --slots",
+                     rank);
             return false;
         }
     }
@@ -130,9 +133,9 @@ static bool take_traced(const struct rt_trace *trace, struct rt_machine *machine
 static bool take_wished(uint32_t ranks, const struct rt_machine_wish *wish,
                         const struct rt_layout *layout, struct rt_machine *machine)
 {
-    uint32_t slots = wish->slots     ? wish->slots
-                     : wish->nodes   ? (ranks - 1) / wish->nodes + 1
-                                     : layout->count;
+    uint32_t slots = wish->slots   ? wish->slots
+                     : wish->nodes ? (ranks - 1) / wish->nodes + 1
+                                   : layout->count;
     if (layout->count && slots > layout->count) {
         rt_error("%s do not fit on the %s of %s: ask for more --nodes, or fewer --slots",
                  rt_spell_plural(slots, "rank").text, rt_spell_plural(layout->count, "core").text,
@@ -148,7 +151,8 @@ static bool take_wished(uint32_t ranks, const struct rt_machine_wish *wish,
     }
     for (uint32_t rank = 0; rank < ranks; rank++) {
         struct rt_slot *slot = &machine->slots[machine->slot_count++];
-        *slot = (struct rt_slot){.node = rank / slots, .number = rank % slots, .present_rank = rank};
+        *slot =
+            (struct rt_slot){.node = rank / slots, .number = rank % slots, .present_rank = rank};
         spread(slot, layout, slots);
         describe_cores(slot, layout);
         machine->node_count = slot->node + 1;
@@ -160,7 +164,8 @@ static bool take_wished(uint32_t ranks, const struct rt_machine_wish *wish,
 bool rt_machine_open(const struct rt_trace *trace, const struct rt_machine_wish *wish,
                      struct rt_machine *machine)
 {
-    *machine = (struct rt_machine){.slots = rt_allocate(trace->info->ranks, sizeof *machine->slots)};
+    *machine =
+        (struct rt_machine){.slots = rt_allocate(trace->info->ranks, sizeof *machine->slots)};
     if (!wish->nodes && !wish->slots && !wish->topology)
         return take_traced(trace, machine);
     struct rt_layout layout = {0};

@@ -19,9 +19,10 @@ struct rt_machine {
     struct rt_slot *slots;
     uint32_t slot_count;
     uint32_t node_count;
-    bool traced;        /* Else the present order is taken to be node by node. */
-    bool sockets_known; /* On every node. */
-    bool sockets_assumed; /* Some ranks were not bound to one, and are taken to have been in order. */
+    bool traced;          /* Else the present order is taken to be node by node. */
+    bool sockets_known;   /* On every node. */
+    bool sockets_assumed; /* Some ranks were not bound to one, and are taken to have been in order.
+                           */
 };
 
 /* 0 and NULL for what the user did not say; all of them for the machine that was traced. */

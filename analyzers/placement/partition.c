@@ -29,7 +29,8 @@ static void convert(const struct rt_graph *graph, const struct arrays *arrays)
         arrays->first[vertex] = (SCOTCH_Num)graph->first[vertex];
 }
 
-static bool map(SCOTCH_Num vertices, const struct arrays *arrays, SCOTCH_Num parts, unsigned attempt)
+static bool map(SCOTCH_Num vertices, const struct arrays *arrays, SCOTCH_Num parts,
+                unsigned attempt)
 {
     SCOTCH_Graph graph;
     SCOTCH_Arch target;
@@ -40,7 +41,8 @@ static bool map(SCOTCH_Num vertices, const struct arrays *arrays, SCOTCH_Num par
     SCOTCH_randomSeed((SCOTCH_Num)attempt + 1);
     SCOTCH_randomReset();
     /* Plain recursive bisection finds the flat cuts of a grid more often than the default does. */
-    SCOTCH_Num wishes = SCOTCH_STRATQUALITY | SCOTCH_STRATBALANCE | (attempt % 4 == 3 ? 0 : SCOTCH_STRATRECURSIVE);
+    SCOTCH_Num wishes =
+        SCOTCH_STRATQUALITY | SCOTCH_STRATBALANCE | (attempt % 4 == 3 ? 0 : SCOTCH_STRATRECURSIVE);
     bool done = !SCOTCH_graphBuild(&graph, 0, vertices, arrays->first, NULL, NULL, NULL,
                                    arrays->first[vertices], arrays->neighbours, arrays->weights) &&
                 !SCOTCH_archCmpltw(&target, parts, arrays->sizes) &&

@@ -17,11 +17,13 @@ rt_partition_function *rt_placement_load(char **problem)
 }
 
 /* Numbers the nodes, or the sockets, of a run of slots from 0. Returns how many there are. */
-static uint32_t number_parts(const struct rt_slot *slots, uint32_t count, bool sockets, uint32_t *part_of_slot)
+static uint32_t number_parts(const struct rt_slot *slots, uint32_t count, bool sockets,
+                             uint32_t *part_of_slot)
 {
     uint32_t part = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (i && (slots[i].node != slots[i - 1].node || (sockets && slots[i].socket != slots[i - 1].socket)))
+        if (i && (slots[i].node != slots[i - 1].node ||
+                  (sockets && slots[i].socket != slots[i - 1].socket)))
             part++;
         part_of_slot[i] = part;
     }
@@ -109,14 +111,16 @@ bool rt_placement_find(rt_partition_function *partition, const struct rt_graph *
 {
     uint32_t count = graph->size;
     uint32_t *rank_in = rt_allocate(count, sizeof *rank_in);
-    *placement = (struct rt_placement){rank_in, rt_allocate(count, sizeof *rank_in), 0, {0}, {0}, false};
+    *placement =
+        (struct rt_placement){rank_in, rt_allocate(count, sizeof *rank_in), 0, {0}, {0}, false};
     for (uint32_t slot = 0; slot < count; slot++)
         rank_in[slot] = machine->slots[slot].present_rank;
     placement->bytes = rt_split_cut(graph, rank_in); /* Each rank as a part of its own. */
     placement->before = crossing(graph, machine, rank_in);
 
     size_t affordable = (quick ? EFFORT / 100 : EFFORT) / (count + graph->first[count]) + 1;
-    struct search search = {partition, graph, affordable < MOST_ATTEMPTS ? (unsigned)affordable : MOST_ATTEMPTS};
+    struct search search = {partition, graph,
+                            affordable < MOST_ATTEMPTS ? (unsigned)affordable : MOST_ATTEMPTS};
     bool done = deal(&search, machine->slots, count, false, rank_in);
     for (uint32_t first = 0, end = 0; done && first < count; first = end) {
         while (end < count && machine->slots[end].node == machine->slots[first].node)

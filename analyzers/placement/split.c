@@ -11,8 +11,8 @@ rt_sum rt_split_cut(const struct rt_graph *graph, const uint32_t *part_of)
 {
     rt_sum twice = 0;
     for (uint32_t vertex = 0; vertex < graph->size; vertex++)
-        RT_EACH_ARC (arc, graph, vertex)
-            twice += part_of[vertex] != part_of[arc->to] ? arc->bytes : 0;
+        RT_EACH_ARC(arc, graph, vertex)
+    twice += part_of[vertex] != part_of[arc->to] ? arc->bytes : 0;
     return twice / 2;
 }
 
@@ -34,7 +34,8 @@ static uint32_t best_home(const struct rt_graph *graph, uint32_t vertex, const u
                           const uint32_t *room, double *pull)
 {
     uint32_t best = HOMELESS;
-    RT_EACH_ARC (arc, graph, vertex) {
+    RT_EACH_ARC(arc, graph, vertex)
+    {
         uint32_t part = part_of[arc->to];
         if (part == HOMELESS || !room[part])
             continue;
@@ -42,9 +43,9 @@ static uint32_t best_home(const struct rt_graph *graph, uint32_t vertex, const u
         if (best == HOMELESS || pull[part] > pull[best])
             best = part;
     }
-    RT_EACH_ARC (arc, graph, vertex)
-        if (part_of[arc->to] != HOMELESS)
-            pull[part_of[arc->to]] = 0;
+    RT_EACH_ARC(arc, graph, vertex)
+    if (part_of[arc->to] != HOMELESS)
+        pull[part_of[arc->to]] = 0;
     return best;
 }
 
@@ -55,11 +56,12 @@ static void enforce_sizes(const struct rt_graph *graph, const uint32_t *sizes, u
     struct tenant *tenants = rt_allocate(graph->size, sizeof *tenants);
     for (uint32_t vertex = 0; vertex < graph->size; vertex++) {
         tenants[vertex].vertex = vertex;
-        RT_EACH_ARC (arc, graph, vertex)
-            tenants[vertex].ties += part_of[vertex] == part_of[arc->to] ? (double)arc->bytes : 0;
+        RT_EACH_ARC(arc, graph, vertex)
+        tenants[vertex].ties += part_of[vertex] == part_of[arc->to] ? (double)arc->bytes : 0;
     }
     qsort(tenants, graph->size, sizeof *tenants, compare_tenants);
-    uint32_t *room = memcpy(rt_allocate(part_count, sizeof *room), sizes, part_count * sizeof *room);
+    uint32_t *room =
+        memcpy(rt_allocate(part_count, sizeof *room), sizes, part_count * sizeof *room);
     for (uint32_t i = 0; i < graph->size; i++) {
         uint32_t *part = &part_of[tenants[i].vertex];
         if (room[*part])

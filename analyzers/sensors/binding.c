@@ -1,62 +1,19 @@
 #include "sensors/binding.h"
 
-#include <hwloc.h>
+#include "sensors/cpus.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_CPUS 8192
 /* A thread with less than this part of the busiest one's time is a library's helper. */
 #define WORKER_DIVISOR 10
 
-/* Reads up to the next ';'. A list that is malformed, or beyond any machine, is empty. */
-static hwloc_bitmap_t parse_cpus(const char *list)
+static struct rt_cpu_sets read_parts(const struct rt_node *node, const char *key)
 {
-    hwloc_bitmap_t set = rt_must(hwloc_bitmap_alloc());
-    char *text = rt_must(strndup(list, strcspn(list, ";")));
-    bool sane = !text[strspn(text, "0123456789,-")];
-    for (char *next = text; sane && *next; next += *next != '\0')
-        sane = *next >= '0' && strtoul(next, &next, 10) < MOST_CPUS;
-    if (!sane || hwloc_bitmap_list_sscanf(set, text) != 0 || hwloc_bitmap_weight(set) < 0)
-        hwloc_bitmap_zero(set);
-    free(text);
-    return set;
+    return rt_cpu_sets_parse(ringtrace_samples_property(node->samples, key));
 }
 
-/* Parts of a node, such as its cores, each a set of CPUs. */
-struct parts {
-    struct part {
-        unsigned number;
-        hwloc_bitmap_t cpus;
-    } * list;
-    size_t count;
-};
-
-/* The property is "CPUS;CPUS" or "NUMBER=CPUS;NUMBER=CPUS". */
-static struct parts read_parts(const struct rt_node *node, const char *key)
-{
-    struct parts parts = {0};
-    const char *text = ringtrace_samples_property(node->samples, key);
-    while (text && *text && parts.count < MOST_CPUS) {
-        size_t length = strcspn(text, ";");
-        const char *equals = memchr(text, '=', length);
-        parts.list = rt_grow(parts.list, parts.count, sizeof *parts.list);
-        parts.list[parts.count] =
-            (struct part){(unsigned)(equals ? strtoul(text, NULL, 10) % MOST_CPUS : parts.count),
-                          parse_cpus(equals ? equals + 1 : text)};
-        parts.count++;
-        text += length + (text[length] == ';');
-    }
-    return parts;
-}
-
-static void close_parts(struct parts *parts)
-{
-    for (size_t i = 0; i < parts->count; i++)
-        hwloc_bitmap_free(parts->list[i].cpus);
-    free(parts->list);
-}
-
-static hwloc_bitmap_t parts_touched(const struct parts *parts, hwloc_const_bitmap_t cpus)
+static hwloc_bitmap_t parts_touched(const struct rt_cpu_sets *parts, hwloc_const_bitmap_t cpus)
 {
     hwloc_bitmap_t touched = rt_must(hwloc_bitmap_alloc());
     for (size_t i = 0; i < parts->count; i++)
@@ -67,14 +24,14 @@ static hwloc_bitmap_t parts_touched(const struct parts *parts, hwloc_const_bitma
 
 char *rt_binding_spell_numa(const struct rt_node *node, const char *cpus)
 {
-    struct parts numa = read_parts(node, "topology.numa");
-    hwloc_bitmap_t set = parse_cpus(cpus), touched = parts_touched(&numa, set);
+    struct rt_cpu_sets numa = read_parts(node, "topology.numa");
+    hwloc_bitmap_t set = rt_cpus_parse(cpus), touched = parts_touched(&numa, set);
     char *text = NULL;
     if (!hwloc_bitmap_iszero(touched) && hwloc_bitmap_list_asprintf(&text, touched) < 0)
         rt_must(NULL);
     hwloc_bitmap_free(touched);
     hwloc_bitmap_free(set);
-    close_parts(&numa);
+    rt_cpu_sets_close(&numa);
     return text;
 }
 
@@ -86,7 +43,7 @@ struct seat {
 };
 
 static struct seat find_seat(const struct rt_node *node, const struct ringtrace_process *process,
-                             const struct parts *cores, const struct parts *numa)
+                             const struct rt_cpu_sets *cores, const struct rt_cpu_sets *numa)
 {
     const struct ringtrace_bound_thread *thread;
     int64_t busiest_ns = 0;
@@ -97,7 +54,7 @@ static struct seat find_seat(const struct rt_node *node, const struct ringtrace_
     for (size_t i = 0; (thread = ringtrace_samples_thread(node->samples, process, i)); i++) {
         if (i && thread->omp_thread < 0 && thread->cpu_ns <= busiest_ns / WORKER_DIVISOR)
             continue;
-        hwloc_bitmap_t cpus = parse_cpus(thread->cpus), own = parts_touched(cores, cpus);
+        hwloc_bitmap_t cpus = rt_cpus_parse(thread->cpus), own = parts_touched(cores, cpus);
         seat.unbound |= cores->count > 1 && (size_t)hwloc_bitmap_weight(own) == cores->count;
         hwloc_bitmap_or(all, all, cpus);
         hwloc_bitmap_free(own);
@@ -132,8 +89,8 @@ static bool is_far_from_gpus(const struct rt_node *node, const struct seat *seat
 
 void rt_binding_faults_add(struct rt_binding_faults *faults, const struct rt_node *node)
 {
-    struct parts cores = read_parts(node, "topology.cores");
-    struct parts numa = read_parts(node, "topology.numa");
+    struct rt_cpu_sets cores = read_parts(node, "topology.cores");
+    struct rt_cpu_sets numa = read_parts(node, "topology.numa");
     struct seat *seats = NULL;
     size_t count = 0;
     for (const struct ringtrace_process *process;
@@ -162,8 +119,8 @@ void rt_binding_faults_add(struct rt_binding_faults *faults, const struct rt_nod
         hwloc_bitmap_free(seats[i].numa);
     }
     free(seats);
-    close_parts(&cores);
-    close_parts(&numa);
+    rt_cpu_sets_close(&cores);
+    rt_cpu_sets_close(&numa);
 }
 
 static bool add_node(const struct rt_node *node, void *faults)

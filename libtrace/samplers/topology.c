@@ -66,6 +66,9 @@ void rt_topology_define(void)
     define_lists(RT_KEY_TOPOLOGY_CORES,
                  "sys/devices/system/cpu/cpu[0-9]*/topology/thread_siblings_list",
                  "/system/cpu/cpu", false);
+    define_lists(RT_KEY_TOPOLOGY_SOCKETS,
+                 "sys/devices/system/cpu/cpu[0-9]*/topology/core_siblings_list", "/system/cpu/cpu",
+                 false);
     define_lists(RT_KEY_TOPOLOGY_NUMA, "sys/devices/system/node/node[0-9]*/cpulist",
                  "/system/node/node", true);
     char xname[64];

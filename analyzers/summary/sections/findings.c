@@ -45,7 +45,8 @@ static void tell_findings(const struct rt_findings *findings, struct rt_summary 
                             rt_spell_duration(finding->at_stake_ns).text, finding->command);
     }
     if (findings->count > MOST_SHOWN)
-        rt_summary_line(summary, "", RT_STYLE_DIM, "%zu more in 'ringtrace report'", findings->count - MOST_SHOWN);
+        rt_summary_line(summary, "", RT_STYLE_DIM, "%zu more in 'ringtrace report'",
+                        findings->count - MOST_SHOWN);
     if (findings->count)
         rt_summary_gap(summary);
 }
@@ -62,4 +63,5 @@ static bool write_section(void *evidence, const struct rt_trace *trace, struct r
     return done;
 }
 
-const struct rt_section rt_section_findings = {50, open_section, rt_evidence_add, write_section, close_section};
+const struct rt_section rt_section_findings = {50, open_section, rt_evidence_add, write_section,
+                                               close_section};
