@@ -34,14 +34,14 @@ static bool parse(const struct rt_trace *trace, struct request *request)
     return false;
 }
 
-static bool read_graph(const struct rt_trace *trace, unsigned classes, struct rt_graph *graph)
+static bool read_graph(const struct rt_trace *trace, unsigned classes, struct rt_rank_graph *graph)
 {
     struct rt_matrix *matrix = rt_matrix_read(trace, &(struct rt_matrix_query){.classes = classes});
     if (!matrix)
         return false;
     bool fits = !rt_matrix_exceeds(matrix, RT_MATRIX_MAX_CELLS);
     if (fits)
-        *graph = rt_graph_of_matrix(matrix);
+        *graph = rt_rank_graph_of_matrix(matrix);
     else
         rt_error("over %s pairs of ranks communicate, which is more than can be mapped. Leave the "
                  "all-to-all calls out with --class p2p",
@@ -157,14 +157,14 @@ static int analyze(const struct rt_arguments *arguments, const struct rt_trace *
     free(problem);
 
     struct rt_machine machine = {0};
-    struct rt_graph graph = {0};
+    struct rt_rank_graph graph = {0};
     struct rt_placement placement = {0};
     bool done = partition && rt_machine_open(trace, &request.wish, &machine) &&
                 read_graph(trace, request.classes, &graph) &&
                 rt_placement_find(partition, &graph, &machine, false, &placement) &&
                 present(trace, &request, &machine, &placement);
     rt_placement_close(&placement);
-    rt_graph_close(&graph);
+    rt_rank_graph_close(&graph);
     rt_machine_close(&machine);
     return done ? RT_EXIT_OK : RT_EXIT_FAILED;
 }

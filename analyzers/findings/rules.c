@@ -170,7 +170,7 @@ static bool judge_placement(const struct judging *judging)
     if (!partition)
         return true;
 
-    struct rt_graph graph = rt_graph_of_matrix(evidence->matrix);
+    struct rt_rank_graph graph = rt_rank_graph_of_matrix(evidence->matrix);
     struct rt_machine machine;
     struct rt_placement placement = {0};
     bool done = rt_machine_open(evidence->trace, &(struct rt_machine_wish){0}, &machine) &&
@@ -179,7 +179,7 @@ static bool judge_placement(const struct judging *judging)
         judge_gain(judging, &placement);
     rt_placement_close(&placement);
     rt_machine_close(&machine);
-    rt_graph_close(&graph);
+    rt_rank_graph_close(&graph);
     return done;
 }
 

@@ -31,7 +31,7 @@ static int compare_vertices(const void *a, const void *b)
     return RT_COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
-static void join_directions(struct rt_graph *graph)
+static void join_directions(struct rt_rank_graph *graph)
 {
     size_t kept = 0;
     for (uint32_t vertex = 0; vertex < graph->size; vertex++) {
@@ -49,9 +49,9 @@ static void join_directions(struct rt_graph *graph)
     graph->first[graph->size] = kept;
 }
 
-struct rt_graph rt_graph_of_matrix(const struct rt_matrix *matrix)
+struct rt_rank_graph rt_rank_graph_of_matrix(const struct rt_matrix *matrix)
 {
-    struct rt_graph graph = {.size = rt_matrix_shape(matrix).side};
+    struct rt_rank_graph graph = {.size = rt_matrix_shape(matrix).side};
     graph.first = rt_allocate(graph.size + 1, sizeof *graph.first);
     struct filling filling = {rt_allocate(graph.size, sizeof *filling.next), NULL};
     rt_matrix_walk(matrix, add_cell, &filling);
@@ -66,18 +66,17 @@ struct rt_graph rt_graph_of_matrix(const struct rt_matrix *matrix)
     return graph;
 }
 
-struct rt_graph rt_graph_subset(const struct rt_graph *graph, const uint32_t *vertices,
-                                uint32_t count)
+struct rt_rank_graph rt_rank_graph_subset(const struct rt_rank_graph *graph,
+                                          const uint32_t *vertices, uint32_t count)
 {
     size_t most = 0;
     for (uint32_t i = 0; i < count; i++)
         most += graph->first[vertices[i] + 1] - graph->first[vertices[i]];
-    struct rt_graph subset = {count, rt_allocate(count + 1, sizeof *subset.first),
-                              rt_allocate(most, sizeof *subset.arcs)};
+    struct rt_rank_graph subset = {count, rt_allocate(count + 1, sizeof *subset.first),
+                                   rt_allocate(most, sizeof *subset.arcs)};
     size_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
-        RT_EACH_ARC(arc, graph, vertices[i])
-        {
+        RT_EACH_ARC (arc, graph, vertices[i]) {
             const uint32_t *found =
                 bsearch(&arc->to, vertices, count, sizeof *vertices, compare_vertices);
             if (found)
@@ -88,9 +87,9 @@ struct rt_graph rt_graph_subset(const struct rt_graph *graph, const uint32_t *ve
     return subset;
 }
 
-void rt_graph_close(struct rt_graph *graph)
+void rt_rank_graph_close(struct rt_rank_graph *graph)
 {
     free(graph->first);
     free(graph->arcs);
-    *graph = (struct rt_graph){0};
+    *graph = (struct rt_rank_graph){0};
 }

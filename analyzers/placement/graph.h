@@ -12,7 +12,7 @@ struct rt_arc {
 };
 
 /* Vertex v has arcs[first[v]] up to arcs[first[v + 1]]. Each edge is there from both ends. */
-struct rt_graph {
+struct rt_rank_graph {
     uint32_t size;
     size_t *first;
     struct rt_arc *arcs;
@@ -24,17 +24,17 @@ struct rt_graph {
 
 struct rt_matrix;
 
-struct rt_graph rt_graph_of_matrix(const struct rt_matrix *matrix);
+struct rt_rank_graph rt_rank_graph_of_matrix(const struct rt_matrix *matrix);
 
 /* The graph among some vertices, which are in ascending order and get numbers in that order. */
-struct rt_graph rt_graph_subset(const struct rt_graph *graph, const uint32_t *vertices,
-                                uint32_t count);
+struct rt_rank_graph rt_rank_graph_subset(const struct rt_rank_graph *graph,
+                                          const uint32_t *vertices, uint32_t count);
 
-void rt_graph_close(struct rt_graph *graph);
+void rt_rank_graph_close(struct rt_rank_graph *graph);
 
-/* The module `partition`: splits a graph into parts of about the given sizes, cutting few bytes.
+/* The module `partition`: splits a graph in two sides of about the given sizes, cutting few bytes.
  * Each `attempt` gives another answer, and always the same one. False if Scotch fails. */
-typedef bool rt_partition_function(const struct rt_graph *graph, const uint32_t *sizes,
-                                   uint32_t part_count, unsigned attempt, uint32_t *part_of);
+typedef bool rt_partition_function(const struct rt_rank_graph *graph, const uint32_t sizes[2],
+                                   unsigned attempt, uint32_t *side_of);
 
 #endif

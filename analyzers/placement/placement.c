@@ -6,9 +6,9 @@
 
 #include <stdlib.h>
 
-#define MOST_ATTEMPTS 12
+#define MOST_ATTEMPTS 16
 /* Attempts times the size of the graph: a few seconds' worth. */
-#define EFFORT 400000
+#define EFFORT 500000
 
 rt_partition_function *rt_placement_load(char **problem)
 {
@@ -30,7 +30,7 @@ static uint32_t number_parts(const struct rt_slot *slots, uint32_t count, bool s
     return part + 1;
 }
 
-static rt_sum crossing_bytes(const struct rt_graph *graph, const struct rt_machine *machine,
+static rt_sum crossing_bytes(const struct rt_rank_graph *graph, const struct rt_machine *machine,
                              const uint32_t *rank_in, bool sockets)
 {
     uint32_t *part_of_slot = rt_allocate(graph->size, sizeof *part_of_slot);
@@ -44,8 +44,8 @@ static rt_sum crossing_bytes(const struct rt_graph *graph, const struct rt_machi
     return bytes;
 }
 
-static struct rt_crossing crossing(const struct rt_graph *graph, const struct rt_machine *machine,
-                                   const uint32_t *rank_in)
+static struct rt_crossing crossing(const struct rt_rank_graph *graph,
+                                   const struct rt_machine *machine, const uint32_t *rank_in)
 {
     return (struct rt_crossing){crossing_bytes(graph, machine, rank_in, false),
                                 crossing_bytes(graph, machine, rank_in, true)};
@@ -53,7 +53,7 @@ static struct rt_crossing crossing(const struct rt_graph *graph, const struct rt
 
 struct search {
     rt_partition_function *partition;
-    const struct rt_graph *graph;
+    const struct rt_rank_graph *graph;
     unsigned attempts;
 };
 
@@ -89,7 +89,7 @@ static bool deal(const struct search *search, const struct rt_slot *slots, uint3
         parts[i] = seats[i].part;
     }
 
-    struct rt_graph subset = rt_graph_subset(search->graph, ranks, count);
+    struct rt_rank_graph subset = rt_rank_graph_subset(search->graph, ranks, count);
     bool done = rt_split_improve(search->partition, &subset, part_count, search->attempts, parts);
     bool moved = false;
     for (uint32_t i = 0; i < count; i++) {
@@ -99,14 +99,14 @@ static bool deal(const struct search *search, const struct rt_slot *slots, uint3
     qsort(seats, count, sizeof *seats, compare_parts);
     for (uint32_t i = 0; moved && i < count; i++)
         rank_in[i] = seats[i].rank;
-    rt_graph_close(&subset);
+    rt_rank_graph_close(&subset);
     free(seats);
     free(ranks);
     free(parts);
     return done;
 }
 
-bool rt_placement_find(rt_partition_function *partition, const struct rt_graph *graph,
+bool rt_placement_find(rt_partition_function *partition, const struct rt_rank_graph *graph,
                        const struct rt_machine *machine, bool quick, struct rt_placement *placement)
 {
     uint32_t count = graph->size;

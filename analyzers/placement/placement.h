@@ -24,7 +24,7 @@ rt_partition_function *rt_placement_load(char **problem);
 
 /* Fewest bytes between nodes first, then between sockets. `quick` tries less. False, after an
  * error message, if Scotch fails. Close in either case. */
-bool rt_placement_find(rt_partition_function *partition, const struct rt_graph *graph,
+bool rt_placement_find(rt_partition_function *partition, const struct rt_rank_graph *graph,
                        const struct rt_machine *machine, bool quick,
                        struct rt_placement *placement);
 void rt_placement_close(struct rt_placement *placement);

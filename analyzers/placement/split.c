@@ -5,107 +5,129 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HOMELESS UINT32_MAX
-
-rt_sum rt_split_cut(const struct rt_graph *graph, const uint32_t *part_of)
+rt_sum rt_split_cut(const struct rt_rank_graph *graph, const uint32_t *part_of)
 {
     rt_sum twice = 0;
     for (uint32_t vertex = 0; vertex < graph->size; vertex++)
-        RT_EACH_ARC(arc, graph, vertex)
-    twice += part_of[vertex] != part_of[arc->to] ? arc->bytes : 0;
+        RT_EACH_ARC (arc, graph, vertex)
+            twice += part_of[vertex] != part_of[arc->to] ? arc->bytes : 0;
     return twice / 2;
 }
 
-struct tenant {
+struct mover {
     uint32_t vertex;
-    double ties; /* Its bytes within its part. */
+    double loss; /* How many more bytes would cross if it changed sides. */
 };
 
-static int compare_tenants(const void *a, const void *b)
+static int compare_movers(const void *a, const void *b)
 {
-    const struct tenant *left = a, *right = b;
-    int order = RT_COMPARE(right->ties, left->ties);
+    const struct mover *left = a, *right = b;
+    int order = RT_COMPARE(left->loss, right->loss);
     return order ? order : RT_COMPARE(left->vertex, right->vertex);
 }
 
-/* Of the parts with room, the one that the vertex has most to do with; HOMELESS if none at all.
- * `pull` is zero before and after. */
-static uint32_t best_home(const struct rt_graph *graph, uint32_t vertex, const uint32_t *part_of,
-                          const uint32_t *room, double *pull)
+/* Scotch only aims at the sizes. An overfull side gives up the vertices least tied to it. */
+static void enforce_sizes(const struct rt_rank_graph *graph, const uint32_t sizes[2],
+                          uint32_t *side_of)
 {
-    uint32_t best = HOMELESS;
-    RT_EACH_ARC(arc, graph, vertex)
-    {
-        uint32_t part = part_of[arc->to];
-        if (part == HOMELESS || !room[part])
-            continue;
-        pull[part] += (double)arc->bytes;
-        if (best == HOMELESS || pull[part] > pull[best])
-            best = part;
-    }
-    RT_EACH_ARC(arc, graph, vertex)
-    if (part_of[arc->to] != HOMELESS)
-        pull[part_of[arc->to]] = 0;
-    return best;
-}
-
-/* Scotch only aims at the sizes. An overfull part keeps the vertices most tied to it. */
-static void enforce_sizes(const struct rt_graph *graph, const uint32_t *sizes, uint32_t part_count,
-                          uint32_t *part_of)
-{
-    struct tenant *tenants = rt_allocate(graph->size, sizeof *tenants);
+    uint32_t ones = 0;
+    for (uint32_t vertex = 0; vertex < graph->size; vertex++)
+        ones += side_of[vertex];
+    if (ones == sizes[1])
+        return;
+    uint32_t full = ones > sizes[1];
+    uint32_t count = 0;
+    struct mover *movers = rt_allocate(graph->size, sizeof *movers);
     for (uint32_t vertex = 0; vertex < graph->size; vertex++) {
-        tenants[vertex].vertex = vertex;
-        RT_EACH_ARC(arc, graph, vertex)
-        tenants[vertex].ties += part_of[vertex] == part_of[arc->to] ? (double)arc->bytes : 0;
-    }
-    qsort(tenants, graph->size, sizeof *tenants, compare_tenants);
-    uint32_t *room =
-        memcpy(rt_allocate(part_count, sizeof *room), sizes, part_count * sizeof *room);
-    for (uint32_t i = 0; i < graph->size; i++) {
-        uint32_t *part = &part_of[tenants[i].vertex];
-        if (room[*part])
-            room[*part]--;
-        else
-            *part = HOMELESS;
-    }
-
-    double *pull = rt_allocate(part_count, sizeof *pull);
-    for (uint32_t vertex = 0, first_with_room = 0; vertex < graph->size; vertex++) {
-        if (part_of[vertex] != HOMELESS)
+        if (side_of[vertex] != full)
             continue;
-        while (!room[first_with_room])
-            first_with_room++;
-        uint32_t home = best_home(graph, vertex, part_of, room, pull);
-        part_of[vertex] = home == HOMELESS ? first_with_room : home;
-        room[part_of[vertex]]--;
+        struct mover *mover = &movers[count++];
+        mover->vertex = vertex;
+        RT_EACH_ARC (arc, graph, vertex)
+            mover->loss += side_of[arc->to] == full ? (double)arc->bytes : -(double)arc->bytes;
     }
-    free(pull);
-    free(room);
-    free(tenants);
+    qsort(movers, count, sizeof *movers, compare_movers);
+    for (uint32_t i = 0; i < count - sizes[full]; i++)
+        side_of[movers[i].vertex] = !full;
+    free(movers);
 }
 
-bool rt_split_improve(rt_partition_function *partition, const struct rt_graph *graph,
+struct splitting {
+    rt_partition_function *partition;
+    unsigned attempts;
+    const uint32_t *sizes; /* By part. */
+};
+
+/* The best of the attempts at two sides of these sizes. */
+static bool bisect(const struct splitting *splitting, const struct rt_rank_graph *graph,
+                   const uint32_t sizes[2], uint32_t *side_of)
+{
+    uint32_t *candidate = rt_allocate(graph->size, sizeof *candidate);
+    for (uint32_t vertex = 0; vertex < graph->size; vertex++)
+        side_of[vertex] = vertex >= sizes[0];
+    bool done = true;
+    rt_sum least = rt_split_cut(graph, side_of);
+    for (unsigned attempt = 0; least && attempt < splitting->attempts; attempt++) {
+        done = splitting->partition(graph, sizes, attempt, candidate);
+        if (!done)
+            break;
+        enforce_sizes(graph, sizes, candidate);
+        rt_sum cut = rt_split_cut(graph, candidate);
+        if (cut < least) {
+            least = cut;
+            memcpy(side_of, candidate, graph->size * sizeof *side_of);
+        }
+    }
+    free(candidate);
+    return done;
+}
+
+/* Choosing the best at each halving finds the flat cuts of a grid, which one run of Scotch over
+ * all the parts rarely does everywhere at once. */
+static bool split(const struct splitting *splitting, const struct rt_rank_graph *graph,
+                  uint32_t first_part, uint32_t part_count, uint32_t *part_of)
+{
+    if (part_count == 1) {
+        for (uint32_t vertex = 0; vertex < graph->size; vertex++)
+            part_of[vertex] = first_part;
+        return true;
+    }
+    uint32_t parts[2] = {part_count / 2, part_count - part_count / 2};
+    uint32_t sizes[2] = {0, 0};
+    for (uint32_t part = 0; part < part_count; part++)
+        sizes[part >= parts[0]] += splitting->sizes[first_part + part];
+    uint32_t *side_of = rt_allocate(graph->size, 3 * sizeof *side_of);
+    uint32_t *members = side_of + graph->size;
+    uint32_t *part_of_member = members + graph->size;
+    bool done = bisect(splitting, graph, sizes, side_of);
+    for (uint32_t side = 0; done && side < 2; side++) {
+        for (uint32_t vertex = 0, count = 0; vertex < graph->size; vertex++)
+            if (side_of[vertex] == side)
+                members[count++] = vertex;
+        struct rt_rank_graph half = rt_rank_graph_subset(graph, members, sizes[side]);
+        done = split(splitting, &half, first_part + side * parts[0], parts[side], part_of_member);
+        for (uint32_t i = 0; i < sizes[side]; i++)
+            part_of[members[i]] = part_of_member[i];
+        rt_rank_graph_close(&half);
+    }
+    free(side_of);
+    return done;
+}
+
+bool rt_split_improve(rt_partition_function *partition, const struct rt_rank_graph *graph,
                       uint32_t part_count, unsigned attempts, uint32_t *part_of)
 {
+    rt_sum present = rt_split_cut(graph, part_of);
+    if (!present || part_count == graph->size)
+        return true;
     uint32_t *sizes = rt_allocate(part_count, sizeof *sizes);
     uint32_t *candidate = rt_allocate(graph->size, sizeof *candidate);
     for (uint32_t vertex = 0; vertex < graph->size; vertex++)
         sizes[part_of[vertex]]++;
-
-    bool done = true;
-    rt_sum least = part_count < graph->size ? rt_split_cut(graph, part_of) : 0;
-    for (unsigned attempt = 0; least && attempt < attempts; attempt++) {
-        done = partition(graph, sizes, part_count, attempt, candidate);
-        if (!done)
-            break;
-        enforce_sizes(graph, sizes, part_count, candidate);
-        rt_sum cut = rt_split_cut(graph, candidate);
-        if (cut < least) {
-            least = cut;
-            memcpy(part_of, candidate, graph->size * sizeof *part_of);
-        }
-    }
+    bool done =
+        split(&(struct splitting){partition, attempts, sizes}, graph, 0, part_count, candidate);
+    if (done && rt_split_cut(graph, candidate) < present)
+        memcpy(part_of, candidate, graph->size * sizeof *part_of);
     free(candidate);
     free(sizes);
     return done;

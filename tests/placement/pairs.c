@@ -3,6 +3,7 @@
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static char out[4 << 20], in[4 << 20];
 
@@ -40,5 +41,7 @@ int main(int argc, char **argv)
     MPI_Barrier(MPI_COMM_WORLD);
     if (rank == 0)
         printf("%lld\n", link_bytes() - before);
+    fflush(stdout);
+    alarm(4); /* MPICH 4.0 over UCX's TCP often hangs in MPI_Finalize, traced or not. */
     return MPI_Finalize();
 }

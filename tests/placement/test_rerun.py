@@ -18,7 +18,9 @@ class Rerun(Case):
         for leftover in self.dir.glob("ready*"):
             leftover.unlink()
         cluster = (*UNSHARE, SOURCE / "tests" / "mpi" / "nodes.sh")
-        return int(self.sh(*cluster, *command, env=env, timeout=120).stdout)
+        result = self.sh(*cluster, *command, env=env, timeout=120, status=None)
+        self.assertRegex(result.stdout, r"^\d+\n", result.stderr)
+        return int(result.stdout.split()[0])
 
     def check(self, mpi, launcher, agent, hosts):
         launch = (f"mpirun.{mpi}", *agent, self.dir / "agent")
