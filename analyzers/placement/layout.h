@@ -19,7 +19,7 @@ struct rt_layout {
 bool rt_layout_from_xml(const char *path, struct rt_layout *layout);
 
 /* From the properties "topology.cores" and "topology.sockets"; either may be NULL. */
-struct rt_layout rt_layout_from_lists(const char *cores, const char *sockets);
+struct rt_layout rt_layout_from_lists(const char *core_lists, const char *socket_lists);
 
 void rt_layout_close(struct rt_layout *layout);
 

@@ -5,6 +5,7 @@ import shlex
 import unittest
 
 import synth
+
 from harness import Case
 
 SECOND = 10**9

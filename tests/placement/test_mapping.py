@@ -6,6 +6,7 @@ import unittest
 from collections import Counter
 
 import synth
+
 from harness import Case, require
 
 
@@ -49,10 +50,8 @@ class Mapping(Case):
         for seed in range(25):
             pick = random.Random(seed)
             ranks, slots = pick.randint(1, 60), pick.randint(1, 9)
-            edges = [
-                (pick.randrange(ranks), pick.randrange(ranks), pick.getrandbits(pick.randint(1, 50)))
-                for _ in range(pick.randint(0, 150))
-            ]
+            sizes = [pick.getrandbits(pick.randint(1, 50)) for _ in range(pick.randint(0, 150))]
+            edges = [(pick.randrange(ranks), pick.randrange(ranks), size) for size in sizes]
             self.make(ranks, edges, per_node=slots, trace=f"t{seed}")
             present = [rank // slots for rank in range(ranks)]
             nodes = [row["node"] for row in self.place(trace=f"t{seed}")]
