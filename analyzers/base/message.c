@@ -16,6 +16,16 @@
 static long long next_progress_ms;
 static bool progress_shown;
 
+static const char warning_label[] = "warning: ";
+static void (*listener)(const char *warning, void *argument);
+static void *listener_argument;
+
+void rt_warnings_listen(void (*hear)(const char *warning, void *argument), void *argument)
+{
+    listener = hear;
+    listener_argument = argument;
+}
+
 void rt_progress_clear(void)
 {
     flockfile(stderr);
@@ -52,6 +62,11 @@ __attribute__((format(printf, 2, 0))) static void say(const char *label, const c
     /* Where both streams go to one place, a note stays after the output that it is about. */
     fflush(stdout);
     fprintf(stderr, "ringtrace: %s%s\n", label, line);
+    if (listener && label == warning_label) {
+        flockfile(stderr);
+        listener(line, listener_argument);
+        funlockfile(stderr);
+    }
     free(line);
 }
 
@@ -65,5 +80,5 @@ __attribute__((format(printf, 2, 0))) static void say(const char *label, const c
     }
 
 DEFINE_MESSAGE(rt_note, "")
-DEFINE_MESSAGE(rt_warn, "warning: ")
+DEFINE_MESSAGE(rt_warn, warning_label)
 DEFINE_MESSAGE(rt_error, "error: ")

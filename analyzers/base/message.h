@@ -20,6 +20,10 @@ RT_PRINTF(1) void rt_error(const char *format, ...);
 /* The same, as an expression: return rt_fail(...). */
 #define rt_fail(...) (rt_error(__VA_ARGS__), RT_EXIT_FAILED)
 
+/* Hands each later warning to `hear` as well, until it is replaced or NULL. Call it while no other
+ * thread runs. */
+void rt_warnings_listen(void (*hear)(const char *warning, void *argument), void *argument);
+
 /* Shows "what: 40%" if stderr is a terminal and the command has already taken a second. It is
  * cheap enough to call for each block or process. Any message clears it too. */
 void rt_progress_show(const char *what, double share);
