@@ -1,0 +1,10 @@
+# Joins the page's files into one, and writes it to OUTPUT as the C string rt_page_template.
+file(READ "${CMAKE_CURRENT_LIST_DIR}/page.html" html)
+foreach(name page.css base.js bars.js traffic.js page.js)
+    file(READ "${CMAKE_CURRENT_LIST_DIR}/${name}" text)
+    string(REPLACE "@${name}@" "${text}" html "${html}")
+endforeach()
+file(WRITE "${OUTPUT}.html" "${html}")
+file(READ "${OUTPUT}.html" hex HEX)
+string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+file(WRITE "${OUTPUT}" "const unsigned char rt_page_template[] = {${bytes}0};\n")

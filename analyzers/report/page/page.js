@@ -1,0 +1,38 @@
+// Lays out the document that report/page.c wrote.
+
+const drawers = {
+    text: ({ text }) => [make("p", "", text)],
+    finding: ({ label, text, command }) => [
+        make("div", "finding", label && make("b", "", label), make("p", "", text),
+            command && make("code", "", command)),
+    ],
+    table: drawTable,
+    ranks: drawRankBars,
+    traffic: drawTraffic,
+};
+
+function drawList(classes, lines) {
+    return lines.length > 0 && make("ul", classes, lines.map((line) => make("li", "", line)));
+}
+
+function drawSection({ id, title, blocks, notes }) {
+    const drawn = blocks.flatMap((block) => drawers[block.type](block));
+    return Object.assign(make("section", "", make("h2", "", title), drawn, drawList("notes", notes)), { id });
+}
+
+function drawPage({ title, subtitle, alerts, facts, sections }) {
+    document.title = `${title} \u2013 ringtrace report`;
+    const drawAlert = ({ grave, heading, lines }) =>
+        make("div", grave ? "alert grave" : "alert", make("b", "", heading), drawList("", lines));
+    const drawFact = ([label, value]) =>
+        make("div", "", make("b", "", value), make("span", "dim small", label));
+    const drawLink = ({ id, title }) => Object.assign(make("a", "", title), { href: `#${id}` });
+    document.body.append(
+        make("header", "", make("div", "dim small", "ringtrace report"), make("h1", "", title),
+            make("p", "dim small", subtitle), alerts.map(drawAlert),
+            make("div", "facts", facts.map(drawFact))),
+        make("nav", "", sections.map(drawLink)),
+        make("main", "", sections.map(drawSection)));
+}
+
+drawPage(JSON.parse(document.getElementById("data").textContent));
