@@ -55,6 +55,7 @@ bool rt_recorder_world(int *rank, int *size);
 /* Each is announced in the thread that it happens to, while events can be recorded. */
 enum rt_moment {
     RT_RECORDING_BEGAN, /* Before MPI starts. Do not call rt_recorder_start from it. */
+    RT_MPI_STARTING,    /* At the entry of MPI_Init or MPI_Init_thread, not of a session. */
     RT_MPI_READY,
     RT_MPI_ENDING,
     RT_MPI_ENDED,

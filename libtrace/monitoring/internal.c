@@ -26,7 +26,9 @@ struct balance {
 };
 
 static struct rt_openmpi_output output;
-static const char *obstacle;
+/* Until MPI_Init has been entered. */
+static const char *obstacle = "the program starts MPI with a session, and Open MPI's monitoring "
+                              "works only after MPI_Init";
 static char path[PATH_MAX + 32];
 static struct timespec changed_before; /* A user's file may be that of an earlier run. */
 /* Under the recorder's lock. */
@@ -197,8 +199,8 @@ static void notice(enum rt_moment moment)
     const struct rt_ring *ring = rt_recorder_ring();
     if (!ring || !rt_recorder_number(RT_SET_internal))
         return;
-    rt_recorder_world(&rank, &size);
-    if (moment == RT_RECORDING_BEGAN) {
+    bool started = rt_recorder_world(&rank, &size);
+    if (moment == RT_MPI_STARTING && !started) {
         snprintf(output.prefix, sizeof output.prefix, "%s/monitoring-%016" PRIx64,
                  rt_recorder_text(RT_SET_ring_dir), ring->process);
         obstacle = rt_openmpi_prepare(&output);

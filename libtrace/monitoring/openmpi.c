@@ -4,7 +4,6 @@
 
 #include <dlfcn.h>
 #include <link.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,44 +67,6 @@ static bool open_opal(void)
                 BIND(var_register, "mca_base_var_register") &&
                 BIND(var_deregister, "mca_base_var_deregister") && opal.init_util(NULL, NULL) == 0;
     return opal.held;
-}
-
-static int find_session_caller(struct dl_phdr_info *object, size_t size, void *unused)
-{
-    (void)size;
-    (void)unused;
-    /* These name every function of MPI. */
-    if (strstr(object->dlpi_name, "/libmpi") || strstr(object->dlpi_name, "/mpi4py/") ||
-        strstr(object->dlpi_name, "/libringtrace") || strstr(object->dlpi_name, "/mpi-openmpi") ||
-        strstr(object->dlpi_name, "/core.so"))
-        return 0;
-    uintptr_t names = 0;
-    size_t names_size = 0;
-    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
-         part++) {
-        if (part->p_type != PT_DYNAMIC)
-            continue;
-        const ElfW(Dyn) *entry = (const void *)(object->dlpi_addr + part->p_vaddr);
-        for (; entry->d_tag != DT_NULL; entry++) {
-            if (entry->d_tag == DT_STRTAB)
-                names = entry->d_un.d_ptr;
-            else if (entry->d_tag == DT_STRSZ)
-                names_size = entry->d_un.d_val;
-        }
-    }
-    if (names < object->dlpi_addr) /* Not every object's table of contents is relocated. */
-        names += object->dlpi_addr;
-    static const char *const calls[] = {"MPI_Session_init", "mpi_session_init"};
-    for (int i = 0; names && i < 2; i++)
-        if (memmem((const void *)names, names_size, calls[i], strlen(calls[i])))
-            return 1;
-    return 0;
-}
-
-static bool may_use_sessions(void)
-{
-    return find_symbol("/libmpi", "PMPI_Session_init") &&
-           dl_iterate_phdr(find_session_caller, NULL);
 }
 
 /* A parameter gets its value as it is registered. Open MPI registers it again when it needs it. */
@@ -177,8 +138,6 @@ const char *rt_openmpi_prepare(struct rt_openmpi_output *output)
 {
     if (!open_opal())
         return "this MPI cannot tell what it sends inside collectives; only Open MPI can";
-    if (may_use_sessions())
-        return "the program calls MPI_Session_init, with which Open MPI's monitoring crashes";
     char selection[PATH_MAX];
     read_text("pml", NULL, selection);
     bool listed = strstr(selection, COMPONENT);

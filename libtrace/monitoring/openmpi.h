@@ -11,7 +11,7 @@ struct rt_openmpi_output {
     bool separated;        /* The library's messages have lines of their own. */
 };
 
-/* Call before MPI starts, with the prefix that it should use if the user has none. Returns NULL,
+/* Call as MPI_Init starts MPI, with the prefix that it should use if the user has none. Returns NULL,
  * or why there will be no file. */
 const char *rt_openmpi_prepare(struct rt_openmpi_output *output);
 

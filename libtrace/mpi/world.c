@@ -67,6 +67,12 @@ static void introduce(void)
     rt_recorder_announce(RT_MPI_READY);
 }
 
+void rt_world_starting(struct rt_frame *call)
+{
+    rt_recorder_announce(RT_MPI_STARTING);
+    rt_call_begin(call);
+}
+
 void rt_world_started(void)
 {
     int level = MPI_THREAD_MULTIPLE;

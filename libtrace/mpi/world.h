@@ -6,7 +6,10 @@
 
 #pragma GCC visibility push(hidden)
 
+/* Around MPI_Init and MPI_Init_thread. */
+void rt_world_starting(struct rt_frame *call);
 void rt_world_started(void);
+
 void rt_session_started(const rt_session *session);
 
 /* Around MPI_Finalize, with a NULL `session`, and MPI_Session_finalize. */

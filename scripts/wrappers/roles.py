@@ -44,7 +44,7 @@ NO_TRAFFIC = "rt_collective_end(&call);\n"
 ROLES: Dict[str, Role] = {
     "plain": Role(PLAIN, "rt_operation_plain(&call);"),
     "poll": Role(PLAIN, "rt_call_polled(&call, *{flag});"),
-    "init": Role(PLAIN, "rt_world_started();"),
+    "init": Role("rt_world_starting(&call);", "rt_world_started();"),
     "finalize": Role("rt_world_ending(&call, NULL);", "rt_world_ended(&call);"),
     "session_init": Role(PLAIN, "rt_session_started({session});"),
     "session_finalize": Role("rt_world_ending(&call, {session});", "rt_world_ended(&call);"),

@@ -7,7 +7,7 @@ RT_WRAPPER(RT_COLD, MPI_Init, (int *argc, char ***argv), (argc, argv))
     RT_FRAME(RT_COLD, call, RT_MPI_Init, RT_INSIDE_ORDINARY);
     if (!RT_ENTER(&call, entry))
         return next(argc, argv);
-    rt_call_begin(&call);
+    rt_world_starting(&call);
     int result = next(argc, argv);
     if (rt_call_returned(&call, result)) {
         rt_world_started();
@@ -21,7 +21,7 @@ RT_WRAPPER(RT_COLD, MPI_Init_thread, (int *argc, char ***argv, int required, int
     RT_FRAME(RT_COLD, call, RT_MPI_Init_thread, RT_INSIDE_ORDINARY);
     if (!RT_ENTER(&call, entry))
         return next(argc, argv, required, provided);
-    rt_call_begin(&call);
+    rt_world_starting(&call);
     int result = next(argc, argv, required, provided);
     if (rt_call_returned(&call, result)) {
         rt_world_started();
