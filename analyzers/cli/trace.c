@@ -56,6 +56,15 @@ bool rt_trace_is_cut(const struct rt_trace *trace)
            (filter->region && strcmp(filter->region, "all") != 0);
 }
 
+bool rt_trace_uses_mpi(const struct rt_trace *trace)
+{
+    const struct ringtrace_process *process;
+    for (size_t i = 0; (process = ringtrace_run_process(trace->run, i)); i++)
+        if (ringtrace_process_property(process, "mpi"))
+            return true;
+    return false;
+}
+
 static bool is_among(const char *list, const char *word)
 {
     return word && rt_text_place(list, word, strlen(word)) >= 0;

@@ -24,6 +24,9 @@ void rt_trace_close(struct rt_trace *trace);
 /* True if the filter selects only a part of the run's time. */
 bool rt_trace_is_cut(const struct rt_trace *trace);
 
+/* False for a run of serial programs. */
+bool rt_trace_uses_mpi(const struct rt_trace *trace);
+
 /* Runs on several threads: keep an accumulator for each `worker` below info->threads. */
 typedef void rt_total_visitor(const struct ringtrace_total *total, unsigned worker, void *argument);
 

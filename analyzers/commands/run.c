@@ -8,6 +8,7 @@
 #include "launch/folder.h"
 #include "launch/options.h"
 #include "launch/position.h"
+#include "recover/sweep.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -72,6 +73,7 @@ static bool prepare(struct plan *plan)
     }
     set_setting(RT_SET_output, plan->folder);
     rt_environment_preload(plan->front);
+    rt_rings_sweep(NULL); /* Earlier runs' rings take memory from this one. */
     return true;
 }
 
@@ -88,8 +90,10 @@ static _Noreturn void supervise(const struct plan *plan, char *const *command)
 
     struct rt_launch launch = {command, plan->folder, plan->typed_folder, nonce,
                                rt_child_run(command)};
-    if (launch.end.started)
+    if (launch.end.started) {
+        rt_rings_sweep(launch.end.status ? plan->folder : NULL);
         rt_closing_print(&launch);
+    }
     if (plan->folder_is_new)
         rmdir(plan->folder); /* Fails if anything was recorded. */
     rt_child_imitate(launch.end);

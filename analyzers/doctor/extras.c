@@ -1,4 +1,4 @@
-/* What recording can do without: sensors, plots, UCX's devices and FUSE. */
+/* What recording can do without: sensors, plots, and the optional libraries. */
 #include "base/memory.h"
 #include "devices/module.h"
 #include "doctor/checks.h"
@@ -81,8 +81,21 @@ static void check_fuse(struct rt_checkup *checkup)
     free(helper);
 }
 
+static void report_built(struct rt_checkup *checkup, const char *check, bool built,
+                         const char *library, const char *package)
+{
+    char *fix = rt_sprintf("install it (on Debian and Ubuntu: %s), or add its prefix to "
+                           "CMAKE_PREFIX_PATH, and build again",
+                           package);
+    rt_checkup_report(checkup, check, built ? RT_WORKS : RT_ABSENT, built ? NULL : fix,
+                      "built %s %s", built ? "with" : "without", library);
+    free(fix);
+}
+
 void rt_check_modules(struct rt_checkup *checkup)
 {
+    report_built(checkup, "sites", RT_WITH_LIBDW, "libdw", "libdw-dev");
+    report_built(checkup, "otf2", RT_WITH_OTF2, "OTF2 3", "libopen-trace-format2-dev");
     if (check_module(checkup, "mount", &rt_module_filesystem))
         check_fuse(checkup);
     if (check_module(checkup, "devices", &rt_module_transports))

@@ -56,6 +56,19 @@ static struct ringtrace_run *open_if_small(const char *folder, const char *id)
     return run;
 }
 
+/* To be freed. */
+static char *spell_processes(const struct ringtrace_run *run)
+{
+    uint32_t others = 0;
+    const struct ringtrace_process *process;
+    for (size_t i = 0; (process = ringtrace_run_process(run, i)); i++)
+        others += process->rank < 0;
+    struct rt_spelling ranks = rt_spell_plural(ringtrace_run_info(run)->processes - others, "rank");
+    if (!others)
+        return rt_sprintf("%s", ranks.text);
+    return rt_sprintf("%s and %u other process%s", ranks.text, others, others == 1 ? "" : "es");
+}
+
 static void print_recorded(const struct rt_launch *launch, const struct found_runs *found)
 {
     struct ringtrace_run *run = open_if_small(launch->folder, found->newest);
@@ -66,10 +79,12 @@ static void print_recorded(const struct rt_launch *launch, const struct found_ru
     }
     const struct ringtrace_run_info *info = ringtrace_run_info(run);
     char *several = found->count > 1 ? rt_sprintf("%zu runs, the last of ", found->count) : NULL;
+    char *processes = spell_processes(run);
     rt_note("recorded %s%s on %s for %s in %s (%s)", several ? several : "",
-            rt_spell_plural(info->processes, "rank").text,
+            processes,
             rt_spell_plural(info->nodes, "node").text, rt_spell_duration(info->duration_ns).text,
             launch->typed_folder, rt_spell_bytes(info->file_bytes).text);
+    free(processes);
     free(several);
     const struct ringtrace_problem *problem = ringtrace_run_problem(run, 0);
     if (problem)

@@ -71,7 +71,7 @@ static bool shares_a_core(const struct seat *seat, const struct seat *seats, siz
 {
     int inside = 0;
     for (size_t i = 0; i < count; i++)
-        inside += !hwloc_bitmap_iszero(seats[i].cores) &&
+        inside += seats[i].process->rank >= 0 && !hwloc_bitmap_iszero(seats[i].cores) &&
                   hwloc_bitmap_isincluded(seats[i].cores, seat->cores);
     return inside > hwloc_bitmap_weight(seat->cores);
 }

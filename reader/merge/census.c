@@ -67,7 +67,7 @@ static bool add_process(struct ringtrace_merge *merge, const struct rt_process *
         census->rankless += !complete;
         return true;
     }
-    /* Whether a process without MPI is rank 0 depends on the others. */
+    /* Whether a process without MPI has a rank depends on the others. */
     struct rank *rank = rt_table_insert(&census->ranks, &process->view.rank);
     if (!rank)
         return rt_fail_memory(error);
@@ -120,9 +120,10 @@ static bool report_all(struct rt_census *census, struct ringtrace_run *report)
         qsort(census->ranks.entries, census->ranks.count, sizeof(struct rank), compare_ranks);
     for (size_t i = 0; i < census->ranks.count; i++) {
         const struct rank *rank = rt_table_at(&census->ranks, i);
-        int32_t number = census->parallel ? rank->key : 0;
+        int32_t number = rank->key;
         if (number < 0) {
-            census->rankless += rank->incomplete;
+            next = census->parallel ? 0 : (int32_t)rank->processes;
+            census->rankless += rank->incomplete && !census->parallel;
             continue;
         }
         if (number > next)
@@ -151,7 +152,7 @@ bool rt_census_finish(struct ringtrace_merge *merge, struct ringtrace_error *err
                        "nothing in %s is usable as a trace; give the folder that `ringtrace run "
                        "-o` wrote and, if it was copied, copy it again",
                        RT_ITEMS(merge->paths, const char *)[0]);
-    merge->info.ranks = report->info.ranks = RT_MAX(report->info.ranks, 1);
+    merge->info.ranks = report->info.ranks = RT_MAX(report->info.ranks, merge->census.parallel ? 1 : merge->info.processes);
     if (!report_all(&merge->census, report))
         return rt_fail_memory(error);
     merge->info.complete = !report->problems.size;

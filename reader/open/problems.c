@@ -93,6 +93,13 @@ static enum ending ending_of(const struct rt_process *process)
     return status && status->count == RT_STATUS_LAST_WORD ? RECOVERED : FROM_FILES;
 }
 
+/* Such as a tool that a rank's script started. However it ends, the MPI run is whole. */
+static bool is_bystander(const struct ringtrace_run *run, const struct rt_process *process)
+{
+    return process->view.rank < 0 && !ringtrace_process_property(&process->view, RT_KEY_MPI) &&
+           RT_ITEMS(run->processes, struct rt_process *)[0]->world_size;
+}
+
 static bool report_states(struct ringtrace_run *run)
 {
     static const struct {
@@ -115,12 +122,15 @@ static bool report_states(struct ringtrace_run *run)
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         struct rt_rank_list ranks = {0};
+        bool matters = false;
         RT_EACH (struct rt_process *, each, run->processes) {
             const struct rt_process *process = *each;
-            if (process->view.state == cases[i].state && ending_of(process) == cases[i].ending)
-                rt_rank_list_add(&ranks, process->view.rank);
+            if (process->view.state != cases[i].state || ending_of(process) != cases[i].ending)
+                continue;
+            rt_rank_list_add(&ranks, process->view.rank);
+            matters = matters || !is_bystander(run, process);
         }
-        if (ranks.count && !rt_problem_add(run, cases[i].kind, rt_rank_list_first(&ranks), "%s: %s",
+        if (ranks.count && !rt_problem_add(run, matters ? cases[i].kind : RINGTRACE_PROBLEM_CAVEAT, rt_rank_list_first(&ranks), "%s: %s",
                                            rt_rank_list_text(&ranks), cases[i].text))
             return false;
     }

@@ -85,6 +85,29 @@ static bool refuse_empty(const struct ringtrace_run *run, const char *path,
                    path);
 }
 
+static int compare_numbers(const struct rt_process *a, const struct rt_process *b, const char *key)
+{
+    uint64_t of_a = 0;
+    uint64_t of_b = 0;
+    rt_process_number(a, key, &of_a);
+    rt_process_number(b, key, &of_b);
+    return RT_COMPARE(of_a, of_b);
+}
+
+/* By rank, with those that have none last, in the launcher's order; and then by start. */
+static int compare_processes(const void *left, const void *right)
+{
+    const struct rt_process *a = *(struct rt_process *const *)left;
+    const struct rt_process *b = *(struct rt_process *const *)right;
+    if (a->view.rank != b->view.rank)
+        return RT_COMPARE((uint32_t)a->view.rank, (uint32_t)b->view.rank);
+    int order = a->view.rank < 0 ? compare_numbers(a, b, RT_KEY_TASK) : 0;
+    if (!order)
+        order = compare_numbers(a, b, RT_KEY_START_REALTIME);
+    return order ? order : RT_COMPARE(a->id, b->id);
+}
+
+/* Where no process used MPI, their order is their rank. */
 static void assign_ranks(struct ringtrace_run *run)
 {
     bool parallel = false;
@@ -94,26 +117,15 @@ static void assign_ranks(struct ringtrace_run *run)
                    (*process)->world_size;
         run->info.ranks = RT_MAX(run->info.ranks, (*process)->world_size);
     }
+    RT_SORT(run->processes, struct rt_process *, compare_processes);
+    int32_t next = 0;
     RT_EACH (struct rt_process *, process, run->processes) {
         if (!parallel)
-            (*process)->view.rank = 0;
+            (*process)->view.rank = next++;
         if ((*process)->world_size && (*process)->world_size != run->info.ranks)
             (*process)->flaw = "its world is smaller than that of other ranks";
     }
-}
-
-/* By rank, with those that have none last, and then by start. */
-static int compare_processes(const void *left, const void *right)
-{
-    const struct rt_process *a = *(struct rt_process *const *)left;
-    const struct rt_process *b = *(struct rt_process *const *)right;
-    if (a->view.rank != b->view.rank)
-        return RT_COMPARE((uint32_t)a->view.rank, (uint32_t)b->view.rank);
-    uint64_t a_start = 0;
-    uint64_t b_start = 0;
-    rt_process_number(a, RT_KEY_START_REALTIME, &a_start);
-    rt_process_number(b, RT_KEY_START_REALTIME, &b_start);
-    return a_start != b_start ? RT_COMPARE(a_start, b_start) : RT_COMPARE(a->id, b->id);
+    run->info.ranks = RT_MAX(run->info.ranks, (uint32_t)next);
 }
 
 static bool drop_duplicates(struct ringtrace_run *run)
@@ -205,7 +217,6 @@ bool rt_roster_draw(struct ringtrace_run *run, const struct rt_catalog_entry *en
     if (!run->processes.size)
         return refuse_empty(run, entry->path, error);
     assign_ranks(run);
-    RT_SORT(run->processes, struct rt_process *, compare_processes);
     return (drop_duplicates(run) && report_missing(run) && number_nodes(run)) ||
            rt_fail_memory(error);
 }

@@ -28,6 +28,8 @@ class Doctor(harness.Case):
         self.check(checks["mpi"], "ok", "is traced by mpi-")
         self.assertEqual([row["status"] for row in checks["plot"]], ["ok"] * 3)
         self.assertLessEqual({"usage", "energy", "gpu", "links", "mount", "devices"}, set(checks))
+        self.check(checks["sites"], "ok", "built with libdw")
+        self.check(checks["otf2"], "ok", "built with OTF2")
         self.assertEqual(list(self.dir.rglob("*")), [self.rings])
 
     def test_each_mpi_with_and_without_its_wrappers(self):

@@ -27,6 +27,20 @@ class Recover(KillCase, JobCase):
         self.assertIn("unfinished", result.stderr)
         return result.stdout
 
+    def test_run_saves_earlier_rings_first_and_its_own_last(self):
+        for inside in ({}, {"PMI_RANK": "0"}):
+            with self.subTest(inside):
+                self.crash()
+                answer = self.dump()
+                seen = self.ringtrace("run", "-o", "next", "--", "ls", self.rings, env=inside)
+                self.assertEqual(seen.stdout, "")
+                self.assertTrue(self.dump() == answer)
+        command = (PROGRAMS / "counted.mpich", "counts", "drain", 7, ENDLESS)
+        options = ("-o", "own", "--set", "lane_size=256K")
+        result = self.ringtrace("run", *options, "--", *command, status=-signal.SIGKILL)
+        self.assertIn("the last calls were recovered", result.stderr)
+        self.assertEqual(list(self.rings.iterdir()), [])
+
     def test_it_changes_no_answer_however_it_is_interrupted(self):
         ring, file = self.crash()
         answer, ring_bytes, before = self.dump(), ring.read_bytes(), file.stat().st_size

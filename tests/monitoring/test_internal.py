@@ -70,6 +70,11 @@ class Internal(harness.Case):
         self.assertIn("cannot tell", self.refusal())
         self.assertIsNone(self.json("summary", "trace")["internal_bytes"])
 
+    def test_a_program_that_starts_by_a_session_is_left_alone(self):
+        result = self.trace("mpich", 2, PROGRAMS / "sessions.mpich", run_options=["--internal"])
+        self.assertEqual(result.stderr.count("starts MPI with a session"), 1)
+        self.assertEqual(self.matrix(), {(0, 1): (1, 8)})
+
     def test_a_trace_without_it_names_the_option(self):
         self.trace("openmpi", 1, PROGRAMS / "monitored.openmpi")
         self.assertIn("run --internal", self.refusal())

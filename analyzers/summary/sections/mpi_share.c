@@ -139,7 +139,9 @@ static bool write_section(void *state, const struct rt_trace *trace, struct rt_s
     bool shared = timed && spread.count && spans.known && !trace->filter.phase;
     double share = shared ? (double)spread.mpi_ns / (double)spread.span_ns : NAN;
 
-    if (shared)
+    if (!rt_trace_uses_mpi(trace))
+        rt_summary_line(summary, "In MPI", RT_STYLE_PLAIN, "none: the program does not use it");
+    else if (shared)
         write_shares(&spread, times, share, summary);
     else if (timed)
         rt_summary_line(summary, "In MPI", RT_STYLE_PLAIN, "%s, summed over ranks",

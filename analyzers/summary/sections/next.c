@@ -14,10 +14,11 @@ static bool write_section(void *state, const struct rt_trace *trace, struct rt_s
         return true;
     char *path = rt_text_shell_word(trace->path);
     bool chosen = rt_arguments_value(trace->arguments, "run");
+    bool mpi = rt_trace_uses_mpi(trace);
     rt_summary_gap(summary);
     rt_summary_line(summary, "Next", RT_STYLE_PLAIN,
-                    "ringtrace matrix %s%s%s, or calls, or histogram", path,
-                    chosen ? " --run " : "", chosen ? trace->info->id : "");
+                    "ringtrace %s %s%s%s, or %s", mpi ? "matrix" : "regions", path,
+                    chosen ? " --run " : "", chosen ? trace->info->id : "", mpi ? "calls, or histogram" : "timers, or usage");
     free(path);
     return true;
 }

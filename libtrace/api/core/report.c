@@ -43,6 +43,21 @@ bool rt_report_world(int *rank, int *size)
     return false;
 }
 
+/* Readers number serial processes by it, so that they agree with the ranks in reports. */
+static void define_task(enum rt_moment moment)
+{
+    int rank;
+    int size;
+    if (moment == RT_RECORDING_BEGAN && (rt_report_world(&rank, &size) || rank))
+        rt_define_property(RT_KEY_TASK, "%d", rank);
+}
+
+__attribute__((constructor)) static void attach(void)
+{
+    static struct rt_extension extension = {.notice = define_task};
+    rt_recorder_extend(&extension);
+}
+
 static void store(const char *site, const char *text, size_t length)
 {
     static _Atomic uint64_t count;

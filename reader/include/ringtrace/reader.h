@@ -81,7 +81,7 @@ struct ringtrace_run_info {
     const char *id;
     const char *command;        /* Of the lowest rank. */
     uint32_t runs_in_folder;    /* This one included. */
-    uint32_t ranks;             /* The size of the world, missing ranks included; 1 if serial. */
+    uint32_t ranks;             /* The size of the world, missing ranks included. */
     uint32_t processes;         /* How many were found. */
     uint32_t nodes;             /* Distinct host names. */
     uint32_t comms;             /* Distinct communicators. */
@@ -131,7 +131,7 @@ enum ringtrace_process_state {
 
 struct ringtrace_process {
     uint32_t index; /* Processes are in order of rank. */
-    int32_t rank;   /* 0 if serial; RINGTRACE_NONE if it ended before MPI gave it one. */
+    int32_t rank;   /* RINGTRACE_NONE if MPI gave it none. In a run without MPI, its index. */
     uint32_t node;  /* Nodes are numbered in order of their lowest rank. */
     int32_t pid;
     const char *host;
