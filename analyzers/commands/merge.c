@@ -60,8 +60,12 @@ static int write_file(const struct rt_arguments *arguments, struct ringtrace_mer
         return RT_EXIT_FAILED;
     if (info->repeated_files)
         rt_note("ignored %s given twice", rt_spell_plural(info->repeated_files, "file").text);
-    rt_note("wrote %s: run %s, %u of %s, %s", path, info->id, info->processes,
-            rt_spell_plural(info->ranks, "rank").text, rt_spell_bytes(info->file_bytes).text);
+    if (info->processes > info->ranks)
+        rt_note("wrote %s: run %s, %u processes, %s", path, info->id, info->processes,
+                rt_spell_bytes(info->file_bytes).text);
+    else
+        rt_note("wrote %s: run %s, %u of %s, %s", path, info->id, info->processes,
+                rt_spell_plural(info->ranks, "rank").text, rt_spell_bytes(info->file_bytes).text);
     return RT_EXIT_OK;
 }
 

@@ -9,6 +9,7 @@
 
 const struct rt_module rt_module_transports = {"transports", "UCX's libuct", "libucx-dev"};
 const struct rt_module rt_module_filesystem = {"filesystem", "libfuse3", "libfuse3-dev"};
+const struct rt_module rt_module_partition = {"partition", "Scotch", "libscotch-dev"};
 
 void *rt_module_load(const struct rt_module *module, char **problem)
 {

@@ -10,6 +10,7 @@ struct rt_module {
 
 extern const struct rt_module rt_module_transports;
 extern const struct rt_module rt_module_filesystem;
+extern const struct rt_module rt_module_partition;
 
 /* The module's function, named rt_<name>_run; or NULL, with `problem`, to be freed, set to what is
  * missing and how to get it. */

@@ -96,6 +96,8 @@ void rt_check_modules(struct rt_checkup *checkup)
 {
     report_built(checkup, "sites", RT_WITH_LIBDW, "libdw", "libdw-dev");
     report_built(checkup, "otf2", RT_WITH_OTF2, "OTF2 3", "libopen-trace-format2-dev");
+    if (check_module(checkup, "placement", &rt_module_partition))
+        rt_checkup_report(checkup, "placement", RT_WORKS, NULL, "Scotch loads");
     if (check_module(checkup, "mount", &rt_module_filesystem))
         check_fuse(checkup);
     if (check_module(checkup, "devices", &rt_module_transports))

@@ -80,8 +80,7 @@ static void print_recorded(const struct rt_launch *launch, const struct found_ru
     const struct ringtrace_run_info *info = ringtrace_run_info(run);
     char *several = found->count > 1 ? rt_sprintf("%zu runs, the last of ", found->count) : NULL;
     char *processes = spell_processes(run);
-    rt_note("recorded %s%s on %s for %s in %s (%s)", several ? several : "",
-            processes,
+    rt_note("recorded %s%s on %s for %s in %s (%s)", several ? several : "", processes,
             rt_spell_plural(info->nodes, "node").text, rt_spell_duration(info->duration_ns).text,
             launch->typed_folder, rt_spell_bytes(info->file_bytes).text);
     free(processes);

@@ -12,8 +12,7 @@
 
 rt_partition_function *rt_placement_load(char **problem)
 {
-    static const struct rt_module scotch = {"partition", "Scotch", "libscotch-dev"};
-    return (rt_partition_function *)rt_module_load(&scotch, problem);
+    return (rt_partition_function *)rt_module_load(&rt_module_partition, problem);
 }
 
 /* Numbers the nodes, or the sockets, of a run of slots from 0. Returns how many there are. */

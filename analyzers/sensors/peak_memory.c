@@ -7,8 +7,8 @@ void rt_peak_memory_add(struct rt_peak_memory *peak, const struct rt_node *node,
     const char *metric = strcmp(region, "all") == 0 ? "peak_rss" : "rss";
     const struct ringtrace_series *series;
     for (size_t i = 0; (series = ringtrace_samples_series(node->samples, i)); i++) {
-        if (!series->process || series->process->rank < 0 || !rt_node_selects(node, series->process) ||
-            strcmp(series->metric, metric) != 0)
+        if (!series->process || series->process->rank < 0 ||
+            !rt_node_selects(node, series->process) || strcmp(series->metric, metric) != 0)
             continue;
         const struct ringtrace_figure *figure = ringtrace_series_figure(series, region);
         if (!figure || !(figure->max >= 0 && figure->max < 0x1p63))

@@ -11,8 +11,8 @@ struct rt_openmpi_output {
     bool separated;        /* The library's messages have lines of their own. */
 };
 
-/* Call as MPI_Init starts MPI, with the prefix that it should use if the user has none. Returns NULL,
- * or why there will be no file. */
+/* Call as MPI_Init starts MPI, with the prefix that it should use if the user has none. Returns
+ * NULL, or why there will be no file. */
 const char *rt_openmpi_prepare(struct rt_openmpi_output *output);
 
 /* Call once MPI has started: completes the setup, and puts the environment back. */

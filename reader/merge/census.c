@@ -152,7 +152,8 @@ bool rt_census_finish(struct ringtrace_merge *merge, struct ringtrace_error *err
                        "nothing in %s is usable as a trace; give the folder that `ringtrace run "
                        "-o` wrote and, if it was copied, copy it again",
                        RT_ITEMS(merge->paths, const char *)[0]);
-    merge->info.ranks = report->info.ranks = RT_MAX(report->info.ranks, merge->census.parallel ? 1 : merge->info.processes);
+    merge->info.ranks = report->info.ranks =
+        RT_MAX(report->info.ranks, merge->census.parallel ? 1 : merge->info.processes);
     if (!report_all(&merge->census, report))
         return rt_fail_memory(error);
     merge->info.complete = !report->problems.size;

@@ -130,7 +130,8 @@ static bool report_states(struct ringtrace_run *run)
             rt_rank_list_add(&ranks, process->view.rank);
             matters = matters || !is_bystander(run, process);
         }
-        if (ranks.count && !rt_problem_add(run, matters ? cases[i].kind : RINGTRACE_PROBLEM_CAVEAT, rt_rank_list_first(&ranks), "%s: %s",
+        if (ranks.count && !rt_problem_add(run, matters ? cases[i].kind : RINGTRACE_PROBLEM_CAVEAT,
+                                           rt_rank_list_first(&ranks), "%s: %s",
                                            rt_rank_list_text(&ranks), cases[i].text))
             return false;
     }

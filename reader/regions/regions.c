@@ -87,7 +87,8 @@ static bool walk_events(struct walk *walk, const struct rt_process *process)
 /* A rank that opened no numbered region spent all its time in region 0, which has no events. */
 static bool is_all_region_0(const struct rt_selection *selection, const struct rt_process *process)
 {
-    return process->view.rank >= 0 && !selection->scope && !selection->phase && !selection->region &&
+    return process->view.rank >= 0 && !selection->scope && !selection->phase &&
+           !selection->region &&
            !ringtrace_process_property(&process->view, RT_KEY_NUMBERED_REGIONS);
 }
 

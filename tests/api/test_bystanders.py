@@ -20,12 +20,16 @@ class Bystanders(Case):
         self.assertIn("3 of 3 ranks", self.ringtrace("merge", "trace", "-o", "merged").stderr)
         for trace in ("trace", "merged"):
             rows = self.json("counters", trace, "--strict")
-            self.assertEqual([(row["rank"], row["value"]) for row in rows], [(0, 0), (1, 1), (2, 2)])
+            self.assertEqual(
+                [(row["rank"], row["value"]) for row in rows], [(0, 0), (1, 1), (2, 2)]
+            )
         self.assertNotIn("MPI_Init", self.ringtrace("summary", "trace").stdout)
 
     def test_tools_beside_ranks_spoil_no_figure(self):
         self.sh("mpicc.openmpi", SOURCES / "pcontrol.c", "-o", "app")
-        result = self.trace("openmpi", 1, "sh", "-c", "./tool 5; ./tool 7 kill; ./app init finalize")
+        result = self.trace(
+            "openmpi", 1, "sh", "-c", "./tool 5; ./tool 7 kill; ./app init finalize"
+        )
         self.assertIn("recorded 1 rank and 2 other processes", result.stderr)
         self.assertIn("1 process without a rank: unfinished", result.stderr)
         self.assertTrue(self.json("summary", "trace")["complete"])

@@ -30,6 +30,7 @@ class Doctor(harness.Case):
         self.assertLessEqual({"usage", "energy", "gpu", "links", "mount", "devices"}, set(checks))
         self.check(checks["sites"], "ok", "built with libdw")
         self.check(checks["otf2"], "ok", "built with OTF2")
+        self.check(checks["placement"], "ok", "Scotch")
         self.assertEqual(list(self.dir.rglob("*")), [self.rings])
 
     def test_each_mpi_with_and_without_its_wrappers(self):

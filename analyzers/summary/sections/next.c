@@ -16,9 +16,10 @@ static bool write_section(void *state, const struct rt_trace *trace, struct rt_s
     bool chosen = rt_arguments_value(trace->arguments, "run");
     bool mpi = rt_trace_uses_mpi(trace);
     rt_summary_gap(summary);
-    rt_summary_line(summary, "Next", RT_STYLE_PLAIN,
-                    "ringtrace %s %s%s%s, or %s", mpi ? "matrix" : "regions", path,
-                    chosen ? " --run " : "", chosen ? trace->info->id : "", mpi ? "calls, or histogram" : "timers, or usage");
+    rt_summary_line(summary, "Next", RT_STYLE_PLAIN, "ringtrace %s %s%s%s, or %s",
+                    mpi ? "matrix" : "regions", path, chosen ? " --run " : "",
+                    chosen ? trace->info->id : "",
+                    mpi ? "calls, or histogram" : "timers, or usage");
     free(path);
     return true;
 }
