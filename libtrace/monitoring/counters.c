@@ -14,6 +14,8 @@
 
 /* Another thread's events, and starts of persistent collectives, can follow MPI_Comm_free. */
 #define FREED_COMMS_KEPT ((uint64_t)1024)
+/* A reading has seen it freed, but its events have yet to be observed. */
+#define FREED_AHEAD UINT64_MAX
 
 struct volume {
     uint64_t messages;
@@ -102,14 +104,15 @@ static void add_collective(struct ledger *ledger, const struct rt_signature *sig
     }
 }
 
-static void note_free(const struct rt_signature *sig)
+static void note_free(const struct ledger *ledger, const struct rt_signature *sig)
 {
     if (sig->call != RT_MPI_Comm_free && sig->call != RT_MPI_Comm_disconnect)
         return;
     struct rt_known_comm *comm = rt_table_find(&rt_known_comms, &sig->comm);
     /* Where only totals are kept, one number can stand for many that come and go. */
-    if (comm && !comm->freed && !(comm->name && strstr(comm->name, "(repeated)")))
-        comm->freed = ++frees;
+    if (comm && (!comm->freed || comm->freed == FREED_AHEAD) &&
+        !(comm->name && strstr(comm->name, "(repeated)")))
+        comm->freed = ledger == &observed ? ++frees : FREED_AHEAD;
 }
 
 static void add_totals(struct ledger *ledger, const struct rt_total *totals, size_t count, int sign)
@@ -127,7 +130,7 @@ static void add_totals(struct ledger *ledger, const struct rt_total *totals, siz
         else if (sig->kind == RINGTRACE_COLLECTIVE || sig->kind == RINGTRACE_FLOW)
             add_collective(ledger, sig, volume);
         if (sig->kind == RINGTRACE_COLLECTIVE)
-            note_free(sig);
+            note_free(ledger, sig);
     }
 }
 

@@ -111,7 +111,9 @@ static void check_freed_comms(int count)
         MPI_Comm_free(&copy);
     }
     CHECK(counted(RINGTRACE_TRAFFIC_COLLECTIVE, next, (uint64_t)count, 4 * (uint64_t)count));
-    CHECK(ringtrace_monitor_comms(NULL, 0) <= 3); /* The third stands for the repeated ones. */
+    CHECK(ringtrace_monitor_flush("comms") == 0);
+    int live = ringtrace_monitor_comms(NULL, 0);
+    CHECK(live == 2 || live == 3); /* The third stands for the repeated ones. */
 }
 
 int main(int argc, char **argv)

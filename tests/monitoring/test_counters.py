@@ -11,8 +11,8 @@ def ring(messages, size):
 
 
 class Counters(harness.Case):
-    def check(self, mpi, level, comms):
-        env = {"RINGTRACE_OUTPUT": "trace", "RINGTRACE_LEVEL": level, "RINGTRACE_LANE_SIZE": "4K"}
+    def check(self, mpi, level, comms, lane="4K"):
+        env = {"RINGTRACE_OUTPUT": "trace", "RINGTRACE_LEVEL": level, "RINGTRACE_LANE_SIZE": lane}
         self.sh(*harness.launcher(mpi, 3), PROGRAMS / f"counters.{mpi}", comms, env=env)
         self.assertEqual(self.matrix(), ring(104, 1120))
         self.assertEqual(self.matrix("--phase", "solve"), ring(3, 90))
@@ -22,6 +22,10 @@ class Counters(harness.Case):
 
     def test_open_mpi(self):
         self.check("openmpi", "trace", 2500)
+
+    def test_a_reading_ahead_of_the_drain_forgets_no_communicator(self):
+        self.env["RINGTRACE_FLUSH_INTERVAL"] = "60s"
+        self.check("openmpi", "trace", 4000, lane="8M")
 
     def test_at_the_level_counts(self):
         self.check("openmpi", "counts", 2500)
