@@ -56,6 +56,7 @@ void rt_define(enum rt_definition_kind kind, uint64_t id, struct rt_bytes head,
 {
     if (!rt_state.recording)
         return;
+    RT_BUSY;
     for (struct rt_extension *each = rt_state.extensions; each; each = each->next)
         if (each->defined)
             each->defined(kind, id, head, rest);

@@ -350,7 +350,7 @@ static bool flushed(const void *ticket)
 
 void rt_recorder_flush(void)
 {
-    if (rt_state.recording) {
+    if (rt_state.recording && !rt_busy) {
         uint64_t ticket = ++flushes_asked;
         rt_drain_await(flushed, &ticket);
     }

@@ -19,6 +19,8 @@
 #define MARK 0x52494e47
 #define LOWEST_DESCRIPTOR 200
 
+__thread volatile unsigned rt_busy __attribute__((tls_model("initial-exec")));
+
 size_t rt_read_small_file(const char *path, char *text, size_t capacity)
 {
     size_t length = 0;

@@ -17,6 +17,19 @@ static inline void rt_restore_errno(const int *saved)
 #define RT_KEEP_ERRNO \
     const int kept_errno __attribute__((cleanup(rt_restore_errno), unused)) = errno
 
+/* Programs call exit and MPI_Abort from signal handlers. While this is not 0, the thread that the
+ * signal interrupted may hold a lock of the tracer's, which it will never give up. */
+extern __thread volatile unsigned rt_busy __attribute__((tls_model("initial-exec")));
+
+static inline void rt_restore_busy(const unsigned *before)
+{
+    rt_busy = *before;
+}
+
+/* For a block in which a thread of the program takes a lock. */
+#define RT_BUSY \
+    const unsigned busy_before __attribute__((cleanup(rt_restore_busy), unused)) = rt_busy++
+
 /* Reads the start of a file and terminates it. Returns its length: 0 if it cannot be read. */
 size_t rt_read_small_file(const char *path, char *text, size_t capacity);
 

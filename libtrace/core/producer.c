@@ -50,6 +50,7 @@ static bool find_room(struct rt_producer *producer)
         if (rt_state.numbers[RT_SET_level] == RT_LEVEL_TRACE)
             rt_state.ring->gap_causes |= RT_GAP_STALL;
         RT_KEEP_ERRNO;
+        RT_BUSY;
         pthread_mutex_lock(&rt_state.lock);
         rt_tally_take(producer->lane_number, producer->head);
         pthread_mutex_unlock(&rt_state.lock);
@@ -64,6 +65,7 @@ static bool find_room(struct rt_producer *producer)
  * left to the drain, which needs it to hold still. */
 static void tally_own_lane(const struct rt_producer *producer)
 {
+    RT_BUSY;
     if (rt_state.numbers[RT_SET_level] == RT_LEVEL_TRACE ||
         room(producer) > producer->mask + 1 - rt_lane_watermark(producer->lane) ||
         pthread_mutex_trylock(&rt_state.lock) != 0)
@@ -155,6 +157,7 @@ uint64_t rt_producer_append_slowly(struct rt_producer *producer, const struct rt
     }
     if (!producer->shared)
         return append(producer, record);
+    RT_BUSY;
     pthread_mutex_lock(&shared_lock);
     uint64_t id = append(&shared, record);
     pthread_mutex_unlock(&shared_lock);
@@ -246,6 +249,7 @@ struct rt_producer *rt_producer_attach(bool small)
     if (!rt_state.recording || rt_this_producer)
         return rt_this_producer;
     RT_KEEP_ERRNO;
+    RT_BUSY;
     struct thread *thread = aligned_alloc(_Alignof(struct thread), sizeof *thread);
     if (!thread) {
         rt_ring_lane(rt_state.ring, 0)->dropped++;

@@ -185,7 +185,11 @@ bool rt_recorder_world(int *rank, int *size)
 
 void rt_recorder_announce(enum rt_moment moment)
 {
+    /* Only a change of region happens within another moment, unless a signal handler is at work. */
+    if (rt_busy && moment != RT_REGION_CHANGED)
+        return;
     RT_KEEP_ERRNO;
+    RT_BUSY;
     for (struct rt_extension *each = rt_state.extensions; each; each = each->next)
         if (each->notice && rt_state.recording)
             each->notice(moment);
@@ -215,6 +219,9 @@ static void end_recording(int status, void *unused)
 {
     (void)status;
     (void)unused;
+    /* The drain may be waiting for this thread's lock. The ring stays, as after a kill. */
+    if (rt_busy)
+        return;
     RT_KEEP_ERRNO;
     rt_recorder_announce(RT_EXITING);
     if (!rt_drain_finish())

@@ -169,6 +169,7 @@ void rt_recorder_peek(void (*visit)(const struct rt_total *totals, size_t count,
 {
     if (!rt_state.recording)
         return;
+    RT_BUSY;
     pthread_mutex_lock(&rt_state.lock);
     for (unsigned number = 0; number < rt_state.ring->lanes_used; number++) {
         const struct rt_lane *lane = rt_ring_lane(rt_state.ring, number);

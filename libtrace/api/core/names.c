@@ -41,6 +41,7 @@ const struct rt_name *rt_names_get(struct rt_names *names, struct rt_name_key ke
         return found;
 
     RT_KEEP_ERRNO;
+    RT_BUSY;
     pthread_mutex_lock(&lock);
     found = find(*bucket, &key);
     struct rt_name *name =

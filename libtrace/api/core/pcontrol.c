@@ -36,6 +36,7 @@ static void change_region(int32_t region, bool last)
     struct rt_producer *producer = rt_producer_get();
     if (!producer)
         return;
+    RT_BUSY;
     pthread_mutex_lock(&lock);
     bool changes = region || producer->ring->region;
     uint64_t ticks = rt_clock_ticks();
