@@ -28,7 +28,9 @@ def define(process, item, name, device):
 
 def meter(process, kind, time, item, value):
     (bits,) = struct.unpack("<Q", struct.pack("<d", value))
-    process.event(kind, 0, start=time, end=time, comm=item, value=bits)
+    process.event(
+        kind, 0, start=time, end=time, comm=item, value=value if kind == TIMER_READ else bits
+    )
 
 
 def everything(folder, ranks=4):

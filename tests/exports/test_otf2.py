@@ -25,8 +25,8 @@ class Otf2(Case):
             r"^([A-Z_]+) +(\d+) +(\d+) *(.*)", printed.stdout, re.MULTILINE
         ):
             records[int(location)].append((kind, int(time), rest))
-        for each in records.values():
-            self.assert_balanced(each, freed)
+        for location, each in records.items():
+            self.assert_balanced(each, 0 if location >> 48 else freed)
         return records
 
     def assert_balanced(self, records, freed):
@@ -37,7 +37,7 @@ class Otf2(Case):
                 stack.append(rest)
             elif kind == "LEAVE":
                 self.assertEqual(stack.pop(), rest)
-            else:
+            elif kind != "METRIC":
                 self.assertTrue(stack)
             requests ^= set(re.findall(r"Request: (\d+)", rest))
         self.assertEqual((stack, len(requests)), ([], freed))
@@ -94,6 +94,34 @@ class Otf2(Case):
         freed = [((0, 0), 4), ((1, 1), 4)]
         truncated = [((0, 1), 8)] * 2
         self.assert_same_messages(self.export(freed=1), freed + truncated)
+
+    def test_a_real_program_with_regions_timers_and_counters(self):
+        self.trace("openmpi", 2, PROGRAMS / "marked.openmpi")
+        records = self.export()
+        for rank in (0, 1):
+            named, numbered, meters = (records[sort << 48 | rank] for sort in (1, 2, 3))
+            steps = [(kind, rest.split('"')[1]) for kind, _, rest in named + numbered]
+            inner = [("ENTER", "solve/halo"), ("LEAVE", "solve/halo")]
+            crossing = [(kind, name) for name in "12" for kind in ("ENTER", "LEAVE")]
+            self.assertEqual(steps, [("ENTER", "solve"), *inner * 3, ("LEAVE", "solve"), *crossing])
+            values = [re.search(r'"(\w+)".*; ([^;]*)\)', rest).groups() for _, _, rest in meters]
+            self.assertEqual([v for name, v in values if name == "cells"], ["0.5", "1.5", "2.5"])
+            (timer,) = self.json("timers", "trace", "--ranks", rank)
+            seconds = sum(float(v) for name, v in values if name == "step")
+            self.assertAlmostEqual(seconds / timer["seconds"], 1, 2)
+
+    def test_a_signal_leaves_no_folder(self):
+        scenes.everything(self.dir / "trace").write()
+        before = set(self.dir.iterdir())
+        self.ringtrace(
+            *("export", "trace", "--as", "otf2", "-o", "out"),
+            status=-signal.SIGXFSZ,
+            preexec_fn=lambda: [
+                resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200)),
+                resource.setrlimit(resource.RLIMIT_CORE, (0, 0)),
+            ],
+        )
+        self.assertEqual(set(self.dir.iterdir()), before)
 
     def test_an_intercommunicator(self):
         with synth.Run(self.dir / "trace", 4) as run:

@@ -85,6 +85,20 @@ class Perfetto(Case):
         found = Counter((source, destination) for source, _, destination, _ in arrows)
         self.assertEqual(found, {cell: value[0] for cell, value in self.matrix().items()})
 
+    def test_a_real_program_with_regions_timers_and_counters(self):
+        self.trace("openmpi", 2, PROGRAMS / "marked.openmpi")
+        regions, timers, counters = self.ask(
+            "select name, count(*), max(depth) from ours where category = 'region' group by name",
+            "select count(*), sum(dur) from slice where category = 'timer' and name = 'step'",
+            "select value from counter join process_counter_track t on track_id = t.id"
+            " where t.name like 'cells%' order by value",
+        )
+        self.assertEqual(regions, [["1", 2, 0], ["2", 2, 0], ["solve", 2, 0], ["solve/halo", 6, 1]])
+        (timer,) = self.json("timers", "trace")
+        self.assertEqual(timers[0][0], 6)
+        self.assertAlmostEqual(timers[0][1], timer["seconds"] * 1e9, delta=10)
+        self.assertEqual(counters, [[0.5]] * 2 + [[2]] * 2 + [[4.5]] * 2)
+
     def test_filters_cut_no_arrow_in_half(self):
         scenes.everything(self.dir / "trace").write()
         options = ("--ranks", "1-2", "--from", "1.5us", "--to", "8us")

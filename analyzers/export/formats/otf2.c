@@ -16,6 +16,24 @@
 #define ARCHIVE_NAME "traces"
 #define BYTES_PER_MEMBER 10
 
+static const int ending_signals[] = {SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGXFSZ};
+static volatile sig_atomic_t caught;
+
+static void note_signal(int number)
+{
+    caught = number;
+}
+
+/* A handler cannot safely remove a folder, so the signal waits until the work has unwound. */
+static void swap_handlers(void (*old)(int), void (*replacement)(int))
+{
+    for (size_t i = 0; i < RT_LENGTH(ending_signals); i++) {
+        struct sigaction action;
+        if (sigaction(ending_signals[i], NULL, &action) == 0 && action.sa_handler == old)
+            signal(ending_signals[i], replacement);
+    }
+}
+
 static OTF2_ErrorCode note_failure(void *argument, const char *file, uint64_t line,
                                    const char *function, OTF2_ErrorCode code, const char *format,
                                    va_list details)
@@ -40,6 +58,8 @@ static bool write_archive(const struct rt_trace *trace, const char *folder, cons
     struct rt_otf2 otf2 = {.trace = trace,
                            .locations = RT_TABLE_OF(struct rt_otf2_location),
                            .regions = RT_TABLE_OF(struct rt_otf2_region),
+                           .signal = &caught,
+                           .meters = RT_TABLE_OF(struct rt_otf2_meter),
                            .comms = RT_TABLE_OF(struct rt_otf2_comm)};
     rt_table_get(&otf2.comms, &(struct rt_otf2_comm){0}.key);
     OTF2_Error_RegisterCallback(note_failure, &otf2);
@@ -52,16 +72,19 @@ static bool write_archive(const struct rt_trace *trace, const char *folder, cons
     OTF2_Archive_SetSerialCollectiveCallbacks(otf2.archive);
     OTF2_Archive_SetCreator(otf2.archive, "ringtrace " RINGTRACE_VERSION);
     bool read = otf2.failure || rt_otf2_write_events(&otf2);
-    if (read && !otf2.failure)
+    if (read && rt_otf2_goes_on(&otf2))
         rt_otf2_write_definitions(&otf2);
     OTF2_Archive_Close(otf2.archive);
     OTF2_Error_RegisterCallback(NULL, NULL);
     if (read && otf2.failure)
         rt_error("cannot write %s: %s. Name a place that has room for it", path, otf2.failure);
-    bool written = read && !otf2.failure;
+    bool written = read && rt_otf2_goes_on(&otf2);
     free(otf2.failure);
     rt_table_close(&otf2.locations);
+    for (size_t i = 0; i < otf2.regions.count; i++)
+        free(((struct rt_otf2_region *)rt_table_at(&otf2.regions, i))->name);
     rt_table_close(&otf2.regions);
+    rt_table_close(&otf2.meters);
     rt_table_close(&otf2.comms);
     return written;
 }
@@ -95,16 +118,21 @@ static bool write_folder(const struct rt_trace *trace, const char *given)
     char *path = rt_sprintf("%.*s", (int)length, given);
     char *temporary = rt_sprintf("%.*s.ringtrace-XXXXXX", (int)(basename(path) - path), path);
     /* Only an empty folder gives way, and that is better known before the work than after. */
-    bool made = ((rmdir(path) == 0 || errno == ENOENT) && mkdtemp(temporary)) || refuse(path);
+    bool ready = (rmdir(path) == 0 || errno == ENOENT || refuse(path)) && rt_trace_align(trace);
+    swap_handlers(SIG_DFL, note_signal);
+    bool made = ready && (mkdtemp(temporary) || refuse(path));
     mode_t mask = umask(0);
     umask(mask);
     bool written =
-        made && rt_trace_align(trace) && write_archive(trace, temporary, path) &&
+        made && write_archive(trace, temporary, path) &&
         ((chmod(temporary, 0777 & ~mask) == 0 && rename(temporary, path) == 0) || refuse(path));
     if (written)
         rt_note("open %s/" ARCHIVE_NAME ".otf2", path);
     else if (made)
         nftw(temporary, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    swap_handlers(note_signal, SIG_DFL);
+    if (caught)
+        raise(caught);
     free(temporary);
     free(path);
     return written;

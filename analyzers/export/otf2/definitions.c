@@ -54,7 +54,7 @@ static void classify(struct rt_otf2_region *region, const char *name)
     size_t length = init ? (size_t)(init - stem) : strlen(stem);
     length -= !init && length > 2 && strcmp(stem + length - 2, "_c") == 0 ? 2 : 0;
     int place = rt_text_place(names, stem, length);
-    unsigned traits = ringtrace_call_traits(region->key);
+    unsigned traits = ringtrace_call_traits((uint16_t)region->key.call);
     region->is_collective = place >= 0;
     region->operation = operations[place >= 0 ? place : 0];
     if (place < 0 || init)
@@ -75,7 +75,8 @@ static void classify(struct rt_otf2_region *region, const char *name)
 
 struct rt_otf2_region *rt_otf2_region_of(struct rt_otf2 *otf2, uint16_t call)
 {
-    struct rt_otf2_region *region = rt_table_get(&otf2->regions, &call);
+    struct rt_otf2_region *region =
+        rt_table_get(&otf2->regions, &(struct rt_otf2_region){.key.call = call}.key);
     struct rt_spelling buffer;
     if (region->role == OTF2_REGION_ROLE_UNKNOWN)
         classify(region, rt_call_label(call, &buffer));
@@ -99,6 +100,16 @@ static OTF2_StringRef define_numbered(struct defining *defining, const char *nou
     return define_string(defining, text);
 }
 
+static OTF2_StringRef define_location_name(struct defining *defining, uint64_t id)
+{
+    static const char *const sorts[] = {[RT_OTF2_CALLS] = "thread",
+                                        [RT_OTF2_NAMED] = "regions of thread",
+                                        [RT_OTF2_METERS] = "metrics of thread"};
+    const char *sort = sorts[id >> 48];
+    return sort ? define_numbered(defining, sort, (uint16_t)(id >> 32))
+                : define_string(defining, "MPI_Pcontrol regions");
+}
+
 /* Ranks that are missing from the run hang from the root, as their node is unknown. */
 static void define_system(struct defining *defining)
 {
@@ -120,7 +131,7 @@ static void define_system(struct defining *defining)
     for (size_t i = 0; i < locations->count; i++) {
         const struct rt_otf2_location *location = rt_table_at(locations, i);
         OTF2_GlobalDefWriter_WriteLocation(
-            writer, location->key, define_numbered(defining, "thread", location->key >> 32),
+            writer, location->key, define_location_name(defining, location->key),
             OTF2_LOCATION_TYPE_CPU_THREAD, location->events, (uint32_t)location->key);
     }
 }
@@ -131,9 +142,29 @@ static void define_regions(struct defining *defining)
     for (uint32_t i = 0; i < regions->count; i++) {
         const struct rt_otf2_region *region = rt_table_at(regions, i);
         struct rt_spelling buffer;
-        OTF2_StringRef name = define_string(defining, rt_call_label(region->key, &buffer));
-        OTF2_GlobalDefWriter_WriteRegion(defining->writer, i, name, name, EMPTY, region->role,
-                                         OTF2_PARADIGM_MPI, OTF2_REGION_FLAG_NONE, EMPTY, 0, 0);
+        OTF2_StringRef name = define_string(
+            defining,
+            region->name ? region->name : rt_call_label((uint16_t)region->key.call, &buffer));
+        OTF2_GlobalDefWriter_WriteRegion(defining->writer, i, name, name, EMPTY,
+                                         region->name ? OTF2_REGION_ROLE_CODE : region->role,
+                                         region->name ? OTF2_PARADIGM_USER : OTF2_PARADIGM_MPI,
+                                         OTF2_REGION_FLAG_NONE, EMPTY, 0, 0);
+    }
+}
+
+static void define_meters(struct defining *defining)
+{
+    const struct rt_table *meters = &defining->otf2->meters;
+    for (uint32_t i = 0; i < meters->count; i++) {
+        const struct rt_otf2_meter *meter = rt_table_at(meters, i);
+        OTF2_StringRef name =
+            define_string(defining, meter->key.name ? meter->key.name : "(unnamed)");
+        OTF2_StringRef unit = meter->key.is_timer ? define_string(defining, "s") : EMPTY;
+        OTF2_GlobalDefWriter_WriteMetricMember(defining->writer, i, name, EMPTY,
+                                               OTF2_METRIC_TYPE_USER, OTF2_METRIC_ABSOLUTE_POINT,
+                                               OTF2_TYPE_DOUBLE, OTF2_BASE_DECIMAL, 0, unit);
+        OTF2_GlobalDefWriter_WriteMetricClass(defining->writer, i, 1, &i, OTF2_METRIC_ASYNCHRONOUS,
+                                              OTF2_RECORDER_KIND_CPU);
     }
 }
 
@@ -190,7 +221,7 @@ static void define_comms(struct defining *defining)
 static void write_local_definitions(struct rt_otf2 *otf2)
 {
     OTF2_Archive_OpenDefFiles(otf2->archive);
-    for (size_t i = 0; !otf2->failure && i < otf2->locations.count; i++) {
+    for (size_t i = 0; rt_otf2_goes_on(otf2) && i < otf2->locations.count; i++) {
         const struct rt_otf2_location *location = rt_table_at(&otf2->locations, i);
         OTF2_Archive_CloseDefWriter(otf2->archive,
                                     OTF2_Archive_GetDefWriter(otf2->archive, location->key));
@@ -219,6 +250,7 @@ void rt_otf2_write_definitions(struct rt_otf2 *otf2)
                                        OTF2_PARADIGM_CLASS_PROCESS);
     define_system(&defining);
     define_regions(&defining);
+    define_meters(&defining);
     define_comms(&defining);
     rt_table_close(&defining.groups);
 }

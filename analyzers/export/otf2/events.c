@@ -33,8 +33,8 @@ struct member {
 struct writing {
     struct rt_otf2 *otf2;
     const struct ringtrace_process *process;
-    OTF2_EvtWriter *writer; /* NULL for a process without a rank. */
-    size_t location;
+    struct rt_otf2_track calls; /* Closed for a process without a rank. */
+    struct rt_otf2_track meters;
     struct rt_table requests; /* These two are of the process. */
     struct rt_table members;
     uint64_t foreign_messages;
@@ -134,10 +134,11 @@ static void write_send(struct writing *writing, const struct rt_kept_event *kept
     if (!address(writing, &kept->subject, &comm, &peer))
         return;
     if (kept->subject.flags & RINGTRACE_REQUEST)
-        OTF2_EvtWriter_MpiIsend(writing->writer, NULL, time, peer, comm, tag, kept->event.bytes,
-                                add_request(writing, kept)->key);
+        OTF2_EvtWriter_MpiIsend(writing->calls.writer, NULL, time, peer, comm, tag,
+                                kept->event.bytes, add_request(writing, kept)->key);
     else
-        OTF2_EvtWriter_MpiSend(writing->writer, NULL, time, peer, comm, tag, kept->event.bytes);
+        OTF2_EvtWriter_MpiSend(writing->calls.writer, NULL, time, peer, comm, tag,
+                               kept->event.bytes);
 }
 
 static uint64_t bytes_received(struct writing *writing, const struct rt_kept_event *kept,
@@ -204,7 +205,7 @@ static void enter(const struct rt_nested_call *call, void *argument)
 {
     struct writing *writing = argument;
     struct rt_otf2 *otf2 = writing->otf2;
-    OTF2_EvtWriter *writer = writing->writer;
+    OTF2_EvtWriter *writer = writing->calls.writer;
     uint64_t time = (uint64_t)call->enter_ns;
     if (!writer)
         return;
@@ -242,7 +243,7 @@ static struct request take_request(struct writing *writing, uint64_t id)
 static void write_end(struct writing *writing, const struct rt_kept_event *kept, uint64_t time)
 {
     const struct ringtrace_subject *subject = &kept->subject;
-    OTF2_EvtWriter *writer = writing->writer;
+    OTF2_EvtWriter *writer = writing->calls.writer;
     bool blocking = subject->kind == RINGTRACE_COLLECTIVE && !(subject->flags & RINGTRACE_REQUEST);
     if (!blocking && (subject->kind < RINGTRACE_RECV || subject->kind > RINGTRACE_RELEASED))
         return;
@@ -278,47 +279,54 @@ static bool leave(const struct rt_nested_call *call, void *argument)
 {
     struct writing *writing = argument;
     struct rt_otf2 *otf2 = writing->otf2;
-    if (!writing->writer)
+    if (!writing->calls.writer)
         return true;
     for (size_t i = 0; i < call->event_count; i++)
         write_end(writing, &call->events[i], (uint64_t)call->leave_ns);
     const struct rt_otf2_region *region = rt_otf2_region_of(otf2, call->events->subject.call);
-    OTF2_EvtWriter_Leave(writing->writer, NULL, (uint64_t)call->leave_ns,
+    OTF2_EvtWriter_Leave(writing->calls.writer, NULL, (uint64_t)call->leave_ns,
                          rt_otf2_number(&otf2->regions, region));
     if (call->leave_ns > otf2->last_ns)
         otf2->last_ns = call->leave_ns;
-    return !otf2->failure;
+    return rt_otf2_goes_on(otf2);
 }
 
-static void close_location(struct writing *writing)
+static void other(const struct ringtrace_event *event, void *argument)
 {
-    if (!writing->writer)
+    struct writing *writing = argument;
+    rt_otf2_write_meter(writing->otf2, event, &writing->meters);
+}
+
+void rt_otf2_track_close(struct rt_otf2 *otf2, struct rt_otf2_track *track)
+{
+    if (!track->writer)
         return;
-    struct rt_otf2_location *location = rt_table_at(&writing->otf2->locations, writing->location);
-    OTF2_EvtWriter_GetNumberOfEvents(writing->writer, &location->events);
-    OTF2_Archive_CloseEvtWriter(writing->otf2->archive, writing->writer);
-    writing->writer = NULL;
+    struct rt_otf2_location *location = rt_table_at(&otf2->locations, track->location);
+    OTF2_EvtWriter_GetNumberOfEvents(track->writer, &location->events);
+    OTF2_Archive_CloseEvtWriter(otf2->archive, track->writer);
+    *track = (struct rt_otf2_track){0};
 }
 
-static void open_location(struct writing *writing, uint64_t id)
+void rt_otf2_track_open(struct rt_otf2 *otf2, uint64_t id, struct rt_otf2_track *track)
 {
-    struct rt_otf2 *otf2 = writing->otf2;
-    writing->location = rt_otf2_number(&otf2->locations, rt_table_get(&otf2->locations, &id));
-    writing->writer = OTF2_Archive_GetEvtWriter(otf2->archive, id);
+    track->location = rt_otf2_number(&otf2->locations, rt_table_get(&otf2->locations, &id));
+    track->writer = OTF2_Archive_GetEvtWriter(otf2->archive, id);
 }
 
 static bool begin_thread(const struct ringtrace_process *process, uint32_t thread, void *argument)
 {
     struct writing *writing = argument;
-    close_location(writing);
+    rt_otf2_track_close(writing->otf2, &writing->calls);
+    rt_otf2_track_close(writing->otf2, &writing->meters);
     if (process != writing->process) {
         rt_table_close(&writing->requests);
         rt_table_close(&writing->members);
     }
     writing->process = process;
     if (process->rank >= 0)
-        open_location(writing, (uint64_t)thread << 32 | (uint32_t)process->rank);
-    return !writing->otf2->failure;
+        rt_otf2_track_open(writing->otf2, rt_otf2_location_id(process->rank, thread, RT_OTF2_CALLS),
+                           &writing->calls);
+    return rt_otf2_goes_on(writing->otf2);
 }
 
 bool rt_otf2_write_events(struct rt_otf2 *otf2)
@@ -328,13 +336,16 @@ bool rt_otf2_write_events(struct rt_otf2 *otf2)
                               .members = RT_TABLE_OF(struct member)};
     OTF2_Archive_OpenEvtFiles(otf2->archive);
     bool read = rt_nesting_walk(
-        otf2->trace, &(struct rt_nesting_visitor){&writing, begin_thread, enter, leave, NULL});
-    close_location(&writing);
+        otf2->trace, &(struct rt_nesting_visitor){&writing, begin_thread, enter, leave, other});
+    rt_otf2_track_close(otf2, &writing.calls);
+    rt_otf2_track_close(otf2, &writing.meters);
+    read = read && rt_otf2_write_regions(otf2);
     /* Communicators refer to the first location of every rank, whether or not it has events. */
-    for (uint64_t rank = 0; read && !otf2->failure && rank < otf2->trace->info->ranks; rank++) {
+    for (uint64_t rank = 0; read && rt_otf2_goes_on(otf2) && rank < otf2->trace->info->ranks;
+         rank++) {
         if (!rt_table_find(&otf2->locations, &rank))
-            open_location(&writing, rank);
-        close_location(&writing);
+            rt_otf2_track_open(otf2, rank, &writing.calls);
+        rt_otf2_track_close(otf2, &writing.calls);
     }
     OTF2_Archive_CloseEvtFiles(otf2->archive);
     if (writing.foreign_messages)

@@ -3,7 +3,6 @@
 #include "export/perfetto/json.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <ringtrace/program_events.h>
 #include <stdlib.h>
 #include <string.h>
@@ -95,19 +94,17 @@ static const char *name_of(const struct ringtrace_subject *subject, int space)
 
 /* A timer is recorded when it is read. That of a GPU ran on another clock, so it has no span. */
 static void write_timer(struct rt_perfetto *out, const struct ringtrace_event *event,
-                        const char *name, double time_ns)
+                        const char *name)
 {
     const struct rt_perfetto_track track = rt_perfetto_process(out, event->subject->process);
     const char *device = name_of(event->subject, RINGTRACE_NAME_TIMER_DEVICE);
     bool on_host = !device || strcmp(device, "host") == 0;
-    if (!isfinite(time_ns) || time_ns < 0)
-        return;
-    int64_t length = time_ns < (double)event->end_ns ? llround(time_ns) : event->end_ns;
+    int64_t length = event->value < (uint64_t)event->end_ns ? (int64_t)event->value : event->end_ns;
     uint64_t id = ++out->last_id;
     rt_perfetto_begin(out, on_host ? 'b' : 'n', "timer", name, track,
                       event->end_ns - (on_host ? length : 0));
     fprintf(out->stream, ",\"id2\":{\"local\":\"%" PRIu64 "\"},\"args\":{\"seconds\":%.9f", id,
-            time_ns / 1e9);
+            (double)event->value / 1e9);
     rt_perfetto_text(out, "device", on_host ? "host" : device);
     fputs("}}", out->stream);
     if (on_host) {
@@ -124,12 +121,12 @@ static void write_other(const struct ringtrace_event *event, void *argument)
         return;
     const char *name = name_of(subject, RINGTRACE_NAME_ITEM);
     name = name ? name : "(unnamed)";
-    double value;
-    memcpy(&value, &event->value, sizeof value);
     if (subject->kind == RINGTRACE_TIMER_READ) {
-        write_timer(writing->out, event, name, value);
+        write_timer(writing->out, event, name);
         return;
     }
+    double value;
+    memcpy(&value, &event->value, sizeof value);
     struct counter *counter = rt_table_get(&writing->counters, &subject->item);
     char thread[32];
     snprintf(thread, sizeof thread, "(thread %u)", event->thread);
