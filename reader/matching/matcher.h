@@ -36,16 +36,25 @@ struct rt_meeting {
     struct ringtrace_collective view;
     struct rt_buffer members; /* struct ringtrace_member, as they came. */
     uint32_t holds;
-    uint32_t expected;      /* How many members can still be hoped for, those present included. */
-    size_t root;            /* 1 + where the root is among the members, or 0. */
-    size_t last_run;        /* From this member on, all are of one group. */
-    struct rt_table places; /* struct rt_place; only for the steps of a neighbour collective. */
+    uint32_t expected; /* How many members can still be hoped for, those present included. */
+    size_t root;       /* 1 + where the root is among the members, or 0. */
+    size_t last_run;   /* From this member on, all are of one group. */
+    /* These two are only for the steps of a neighbour collective. */
+    struct rt_table places; /* struct rt_place */
+    struct rt_buffer edges; /* struct rt_edge */
 };
 
 /* Where a rank is among the members of a meeting. */
 struct rt_place {
     int32_t key;
-    uint32_t index;
+    uint32_t member;    /* 1 + its index, or 0 until it has come. */
+    uint32_t last_edge; /* 1 + its index, or 0. */
+};
+
+/* One of the ranks that a member sends to or receives from. */
+struct rt_edge {
+    int32_t neighbour;
+    uint32_t previous; /* As `last_edge`. */
 };
 
 /* A hold on a side of a message, or else on a member of a meeting. */
@@ -58,8 +67,8 @@ struct rt_link {
 /* A thread's last call, whose step is given once all that began before its end has been read. */
 struct rt_pending_step {
     struct ringtrace_step view;
-    struct rt_buffer links;      /* struct rt_link */
-    struct rt_buffer neighbours; /* int32_t: the ranks that a neighbour collective sent to. */
+    struct rt_buffer links;     /* struct rt_link */
+    struct rt_meeting *flowing; /* The neighbour collective that it began last, or NULL. */
     bool probes;
     struct rt_route probed;
 };
@@ -211,6 +220,10 @@ bool rt_meeting_release(struct rt_matcher *matcher, struct rt_meeting *meeting);
 
 /* The party will join no more. */
 void rt_meetings_leave(struct rt_matcher *matcher, const struct rt_party *party);
+
+/* Notes that one rank sends to another in a neighbour collective. */
+bool rt_meeting_connect(struct rt_matcher *matcher, struct rt_meeting *meeting, int32_t source,
+                        int32_t destination);
 
 bool rt_is_neighbour_call(uint16_t call);
 

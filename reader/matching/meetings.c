@@ -117,7 +117,7 @@ static struct rt_meeting *make_meeting(struct rt_matcher *matcher, const struct 
         .number = open->key.number,
         .start = open->key.start,
     };
-    meeting->members.size = 0;
+    meeting->members.size = meeting->edges.size = 0;
     meeting->holds = 1;
     meeting->expected = RT_MIN(count->reading, count->size);
     meeting->root = meeting->last_run = 0;
@@ -147,16 +147,38 @@ static bool add_member(struct rt_matcher *matcher, struct rt_party *party,
         struct rt_place *place = rt_table_insert(&meeting->places, &party->process->view.rank);
         if (!place)
             return rt_matcher_fail_memory(matcher);
-        place->index = (uint32_t)index;
+        place->member = (uint32_t)index + 1;
+        party->steps[party->call.thread].flowing = meeting;
     }
     party->load++;
     return rt_side_begin(matcher, party, (struct rt_link){.meeting = meeting, .index = index});
+}
+
+static bool add_edge(struct rt_meeting *meeting, int32_t rank, int32_t neighbour)
+{
+    struct rt_place *place = rt_table_insert(&meeting->places, &rank);
+    if (!place)
+        return false;
+    const struct rt_edge edge = {neighbour, place->last_edge};
+    if (!RT_PUSH(meeting->edges, edge))
+        return false;
+    place->last_edge = (uint32_t)RT_COUNT(meeting->edges, struct rt_edge);
+    return true;
+}
+
+bool rt_meeting_connect(struct rt_matcher *matcher, struct rt_meeting *meeting, int32_t source,
+                        int32_t destination)
+{
+    return (add_edge(meeting, source, destination) && add_edge(meeting, destination, source)) ||
+           rt_matcher_fail_memory(matcher);
 }
 
 bool rt_meeting_join(struct rt_matcher *matcher, struct rt_party *party)
 {
     const struct ringtrace_subject *subject = party->event.subject;
     bool is_start = subject->tag > 0;
+    if (party->steps)
+        party->steps[party->call.thread].flowing = NULL;
     /* Starts are counted, not numbered, so a gap would shift them. */
     if (!subject->comm || !party->event.value || (is_start && party->closed))
         return true;
@@ -193,6 +215,7 @@ bool rt_meetings_close(struct rt_matcher *matcher)
     for (struct rt_meeting *meeting; (meeting = matcher->spare_meetings); free(meeting)) {
         matcher->spare_meetings = meeting->next;
         free(meeting->members.data);
+        free(meeting->edges.data);
         rt_table_close(&meeting->places);
     }
     rt_table_close(&matcher->meetings);

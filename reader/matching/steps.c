@@ -25,10 +25,12 @@ static void consider_message(const struct rt_matcher *matcher, struct ringtrace_
 
 static void consider_neighbours(struct rt_pending_step *step, const struct rt_meeting *meeting)
 {
-    RT_EACH (const int32_t, rank, step->neighbours) {
-        const struct rt_place *place = rt_table_find(&meeting->places, rank);
-        if (place)
-            consider(&step->view, &meeting->view.members[place->index].side.posted,
+    const struct rt_edge *edges = RT_ITEMS(meeting->edges, struct rt_edge);
+    const struct rt_place *own = rt_table_find(&meeting->places, &step->view.call.process->rank);
+    for (uint32_t i = own ? own->last_edge : 0; i; i = edges[i - 1].previous) {
+        const struct rt_place *place = rt_table_find(&meeting->places, &edges[i - 1].neighbour);
+        if (place && place->member)
+            consider(&step->view, &meeting->view.members[place->member - 1].side.posted,
                      RINGTRACE_MEMBER);
     }
 }
@@ -76,8 +78,7 @@ static void consider_meeting(struct rt_pending_step *step, const struct rt_meeti
     if ((traits & RT_TRAIT_ALL_TO_ONE && !is_root) ||
         (own->comm->remote && index >= meeting->last_run))
         return;
-    /* The neighbours of a request were named by the call that began it, and are not kept. */
-    if (meeting->places.count && own->call == step->view.call.call) {
+    if (meeting->places.count) {
         consider_neighbours(step, meeting);
         return;
     }
@@ -115,7 +116,8 @@ bool rt_step_give(struct rt_matcher *matcher, struct rt_party *party, struct rt_
     RT_EACH (const struct rt_link, link, step->links)
         rt_link_release(matcher, *link);
     step->view.call.process = NULL;
-    step->links.size = step->neighbours.size = 0;
+    step->links.size = 0;
+    step->flowing = NULL;
     step->probes = false;
     return !matcher->failed;
 }
@@ -125,8 +127,8 @@ bool rt_step_observe(struct rt_matcher *matcher, struct rt_party *party, bool be
     struct rt_pending_step *step = &party->steps[party->call.thread];
     const struct ringtrace_subject *subject = party->event.subject;
     if (!begins_call)
-        return subject->kind != RINGTRACE_FLOW || !rt_is_neighbour_call(subject->call) ||
-               RT_PUSH(step->neighbours, subject->peer) || rt_matcher_fail_memory(matcher);
+        return subject->kind != RINGTRACE_FLOW || !step->flowing ||
+               rt_meeting_connect(matcher, step->flowing, party->process->view.rank, subject->peer);
     step->view = (struct ringtrace_step){.call = party->call,
                                          .busy_ns = party->event.busy_ns,
                                          .nested = subject->flags & RINGTRACE_NESTED};

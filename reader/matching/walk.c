@@ -153,7 +153,6 @@ static bool close_party(struct rt_matcher *matcher, struct rt_party *party)
     for (uint32_t i = 0; party->steps && i < party->process->view.threads; i++) {
         rt_step_give(matcher, party, &party->steps[i]);
         free(party->steps[i].links.data);
-        free(party->steps[i].neighbours.data);
     }
     rt_messages_age(matcher, party, INT64_MAX);
     rt_timeline_close(party->timeline);

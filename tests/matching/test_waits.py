@@ -108,6 +108,18 @@ class Waits(MatchingCase):
             found = {key[1:3]: ms for key, ms in self.waits("--run", call).items()}
             self.assertEqual(found, expected, call)
 
+    def test_a_non_blocking_neighbour_collective_blames_only_a_neighbour(self):
+        """Rank 1 sends to rank 0, and rank 2, which is later still, to nobody."""
+        call = "MPI_Ineighbor_alltoall"
+        with self.run_of(3) as run:
+            for process, start in zip(run, (0, 10, 30)):
+                request = process.collective(call, 8, flags=synth.REQUEST, **at(start, start))
+                if process.rank == 1:
+                    process.event(synth.FLOW, call, flags=synth.PART, peer=0, comm=1)
+                process.call("MPI_Wait", **at(start + 1, 40))
+                process.event(synth.DONE, call, flags=synth.PART, comm=1, value=request)
+        self.assertEqual(self.waits(), {("collective", 0, 1, "MPI_Wait"): 9})
+
     def test_on_an_intercommunicator_only_the_other_group_is_awaited(self):
         with self.run_of(3) as run:
             for process, start in zip(run, (0, 10, 30)):
