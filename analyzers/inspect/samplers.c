@@ -1,7 +1,16 @@
 /* The branch `samplers`. A node's own series are under the first of its processes. */
 #include "inspect/branch.h"
 
+#include <math.h>
 #include <ringtrace/samples.h>
+#include <string.h>
+
+static struct rt_cell figure(const struct ringtrace_series *series, double value)
+{
+    bool is_bytes = series->unit && strcmp(series->unit, "bytes") == 0;
+    return is_bytes && value >= 0 && value < 0x1p63 ? rt_cell_bytes(llround(value))
+                                                    : rt_cell_real(value, NULL);
+}
 
 static void add_series(struct rt_branch *branch, const struct ringtrace_series *series)
 {
@@ -11,12 +20,12 @@ static void add_series(struct rt_branch *branch, const struct ringtrace_series *
     if (series->problem)
         rt_branch_add(branch, "problem", rt_cell_text(series->problem));
     if (series->kind == RINGTRACE_SERIES_USAGE) {
-        rt_branch_add(branch, "latest", rt_cell_real(series->latest, NULL));
-        rt_branch_add(branch, "mean", rt_cell_real(all->mean, NULL));
-        rt_branch_add(branch, "max", rt_cell_real(all->max, NULL));
+        rt_branch_add(branch, "latest", figure(series, series->latest));
+        rt_branch_add(branch, "mean", figure(series, all->mean));
+        rt_branch_add(branch, "max", figure(series, all->max));
     } else {
         rt_branch_add(branch, "latest_per_second", rt_cell_real(series->latest, NULL));
-        rt_branch_add(branch, "total", rt_cell_real(all->sum, NULL));
+        rt_branch_add(branch, "total", figure(series, all->sum));
         rt_branch_add(branch, "estimated", rt_cell_boolean(all->estimated));
     }
 }

@@ -88,7 +88,8 @@ static void add_ring(struct rt_branch *branch)
     rt_branch_add(branch, "stall_seconds", rt_cell_duration(branch->process->stall_ns));
     if (!present)
         return;
-    rt_branch_add(branch, "path", rt_cell_text(present->ring_path));
+    if (present->ring_path && *present->ring_path)
+        rt_branch_add(branch, "path", rt_cell_text(present->ring_path));
     rt_branch_add(branch, "paused", rt_cell_boolean(present->paused));
     rt_branch_add(branch, "calls", rt_cell_count(present->calls));
     rt_branch_add(branch, "mpi_seconds", rt_cell_duration(present->mpi_ns));
