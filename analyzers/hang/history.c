@@ -8,13 +8,14 @@ struct channel_key {
     uint32_t comm;
     int32_t source;
     int32_t destination;
-    uint32_t padding;
+    int32_t tag; /* RINGTRACE_ANY for all together. */
 };
 
 struct channel {
     struct channel_key key;
     int64_t pending;
     _Atomic int64_t under_way; /* Sent, less received. */
+    bool delivered;            /* The message of its source's open MPI_Sendrecv. */
 };
 
 /* One with the rank RINGTRACE_NONE marks a communicator that was asked about. */
@@ -37,16 +38,46 @@ void rt_history_close(struct rt_history *history)
     rt_table_close(&history->comms);
 }
 
-static struct channel_key inward(const struct ringtrace_subject *subject)
+static struct channel_key channel_of(const struct ringtrace_subject *subject, int32_t tag)
 {
-    return (struct channel_key){subject->comm->comm->index, subject->peer, subject->process->rank,
-                                0};
+    bool sends = subject->kind == RINGTRACE_SEND || subject->kind == RINGTRACE_SEND_CANCELLED;
+    int32_t rank = subject->process->rank;
+    return (struct channel_key){subject->comm->comm->index, sends ? rank : subject->peer,
+                                sends ? subject->peer : rank, tag};
+}
+
+static struct channel *find_channel(const struct rt_history *history,
+                                    const struct ringtrace_subject *subject, int32_t tag)
+{
+    struct channel_key key = channel_of(subject, tag);
+    return rt_table_find(&history->channels, &key);
+}
+
+static void count_messages(const struct rt_history *history,
+                           const struct ringtrace_subject *subject, int64_t count)
+{
+    struct channel *all = find_channel(history, subject, RINGTRACE_ANY);
+    struct channel *tagged =
+        all && subject->tag >= 0 ? find_channel(history, subject, subject->tag) : NULL;
+    if (all)
+        all->under_way += count;
+    if (tagged)
+        tagged->under_way += count;
 }
 
 void rt_history_ask_receive(struct rt_history *history, const struct ringtrace_subject *receive)
 {
-    struct channel_key key = inward(receive);
+    struct channel_key key = channel_of(receive, RINGTRACE_ANY);
     ((struct channel *)rt_table_get(&history->channels, &key))->pending++;
+    key.tag = receive->tag;
+    if (key.tag >= 0)
+        ((struct channel *)rt_table_get(&history->channels, &key))->pending++;
+}
+
+void rt_history_ask_send(struct rt_history *history, const struct ringtrace_subject *send)
+{
+    struct channel_key key = channel_of(send, RINGTRACE_ANY);
+    rt_table_get(&history->channels, &key);
 }
 
 void rt_history_ask_collectives(struct rt_history *history, const struct ringtrace_comm *comm)
@@ -93,12 +124,8 @@ static void add_total(const struct ringtrace_total *total, unsigned worker, void
     bool sends = subject->kind == RINGTRACE_SEND || subject->kind == RINGTRACE_SEND_CANCELLED;
     if (!subject->comm || !(sends || subject->kind == RINGTRACE_RECV))
         return;
-    struct channel_key key = inward(subject);
-    if (sends)
-        key = (struct channel_key){key.comm, key.destination, key.source, 0};
-    struct channel *channel = rt_table_find(&history->channels, &key);
-    if (channel)
-        channel->under_way += (subject->kind == RINGTRACE_SEND ? 1 : -1) * (int64_t)total->count;
+    count_messages(history, subject,
+                   (subject->kind == RINGTRACE_SEND ? 1 : -1) * (int64_t)total->count);
 }
 
 bool rt_history_read(struct rt_history *history)
@@ -107,10 +134,30 @@ bool rt_history_read(struct rt_history *history)
            rt_trace_totals(history->trace, NULL, add_total, history);
 }
 
+void rt_history_settle_send(struct rt_history *history, const struct ringtrace_subject *send)
+{
+    struct channel *channel = find_channel(history, send, RINGTRACE_ANY);
+    if (channel->under_way != -1 || send->process->lost_events ||
+        ringtrace_process_property(send->process, "caveat.paused"))
+        return;
+    channel->delivered = true;
+    count_messages(history, send, 1);
+}
+
+bool rt_history_delivered(const struct rt_history *history, const struct ringtrace_subject *send)
+{
+    return find_channel(history, send, RINGTRACE_ANY)->delivered;
+}
+
+bool rt_history_offers(const struct rt_history *history, const struct ringtrace_subject *receive)
+{
+    const struct channel *channel = find_channel(history, receive, receive->tag);
+    return channel && channel->under_way >= channel->pending;
+}
+
 bool rt_history_starves(const struct rt_history *history, const struct ringtrace_subject *receive)
 {
-    struct channel_key key = inward(receive);
-    const struct channel *channel = rt_table_find(&history->channels, &key);
+    const struct channel *channel = find_channel(history, receive, RINGTRACE_ANY);
     const struct ringtrace_process *peer = ringtrace_run_rank(history->trace->run, receive->peer);
     return channel && peer && !peer->lost_events && channel->under_way >= 0 &&
            channel->under_way < channel->pending;
@@ -123,23 +170,23 @@ uint64_t rt_history_collectives(const struct rt_history *history, const struct r
     return member ? member->collectives : 0;
 }
 
-uint16_t rt_history_collective_call(const struct rt_history *history,
-                                    const struct ringtrace_comm *comm, uint64_t number,
-                                    int32_t rank)
+struct ringtrace_subject rt_history_collective(const struct rt_history *history,
+                                               const struct ringtrace_comm *comm, uint64_t number,
+                                               int32_t rank)
 {
     const struct ringtrace_filter filter = {.size = sizeof filter,
                                             .ranks = &(struct ringtrace_rank_range){rank, 1, 1},
                                             .rank_range_count = 1};
+    struct ringtrace_subject made = {0};
     struct ringtrace_error error;
     struct ringtrace_cursor *cursor;
     if (ringtrace_cursor_open(history->trace->run, &filter, RINGTRACE_BY_PROCESS, &cursor, &error))
-        return 0;
-    uint16_t call = 0;
+        return made;
     const struct ringtrace_event *event;
-    while (!call && ringtrace_cursor_next(cursor, &event, &error) == RINGTRACE_OK && event)
+    while (!made.call && ringtrace_cursor_next(cursor, &event, &error) == RINGTRACE_OK && event)
         if (takes_a_number(event->subject) && event->subject->comm->comm == comm &&
             event->value == number)
-            call = event->subject->call;
+            made = *event->subject;
     ringtrace_cursor_close(cursor);
-    return call;
+    return made;
 }

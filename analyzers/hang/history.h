@@ -17,10 +17,20 @@ void rt_history_close(struct rt_history *history);
 
 /* `receive` has a communicator and names its peer. Ask once for each pending receive. */
 void rt_history_ask_receive(struct rt_history *history, const struct ringtrace_subject *receive);
+/* Likewise, for the send of an MPI_Sendrecv that has not returned. */
+void rt_history_ask_send(struct rt_history *history, const struct ringtrace_subject *send);
 void rt_history_ask_collectives(struct rt_history *history, const struct ringtrace_comm *comm);
 
 /* Makes one pass over the totals. Prints an error on failure. */
 bool rt_history_read(struct rt_history *history);
+
+/* Counts that send, if its peer has received more than was sent without it. Call it once for each,
+ * before the questions below. */
+void rt_history_settle_send(struct rt_history *history, const struct ringtrace_subject *send);
+bool rt_history_delivered(const struct rt_history *history, const struct ringtrace_subject *send);
+
+/* True if enough messages that fit seem to have been sent for the receives asked about. */
+bool rt_history_offers(const struct rt_history *history, const struct ringtrace_subject *receive);
 
 /* True if it is certain that the peer has sent too few messages for the receives asked about. */
 bool rt_history_starves(const struct rt_history *history, const struct ringtrace_subject *receive);
@@ -29,9 +39,9 @@ bool rt_history_starves(const struct rt_history *history, const struct ringtrace
 uint64_t rt_history_collectives(const struct rt_history *history, const struct ringtrace_comm *comm,
                                 const struct ringtrace_process *process);
 
-/* The call that a rank made as that collective, from its events; 0 if they are not kept. */
-uint16_t rt_history_collective_call(const struct rt_history *history,
-                                    const struct ringtrace_comm *comm, uint64_t number,
-                                    int32_t rank);
+/* What a rank made as that collective, from its events; the call is 0 if they are not kept. */
+struct ringtrace_subject rt_history_collective(const struct rt_history *history,
+                                               const struct ringtrace_comm *comm, uint64_t number,
+                                               int32_t rank);
 
 #endif

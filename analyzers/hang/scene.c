@@ -4,6 +4,7 @@
 #include "common/settings.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define SECOND_NS INT64_C(1000000000)
 /* What a busy node, or the clocks of two nodes, may add to the time between heartbeats. */
@@ -56,6 +57,18 @@ static void add_spot(struct rt_scene *scene, struct rt_spot spot)
     scene->spots[scene->spot_count++] = spot;
 }
 
+static void find_send(struct rt_spot *spot)
+{
+    const struct ringtrace_activity *call = spot->activity;
+    const char *name = ringtrace_call_name(call->subject.call);
+    if (!name || strncmp(name, "MPI_Sendrecv", strlen("MPI_Sendrecv")) != 0)
+        return;
+    spot->send = *call;
+    spot->send.subject.kind = RINGTRACE_SEND;
+    spot->send.subject.peer = (int32_t)call->value;
+    spot->send.subject.tag = (int32_t)(call->value >> 32);
+}
+
 static void place_thread(const struct rt_scene *scene, struct rt_spot *spot)
 {
     const struct ringtrace_thread *thread = spot->thread;
@@ -70,6 +83,7 @@ static void place_thread(const struct rt_scene *scene, struct rt_spot *spot)
         spot->activity = thread->poll_count ? thread->polls[0] : thread->call;
     } else if (thread->call) {
         spot->stance = RT_WAITING;
+        find_send(spot);
     } else {
         spot->stance = RT_OUTSIDE;
         for (uint32_t i = 0; i < thread->poll_count; i++)

@@ -31,6 +31,8 @@ struct rt_spot {
     enum rt_health health;
     const struct ringtrace_activity *activity; /* Its call, poll, or else last call. May be NULL. */
     int64_t still_ns; /* How long it has stood there, or RINGTRACE_UNKNOWN. */
+    /* In MPI_Sendrecv, whose `activity` is the receive: the send. Otherwise its kind is 0. */
+    struct ringtrace_activity send;
 };
 
 struct rt_scene {

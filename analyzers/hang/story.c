@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define MOST_RANGES 6
+#define MOST_ASKED 4
 
 /* Spots that differ only in rank, peer and time. */
 struct chorus {
@@ -22,6 +23,7 @@ struct chorus {
         uint8_t matched;
         uint8_t any_peer;
         uint32_t more;
+        uint64_t kind; /* Of the cause. Wide, since a key has no padding. */
     } key;
     size_t first; /* Of its spots. */
     int32_t *ranks;
@@ -44,6 +46,8 @@ static struct rt_wait wait_of(const struct story *story, size_t index)
     const struct rt_spot *spot = &story->scene->spots[index];
     if (story->waits && spot->health != RT_DIED)
         return story->waits->of_spot[index];
+    if (spot->send.subject.kind && spot->activity->subject.peer == RINGTRACE_NONE)
+        return (struct rt_wait){.cause = &spot->send};
     return (struct rt_wait){.cause = rt_spot_is_in_mpi(spot) ? spot->activity : NULL};
 }
 
@@ -61,6 +65,7 @@ static struct chorus_key key_of(const struct story *story, size_t index)
         const struct ringtrace_subject *subject = &wait.cause->subject;
         key.comm = subject->comm ? subject->comm->comm : NULL;
         key.number = subject->kind == RINGTRACE_COLLECTIVE ? wait.cause->value : 0;
+        key.kind = subject->kind;
         key.tag = subject->tag;
         key.cause = subject->call;
         key.any_peer = subject->peer == RINGTRACE_ANY;
@@ -245,22 +250,36 @@ static void write_mismatch(const struct story *story, const struct rt_meeting *m
     if (rt_calls_alike((uint16_t)meeting->other.call, (uint16_t)meeting->key.call))
         fprintf(story->line, " with root %d, not %d", meeting->other.root, meeting->key.root);
     else
-        fputs(several ? " or others instead" : " instead", story->line);
+        fputs(meeting->others_differ ? " or others instead" : " instead", story->line);
+}
+
+/* Each member asked about costs a pass over its events, so only the first few are. */
+static void write_past_mismatch(const struct story *story, const struct rt_meeting *meeting)
+{
+    const struct rt_meeting_key *key = &meeting->key;
+    unsigned asked = 0;
+    for (size_t i = 0; i < meeting->passed.count; i++) {
+        struct ringtrace_rank_range range = meeting->passed.ranges[i];
+        for (uint32_t step = 0; step < range.count && asked++ < MOST_ASKED; step++) {
+            int32_t rank = range.first + (int32_t)step * range.stride;
+            struct ringtrace_subject made =
+                rt_history_collective(&story->waits->history, key->comm, key->number, rank);
+            bool alike = rt_calls_alike(made.call, (uint16_t)key->call);
+            if (!made.call || (alike && (made.peer == key->root || made.comm->remote)))
+                continue;
+            fprintf(story->line, "; mismatch: rank %d", rank);
+            write_call(story, " made ", made.call);
+            if (alike)
+                fprintf(story->line, " with root %d, not %d", made.peer, key->root);
+            fputs(alike ? ", and went on" : " instead, and went on", story->line);
+            return;
+        }
+    }
 }
 
 static void write_attendance(struct story *story, const struct rt_meeting *meeting)
 {
-    const struct rt_meeting_key *key = &meeting->key;
-    if (meeting->passed.count) {
-        int32_t rank = meeting->passed.ranges[0].first;
-        uint16_t call =
-            rt_history_collective_call(&story->waits->history, key->comm, key->number, rank);
-        if (call && !rt_calls_alike(call, (uint16_t)key->call)) {
-            fprintf(story->line, "; mismatch: rank %d", rank);
-            write_call(story, " made ", call);
-            fputs(" instead, and went on", story->line);
-        }
-    }
+    write_past_mismatch(story, meeting);
     if (meeting->astray.count) {
         write_mismatch(story, meeting);
     } else if (meeting->absent.count) {

@@ -6,6 +6,8 @@
 
 #define MOST_CYCLES 3
 #define MOST_STEPS 8
+/* A shorter standstill may be no more than the age of a saved state. */
+#define NOTABLE_NS INT64_C(2000000000)
 
 struct cycles {
     const struct ringtrace_run *run;
@@ -83,6 +85,19 @@ static char *spell_standstill(struct rt_hang_waits *waits, int64_t quiet_ns)
     return text;
 }
 
+static char *spell_suspicion(struct rt_hang_waits *waits, int64_t quiet_ns, int64_t after_ns)
+{
+    char *cycles = spell_cycles(waits, RT_HOLD_SEEMS);
+    char *text =
+        rt_sprintf("%s: nothing %s for %s%s%s. A hang takes %s (--after).",
+                   cycles ? "Possible deadlock" : "No hang so far",
+                   waits->scene->live ? "has moved" : "had moved", rt_spell_duration(quiet_ns).text,
+                   cycles ? ", and ranks seem to wait in a cycle, " : "", cycles ? cycles : "",
+                   rt_spell_duration(after_ns).text);
+    free(cycles);
+    return text;
+}
+
 static char *spell_no_hang(const struct rt_scene *scene, int64_t quiet_ns, int64_t after_ns)
 {
     if (quiet_ns == RINGTRACE_UNKNOWN)
@@ -111,5 +126,7 @@ struct rt_verdict rt_verdict_reach(struct rt_hang_waits *waits, int64_t after_ns
     int64_t quiet_ns = quiet_time_ns(scene);
     if (quiet_ns >= after_ns)
         return (struct rt_verdict){true, true, spell_standstill(waits, quiet_ns)};
+    if (quiet_ns >= NOTABLE_NS)
+        return (struct rt_verdict){false, true, spell_suspicion(waits, quiet_ns, after_ns)};
     return (struct rt_verdict){false, true, spell_no_hang(scene, quiet_ns, after_ns)};
 }

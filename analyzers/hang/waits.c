@@ -55,10 +55,11 @@ bool rt_calls_alike(uint16_t a, uint16_t b)
                       strncmp(name_of(a), name_of(b), length) == 0);
 }
 
-/* Only its receive is published, so its send may be what anyone is waiting for. */
-static bool is_exchange(const struct ringtrace_activity *activity)
+/* True in an MPI_Sendrecv that has a send. */
+static bool also_sends(const struct rt_spot *spot)
 {
-    return strstr(name_of(activity->subject.call), "endrecv") != NULL;
+    return spot->send.subject.kind && spot->send.subject.comm && spot->send.subject.peer >= 0 &&
+           spot->health != RT_DIED;
 }
 
 static bool is_finalize(const struct ringtrace_activity *activity)
@@ -137,7 +138,7 @@ static size_t list_needs(const struct rt_spot *spot, const struct ringtrace_acti
     *out = NULL;
     if (!rt_spot_is_in_mpi(spot) || spot->health == RT_DIED)
         return 0;
-    *out = rt_allocate((size_t)thread->poll_count + present->request_count + 1, sizeof(void *));
+    *out = rt_allocate((size_t)thread->poll_count + present->request_count + 2, sizeof(void *));
     bool polls = spot->stance == RT_POLLING && thread->poll_count;
     bool on_requests = false;
     for (uint32_t i = 0; i < (polls ? thread->poll_count : 1); i++) {
@@ -145,7 +146,7 @@ static size_t list_needs(const struct rt_spot *spot, const struct ringtrace_acti
         unsigned traits = ringtrace_call_traits(own->subject.call);
         if (traits & (RINGTRACE_CALL_WAITS | RINGTRACE_CALL_POLLS) && !own->subject.comm)
             on_requests = true;
-        else
+        else if (!spot->send.subject.kind || own->subject.peer != RINGTRACE_NONE)
             (*out)[count++] = own;
     }
     for (uint32_t i = 0; on_requests && i < present->request_count; i++)
@@ -164,6 +165,8 @@ static void survey(struct rt_hang_waits *waits)
          spot++) {
         if (spot->stance == RT_WAITING && spot->health != RT_DIED)
             add_half(waits, spot->activity);
+        if (also_sends(spot))
+            rt_history_ask_send(&waits->history, &spot->send.subject);
         const struct ringtrace_activity **needs;
         size_t count = list_needs(spot, &needs);
         for (size_t i = 0; i < count; i++) {
@@ -174,6 +177,24 @@ static void survey(struct rt_hang_waits *waits)
                 rt_history_ask_collectives(&waits->history, subject->comm->comm);
         }
         free((void *)needs);
+    }
+}
+
+static bool is_still_sending(const struct rt_hang_waits *waits, const struct rt_spot *spot)
+{
+    return also_sends(spot) && !rt_history_delivered(&waits->history, &spot->send.subject);
+}
+
+/* A send is recorded when its call returns, but in MPI_Sendrecv it may long have been received. */
+static void survey_sends(struct rt_hang_waits *waits)
+{
+    const struct rt_scene *scene = waits->scene;
+    for (const struct rt_spot *spot = scene->spots; spot < scene->spots + scene->spot_count;
+         spot++) {
+        if (also_sends(spot))
+            rt_history_settle_send(&waits->history, &spot->send.subject);
+        if (is_still_sending(waits, spot))
+            add_half(waits, &spot->send);
     }
 }
 
@@ -227,6 +248,7 @@ static bool roll_call(const struct rt_hang_waits *waits, struct rt_meeting *meet
         return false;
     if (!meeting->astray.count)
         meeting->other = its;
+    meeting->others_differ |= its.call != meeting->other.call || its.root != meeting->other.root;
     rt_ranks_append(&meeting->astray, rank);
     return true;
 }
@@ -303,6 +325,7 @@ struct lead {
     struct rt_wait wait;
     bool has_node; /* Else it may be met at any moment. */
     bool unmet;    /* For certain, whatever else the call waits for. */
+    bool offered;  /* A receive whose message seems to have been sent. */
     uint32_t node;
 };
 
@@ -322,6 +345,7 @@ static struct lead follow(struct building *building, const struct ringtrace_acti
         lead.wait.matched = is_matched(waits, need);
         lead.unmet = kind == RINGTRACE_POST && rt_history_starves(&waits->history, subject) &&
                      !lead.wait.matched;
+        lead.offered = kind == RINGTRACE_POST && rt_history_offers(&waits->history, subject);
         lead.has_node = !lead.wait.matched;
         lead.node = node_of_rank(waits, subject->peer);
     }
@@ -337,7 +361,7 @@ static bool waits_for_all(const struct rt_spot *spot)
 
 static enum rt_hold hold_of(const struct building *building, const struct rt_spot *spot)
 {
-    return spot->stance == RT_WAITING && spot->health == RT_WELL && !is_exchange(spot->activity) &&
+    return spot->stance == RT_WAITING && spot->health == RT_WELL &&
                    spot->still_ns != RINGTRACE_UNKNOWN &&
                    spot->thread->since_ns <= building->settled_before_ns
                ? RT_HOLD_PROVEN
@@ -353,13 +377,17 @@ static void link_spot(struct building *building, size_t index)
     uint32_t node = waits->scene->trace->info->processes + (uint32_t)index;
     const struct ringtrace_activity **needs;
     size_t count = list_needs(spot, &needs);
+    if (is_still_sending(waits, spot))
+        needs[count++] = &spot->send;
     struct lead *leads = rt_allocate(count + 1, sizeof *leads);
     bool only_unmet = false;
     bool open_ended = false;
+    bool all_offered = true;
     for (size_t i = 0; i < count; i++) {
         leads[i] = follow(building, needs[i]);
         only_unmet |= leads[i].unmet && waits_for_all(spot);
         open_ended |= !leads[i].has_node;
+        all_offered &= leads[i].offered && !leads[i].unmet;
     }
     struct rt_wait *wait = &waits->of_spot[index];
     int best = -1;
@@ -368,18 +396,23 @@ static void link_spot(struct building *building, size_t index)
         if (only_unmet && !leads[i].unmet)
             continue;
         kept++;
-        if (leads[i].has_node)
+        if (leads[i].has_node && !leads[i].offered)
             rt_graph_link(&waits->graph, node, leads[i].node);
-        int merit = 2 * leads[i].has_node + (kind_of(needs[i]) != RINGTRACE_SEND);
+        int merit =
+            4 * leads[i].has_node + 2 * !leads[i].offered + (kind_of(needs[i]) != RINGTRACE_SEND);
         if (merit > best) {
             best = merit;
             *wait = leads[i].wait;
         }
     }
-    wait->more = kept ? kept - 1 : 0;
+    /* These come last, since a cycle is told along the first links. */
+    for (size_t i = 0; i < count; i++)
+        if (leads[i].has_node && leads[i].offered && (leads[i].unmet || !only_unmet))
+            rt_graph_link(&waits->graph, node, leads[i].node);
+    wait->more = kept && !spot->send.subject.kind ? kept - 1 : 0;
     waits->graph.nodes[node].needs_all = only_unmet;
     if (count && (only_unmet || !open_ended))
-        waits->graph.nodes[node].hold = hold_of(building, spot);
+        waits->graph.nodes[node].hold = all_offered ? RT_HOLD_SEEMS : hold_of(building, spot);
     free(leads);
     free((void *)needs);
 }
@@ -413,6 +446,7 @@ bool rt_hang_waits_open(const struct rt_scene *scene, struct rt_hang_waits *wait
     survey(waits);
     if (!rt_history_read(&waits->history))
         return false;
+    survey_sends(waits);
     /* Any one thread of a process may do what others wait for. */
     for (uint32_t i = 0; i < scene->trace->info->processes; i++)
         rt_graph_add(&waits->graph, RT_HOLD_PROVEN, false);

@@ -20,6 +20,7 @@ struct rt_meeting {
     struct rt_ranks astray;      /* Of those: are in another collective of its number. */
     struct rt_ranks passed;      /* Have returned from the collective of its number. */
     struct rt_meeting_key other; /* What the first that is astray is in. */
+    bool others_differ;          /* Not all that are astray are in that. */
 };
 
 struct rt_wait {

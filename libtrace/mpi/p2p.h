@@ -19,6 +19,19 @@ RT_INLINE void rt_p2p_begin(struct rt_frame *call, enum ringtrace_kind kind, MPI
     rt_call_begin_as(call, kind);
 }
 
+/* MPI_Sendrecv shows as its receive, with its send where a collective has its number. */
+RT_INLINE void rt_sendrecv_begin(struct rt_frame *call, MPI_Comm comm, int dest, int sendtag,
+                                 int source, int recvtag)
+{
+    rt_call_on_comm(call, comm);
+    call->peer = rt_group_member(&call->comm->peers, source);
+    call->tag = rt_tag_of(recvtag);
+    call->number =
+        (uint64_t)(uint32_t)sendtag << 32 | (uint32_t)rt_group_member(&call->comm->peers, dest);
+    rt_call_begin_as(call, RINGTRACE_POST);
+    call->number = 0;
+}
+
 RT_INLINE void rt_send_end(struct rt_frame *call, int dest, int tag, MPI_Count count,
                            MPI_Datatype type)
 {

@@ -58,7 +58,10 @@ ROLES: Dict[str, Role] = {
     "send": Role(SENDING, "rt_send_end(&call, {dest}, {tag}, {count}, {type});"),
     "recv": Role(STATUS + RECEIVING, "rt_recv_end(&call, {status});"),
     "post": Role(RECEIVING, "rt_post_end(&call, {source}, {tag});"),
-    "sendrecv": Role(STATUS + EXCHANGING, SEND_HALF + "rt_recv_end(&call, {status});"),
+    "sendrecv": Role(
+        STATUS + "rt_sendrecv_begin(&call, {comm}, {dest}, {sendtag}, {source}, {recvtag});",
+        SEND_HALF + "rt_recv_end(&call, {status});",
+    ),
     "isendrecv": Role(
         EXCHANGING,
         f"rt_exchange_end(&call, {{dest}}, {{sendtag}}, {SEND}, {{source}}, {{recvtag}}, {RECV});",
@@ -78,9 +81,7 @@ ROLES: Dict[str, Role] = {
         STATUS + "RT_MESSAGE_CLAIM(claim, &call, {message});",
         "rt_message_received(&claim, {status});",
     ),
-    "imrecv": Role(
-        "RT_MESSAGE_CLAIM(claim, &call, {message});", "rt_message_posted(&claim);"
-    ),
+    "imrecv": Role("RT_MESSAGE_CLAIM(claim, &call, {message});", "rt_message_posted(&claim);"),
     "complete_one": Role(
         STATUS + "RT_CLAIM(claim, &call, {request});",
         always="rt_complete_one(&claim, &call, {flag}, {status});",

@@ -1,4 +1,4 @@
-ringtrace_add_mpi_program(stuck stuck.c -Wno-stringop-overflow)
+ringtrace_add_mpi_program(stuck stuck.c -rdynamic -Wno-stringop-overflow)
 ringtrace_add_mpi_program(counted counted.c -rdynamic)
 
 add_executable(stillborn stillborn.c)

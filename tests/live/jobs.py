@@ -13,6 +13,8 @@ from harness import FRONT, PROGRAMS, Case, launcher, require
 require("mpirun.openmpi")
 
 PATIENCE_SECONDS = 120
+# Spares the search for networks, and the seconds that mpirun gives ranks to end.
+QUICK = ("--mca", "pml", "ob1", "--mca", "odls_base_sigkill_timeout", "0")
 RING_PID_OFFSET = 32  # In struct rt_ring.
 
 
@@ -22,8 +24,7 @@ class JobCase(Case):
         settings = {"output": output, "flush_interval": "50ms", **settings}
         variables = [f"RINGTRACE_{key.upper()}={value}" for key, value in settings.items()]
         program = ["env", f"LD_PRELOAD={FRONT}", *variables, PROGRAMS / "stuck.openmpi", scene]
-        # Ranks that spin while they hang must not starve the commands that look at them.
-        job = self.start("nice", *launcher("openmpi", ranks), *options, *program)
+        job = self.start(*launcher("openmpi", ranks), *QUICK, *options, *program)
         self.until(lambda: self.ranks_in(output) == ranks, "the job to start")
         return job
 

@@ -1,6 +1,7 @@
 /* stuck SCENE: on 4 ranks, runs into a hang, or into something that only looks like one. */
 #include <fcntl.h>
 #include <mpi.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,6 +12,12 @@
 
 static int rank;
 static int out[256], in[256];
+
+/* Open MPI calls this while it waits. To sleep instead leaves the cores to those who watch. */
+int sched_yield(void)
+{
+    return usleep(500);
+}
 
 static void receive(int source, int tag)
 {
@@ -66,6 +73,42 @@ static void passed(void)
         MPI_Bcast(in, 0, MPI_INT, 0, WORLD);
     else
         MPI_Barrier(WORLD);
+}
+
+/* Rank 1 names itself as the root, and the others rank 0, which so gets too little. */
+static void roots(void)
+{
+    if (rank == 1)
+        MPI_Gather(out, 0, MPI_INT, in, 0, MPI_INT, 1, WORLD);
+    else
+        MPI_Gather(out, 1, MPI_INT, in, 1, MPI_INT, 0, WORLD);
+}
+
+/* A shift in which rank 1 expects the wrong tag. The others get as far as the next one. */
+static void shift(void)
+{
+    for (;;)
+        MPI_Sendrecv(out, 1, MPI_INT, (rank + 1) % 4, 1, in, 1, MPI_INT, (rank + 3) % 4,
+                     rank == 1 ? 2 : 1, WORLD, IGNORE);
+}
+
+/* Rank 0 gets its message, but nobody takes its own. */
+static void unheard(void)
+{
+    static char large[1 << 20];
+    if (rank == 0)
+        MPI_Sendrecv(large, sizeof large, MPI_CHAR, 1, 4, in, 1, MPI_INT, 2, 5, WORLD, IGNORE);
+    if (rank == 2)
+        MPI_Send(out, 1, MPI_INT, 0, 5, WORLD);
+}
+
+/* Rank 0's message has yet to be taken, by a rank that is free to do so. */
+static void slow(void)
+{
+    if (rank == 1)
+        compute();
+    unheard();
+    receive(0, 6);
 }
 
 static void polling(void)
@@ -166,13 +209,23 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } scenes[] = {
-        {"collective", collective}, {"requests", requests},
-        {"sends", sends},           {"mismatch", mismatch},
-        {"passed", passed},         {"polling", polling},
-        {"outside", outside},       {"late", late},
-        {"wildcard", wildcard},     {"dead", dead},
-        {"healthy", healthy},       {"closing", closing},
+        {"collective", collective},
+        {"requests", requests},
+        {"sends", sends},
+        {"mismatch", mismatch},
+        {"passed", passed},
+        {"polling", polling},
+        {"outside", outside},
+        {"late", late},
+        {"wildcard", wildcard},
+        {"dead", dead},
+        {"healthy", healthy},
+        {"closing", closing},
         {"forking", forking},
+        {"roots", roots},
+        {"shift", shift},
+        {"unheard", unheard},
+        {"slow", slow},
     };
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);

@@ -4,6 +4,8 @@ import os
 import pty
 import select
 import termios
+import threading
+import time
 import unittest
 
 from jobs import PATIENCE_SECONDS, JobCase
@@ -74,6 +76,32 @@ class Top(JobCase):
         self.until(
             lambda: " outer/second " in self.ringtrace("top", "--once", status=None).stdout, "it"
         )
+
+    def test_watts_from_a_sensor(self):
+        zone = self.dir / "sys/class/powercap/intel-rapl:0"
+        zone.mkdir(parents=True)
+        (zone / "name").write_text("package-0\n")
+        (zone / "max_energy_range_uj").write_text(f"{10**15}\n")
+        (zone / "energy_uj").write_text("0\n")
+        start, done = time.monotonic(), threading.Event()
+
+        def draw_100_watts():
+            while not done.wait(0.005):
+                (zone / "new").write_text(f"{round((time.monotonic() - start) * 100e6)}\n")
+                (zone / "new").rename(zone / "energy_uj")
+
+        def watts():
+            return [row["node_watts"] or 0 for row in self.json("top", "trace", "--once")]
+
+        sensor = threading.Thread(target=draw_100_watts)
+        sensor.start()
+        self.addCleanup(sensor.join)
+        self.addCleanup(done.set)
+        self.launch("healthy", ranks=2, sysroot=self.dir, sample_interval="200ms")
+        for where in ("on the node", "from elsewhere"):
+            self.until(lambda: all(80 < each < 120 for each in watts()), where)
+            if where == "on the node":
+                self.hide_rings()
 
     def test_a_refresh_does_not_read_the_events(self):
         self.launch("healthy", ranks=2)

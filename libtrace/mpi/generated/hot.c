@@ -72,7 +72,7 @@ RT_WRAPPER(RT_HOT, MPI_Sendrecv, (const void *sendbuf, int sendcount, MPI_Dataty
         return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype,
             source, recvtag, comm, status);
     RT_OWN_STATUS(status);
-    rt_p2p_begin(&call, RINGTRACE_POST, comm, source, recvtag);
+    rt_sendrecv_begin(&call, comm, dest, sendtag, source, recvtag);
     int result = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype,
         source, recvtag, comm, status);
     if (rt_call_returned(&call, result)) {

@@ -457,7 +457,7 @@ RT_WRAPPER(RT_COLD, MPI_Sendrecv, (const void *sendbuf, int sendcount, MPI_Datat
         return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype,
             source, recvtag, comm, status);
     RT_OWN_STATUS(status);
-    rt_p2p_begin(&call, RINGTRACE_POST, comm, source, recvtag);
+    rt_sendrecv_begin(&call, comm, dest, sendtag, source, recvtag);
     int result = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype,
         source, recvtag, comm, status);
     if (rt_call_returned(&call, result)) {
@@ -478,7 +478,7 @@ RT_WRAPPER(RT_COLD, MPI_Sendrecv_c, (const void *sendbuf, MPI_Count sendcount,
         return next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype,
             source, recvtag, comm, status);
     RT_OWN_STATUS(status);
-    rt_p2p_begin(&call, RINGTRACE_POST, comm, source, recvtag);
+    rt_sendrecv_begin(&call, comm, dest, sendtag, source, recvtag);
     int result = next(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype,
         source, recvtag, comm, status);
     if (rt_call_returned(&call, result)) {
@@ -496,7 +496,7 @@ RT_WRAPPER(RT_COLD, MPI_Sendrecv_replace, (void *inout, int count, MPI_Datatype 
     if (!RT_ENTER(&call, entry))
         return next(inout, count, type, dest, sendtag, source, recvtag, comm, status);
     RT_OWN_STATUS(status);
-    rt_p2p_begin(&call, RINGTRACE_POST, comm, source, recvtag);
+    rt_sendrecv_begin(&call, comm, dest, sendtag, source, recvtag);
     int result = next(inout, count, type, dest, sendtag, source, recvtag, comm, status);
     if (rt_call_returned(&call, result)) {
         rt_send_end(&call, dest, sendtag, count, type);
@@ -513,7 +513,7 @@ RT_WRAPPER(RT_COLD, MPI_Sendrecv_replace_c, (void *inout, MPI_Count count, MPI_D
     if (!RT_ENTER(&call, entry))
         return next(inout, count, type, dest, sendtag, source, recvtag, comm, status);
     RT_OWN_STATUS(status);
-    rt_p2p_begin(&call, RINGTRACE_POST, comm, source, recvtag);
+    rt_sendrecv_begin(&call, comm, dest, sendtag, source, recvtag);
     int result = next(inout, count, type, dest, sendtag, source, recvtag, comm, status);
     if (rt_call_returned(&call, result)) {
         rt_send_end(&call, dest, sendtag, count, type);

@@ -18,7 +18,9 @@ struct ringtrace_activity {
     int64_t start_ns; /* Both are RINGTRACE_UNKNOWN at the level `counts`. */
     int64_t last_ns;  /* When the latest poll returned; else start_ns. */
     uint64_t bytes;   /* Of a request. */
-    uint64_t value;   /* A collective's number on its communicator, or how many polls; else 0. */
+    /* A collective's number on its communicator, or how many polls. MPI_Sendrecv stands as its
+     * receive, and has here its send's tag << 32 | the peer, as 32 bits each. Else 0. */
+    uint64_t value;
     /* For a request, the thread that last waited for it or tested it, or RINGTRACE_NONE. */
     int32_t thread;
     uint16_t awaited_in; /* The call in which it did so, or 0. */
