@@ -126,7 +126,7 @@ void rt_page_alert(struct rt_page *page, bool grave, const char *heading, const 
 void rt_page_fact(struct rt_page *page, const char *label, struct rt_cell value)
 {
     if (value.type != RT_CELL_UNKNOWN)
-        append(page->document, "facts", json_pack("[so]", label, cell_json(&value)));
+        append(page->document, "facts", json_pack("[oo]", rt_page_name(label), cell_json(&value)));
 }
 
 void rt_page_section(struct rt_page *page, const char *id, const char *title)

@@ -22,8 +22,8 @@ static char *describe(const struct rt_trace *trace)
                                          [RINGTRACE_LEVEL_PROFILE] = "totals (level profile)",
                                          [RINGTRACE_LEVEL_COUNTS] = "counts (level counts)"};
     if (trace->imported)
-        return rt_sprintf("%s: from Open MPI's monitoring, which keeps only traffic", trace->path);
-    return rt_sprintf("%s: run %s, started %s, with a record of %s", trace->path, trace->info->id,
+        return rt_sprintf("%s, from Open MPI's monitoring, which keeps only traffic", trace->path);
+    return rt_sprintf("%s, run %s, started %s, with a record of %s", trace->path, trace->info->id,
                       rt_spell_utc(trace->info->started_unix_ns).text, levels[trace->info->level]);
 }
 
@@ -31,6 +31,12 @@ static struct rt_page *open_page(const struct rt_trace *trace, const struct rt_t
 {
     const struct ringtrace_run_info *info = trace->info;
     char *subtitle = describe(trace);
+    if (base) {
+        char *new = subtitle, *old = describe(base);
+        subtitle = rt_sprintf("New: %s. Base: %s.", new, old);
+        free(new);
+        free(old);
+    }
     struct rt_page *page =
         rt_page_open(trace->imported || !*info->command ? trace->path : info->command, subtitle);
     free(subtitle);

@@ -34,6 +34,7 @@ const all = (selector) => [...document.querySelectorAll(selector)];
 const texts = (selector) => all(selector).map((element) => element.textContent);
 const rows = (selector) =>
     all(`${selector} tbody tr`).map((row) => [...row.cells].map((cell) => cell.textContent));
+const shown = (selector) => all(`${selector} tbody tr`).filter((row) => row.offsetHeight).length;
 function hover(element, x = 0.5, y = 0.5) {
     element.scrollIntoView({ block: "center" });
     const box = element.getBoundingClientRect();

@@ -177,12 +177,15 @@ class Page(Browser):
             axis="texts('.heatmap .under')[0]",
             notes="texts('#traffic li')",
             regions="texts('#regions .small')",
+            folded="shown('#regions')",
+            unfolded="all('#regions button')[0].click(), shown('#regions')",
             outlier="bar('time', 108)[0]",
             total="texts('.total')[0]",
         )
         self.assertRegex(seen["axis"], r"each cell sums \d+ × \d+ ranks")
         self.assertIn("the 16 regions on offer", seen["notes"][0])
-        self.assertRegex(seen["regions"][0], "Not shown: 8[01] more rows")
+        self.assertRegex(seen["regions"][0], "Left out of this page: 8[01] more rows")
+        self.assertEqual((seen["folded"], seen["unfolded"]), (16, 40))
         self.assertEqual(seen["outlier"], "rank 4321, for ranks 4320–4359")
         self.assertIn("180,000 messages", seen["total"])
 

@@ -74,28 +74,40 @@ function explainOnHover(element, describe) {
 }
 
 // A cell is null if unknown, a text, or a number as [text, value].
-function drawTable({ title, columns, rows, more }) {
+function layOutColumn({ bar }, cells) {
+    const numbers = cells.filter(Array.isArray);
+    if (bar && numbers.length) {
+        const isShare = numbers[0][0].endsWith("%");
+        return { classes: "bar", most: isShare ? 1 : Math.max(...numbers.map((cell) => cell[1])) };
+    }
+    const isText = (cell) => typeof cell === "string" && !/^([-+]\d|$)/.test(cell);
+    return { classes: cells.some(isText) ? "" : "number" };
+}
+
+function drawCell(cell, { classes, most }) {
+    const [text, value] = Array.isArray(cell) ? cell : [cell ?? "unknown"];
+    const label = make("span", cell === null || (most && value === 0) ? "dim" : "", text);
+    if (!(most > 0 && value > 0)) return make("td", classes, label);
+    return make("td", classes, label, styled(make("i"), { "--share": value / most }));
+}
+
+// Rows past `shown` wait behind a button.
+function drawTable({ title, columns, rows, more, shown = 16 }) {
     if (!rows.length) return [];
-    const layouts = columns.map((column, i) => {
-        const values = rows.filter((row) => Array.isArray(row[i])).map((row) => row[i][1]);
-        const shares = rows.some((row) => Array.isArray(row[i]) && row[i][0].endsWith("%"));
-        const isText = (row) => typeof row[i] === "string" && !/^[-+]\d/.test(row[i]);
-        return { classes: rows.some(isText) ? "" : "number", most: shares ? 1 : Math.max(...values) };
+    const layouts = columns.map((column, i) => layOutColumn(column, rows.map((row) => row[i])));
+    const head = columns.map(({ heading }, i) => make("th", layouts[i].classes, make("span", "", heading)));
+    const body = rows.map((row, place) =>
+        make("tr", place < shown ? "" : "extra", row.map((cell, i) => drawCell(cell, layouts[i]))));
+    const table = make("table", "folded", make("thead", "", make("tr", "", head)), make("tbody", "", body));
+    const button = make("button", "", `Show ${spell.plural(rows.length - shown, "more row")}`);
+    button.addEventListener("click", () => {
+        table.classList.remove("folded");
+        button.remove();
     });
-    const drawCell = (cell, i) => {
-        const { classes, most } = layouts[i];
-        if (cell === null) return make("td", `${classes} dim`, "unknown");
-        if (!Array.isArray(cell)) return make("td", classes, cell);
-        if (!columns[i].bar) return make("td", classes, cell[0]);
-        const share = percent(most > 0 ? cell[1] / most : 0);
-        return styled(make("td", `${classes} bar`, cell[0]), { "--share": share });
-    };
-    const head = columns.map((column, i) => make("th", layouts[i].classes, column.heading));
-    const body = rows.map((row) => make("tr", "", row.map(drawCell)));
-    const table = make("table", "", make("thead", "", make("tr", "", head)), make("tbody", "", body));
     return [
         make("h3", "", title),
         make("div", "scroll", table),
-        more > 0 && make("p", "dim small", `Not shown: ${spell.plural(more, "more row")}.`),
+        rows.length > shown && button,
+        more > 0 && make("p", "dim small", `Left out of this page: ${spell.plural(more, "more row")}.`),
     ];
 }

@@ -3,7 +3,7 @@
 const drawers = {
     text: ({ text }) => [make("p", "", text)],
     finding: ({ label, text, command }) => [
-        make("div", "finding", label && make("b", "", label), make("p", "", text),
+        make("div", label ? "finding" : "finding plain", label && make("b", "", label), make("p", "", text),
             command && make("code", "", command)),
     ],
     table: drawTable,

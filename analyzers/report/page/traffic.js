@@ -128,7 +128,7 @@ function drawSizes(title, sizes) {
     const rows = sizes.map(({ label, messages, bytes }) => [
         label, [spell.count(messages), messages], bytes === null ? null : [spell.bytes(bytes), bytes]]);
     const columns = [{ heading: "size" }, { heading: "messages", bar: true }, { heading: "bytes", bar: true }];
-    return make("div", "sizes", drawTable({ title, columns, rows, more: 0 }));
+    return make("div", "sizes", drawTable({ title, columns, rows, more: 0, shown: Infinity }));
 }
 
 function drawView(scope, name, value) {

@@ -20,7 +20,7 @@ static void add_row(struct rt_page *page, const struct rt_diff_row *row)
     rt_page_row(page, (const struct rt_cell[]){rt_cell_text(rt_diff_verdict_name(row->verdict)),
                                                rt_cell_text(row->metric), rt_cell_text(row->scope),
                                                row->base, row->new, spelled(&change),
-                                               spelled(&relative)});
+                                               rt_cell_text(relative.text)});
 }
 
 bool rt_report_diff(const struct rt_report *report)

@@ -59,10 +59,11 @@ static void add_split(const struct rt_report *report, const int64_t *mpi_ns)
                                         "seconds",
                                         ranks,
                                         {{"outside MPI", "own", outside},
-                                         {waiting ? "in MPI, otherwise" : "in MPI", "mpi", inside},
+                                         {waiting ? "other time in MPI" : "in MPI", "mpi", inside},
                                          {"in MPI, waiting for another rank", "wait", waiting}}});
     if (all_mpi > 0)
-        rt_page_fact(report->page, "of the time in MPI", rt_cell_share(all_mpi / all_span));
+        rt_page_fact(report->page, "in MPI, from Init to Finalize",
+                     rt_cell_share(all_mpi / all_span));
     if (known < ranks)
         rt_page_note(report->page, "left out: %s that the trace lacks, or has only a part of",
                      rt_spell_plural(ranks - known, "rank").text);
