@@ -131,8 +131,7 @@ void rt_page_fact(struct rt_page *page, const char *label, struct rt_cell value)
 
 void rt_page_section(struct rt_page *page, const char *id, const char *title)
 {
-    page->section =
-        rt_must(json_pack("{ss ss s[] s[]}", "id", id, "title", title, "blocks", "notes"));
+    page->section = rt_must(json_pack("{ss ss s[]}", "id", id, "title", title, "blocks"));
     append(page->document, "sections", page->section);
     rt_warnings_listen(hear_warning, page);
 }
@@ -162,7 +161,7 @@ void rt_page_note(struct rt_page *page, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
-    append(page->section, "notes", format_prose(format, values));
+    rt_page_block(page, json_pack("{ss so}", "type", "note", "text", format_prose(format, values)));
     va_end(values);
 }
 
@@ -229,11 +228,13 @@ void rt_page_rank_bars(struct rt_page *page, const struct rt_rank_bars *bars)
     json_t *block = rt_must(json_pack(
         "{ss ss ss sI sI s[] s[]}", "type", "ranks", "title", bars->title, "unit", bars->unit,
         "ranks", (json_int_t)bars->ranks, "bin", (json_int_t)bin, "series", "bars"));
-    size_t count = 0;
-    for (; count < RT_LENGTH(bars->series) && bars->series[count].values; count++)
-        append(block, "series",
-               json_pack("{ss ss}", "name", bars->series[count].name, "colour",
-                         bars->series[count].colour));
+    size_t count = 1;
+    while (count < RT_LENGTH(bars->series) && bars->series[count].values)
+        count++;
+    for (size_t i = 0; i < count; i++)
+        append(
+            block, "series",
+            json_pack("{ss ss}", "name", bars->series[i].name, "colour", bars->series[i].colour));
     bool known = false;
     for (uint32_t first = 0; first < bars->ranks; first += bin) {
         uint32_t end = bars->ranks - first < bin ? bars->ranks : first + bin;

@@ -44,7 +44,7 @@ struct rt_rank_bars {
     struct {
         const char *name;
         const char *colour;   /* A variable of page.css. */
-        const double *values; /* By rank; NaN if unknown. NULL ends the series. */
+        const double *values; /* By rank; NaN if unknown. NULL, after the first, ends them. */
     } series[4];
 };
 

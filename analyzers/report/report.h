@@ -29,6 +29,7 @@ struct rt_report {
     const struct rt_waits *waits;     /* NULL if the trace cannot tell. */
     struct rt_report_region *regions; /* Longest first; none if the program marked none. */
     size_t region_count;
+    bool hides_region_0;
 };
 
 /* Groups `times`, which must outlive the report. */

@@ -47,7 +47,8 @@ function cell(src, dst) {
     const [canvas] = all("canvas");
     return hover(canvas, (dst + 0.5) / canvas.width, (src + 0.5) / canvas.height);
 }
-const pixel = (src, dst) => [...all("canvas")[0].getContext("2d").getImageData(dst, src, 1, 1).data];
+const pixel = (src, dst) =>
+    [...all("canvas")[0].getContext("2d").getImageData(dst, src, 1, 1).data];
 const bar = (section, index, chart = 0) => hover(all(`#${section} .bars`)[chart].children[index]);
 function choose(id, text) {
     const select = document.getElementById(id);

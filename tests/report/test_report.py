@@ -131,8 +131,16 @@ class Page(Browser):
 
     def test_a_serial_run(self):
         with synth.Run(self.dir / "trace", ranks=0) as run:
+            run[0].name("scope", 1, "solve")
+            visit(run[0], 0, 10 * MS, lambda **region: None, scope=1)
             run[0].end = 250 * MS
-        seen = self.ask(self.report(), traffic="texts('#traffic p')", bar="bar('time', 0)")
+        seen = self.ask(
+            self.report(),
+            traffic="texts('#traffic p')",
+            bar="bar('time', 0)",
+            regions="rows('#regions').map((row) => row.slice(0, 2))",
+        )
+        self.assertEqual(seen["regions"], [["solve", "10.0 ms"]])
         self.assertEqual(seen["traffic"], ["The trace holds no messages."])
         self.assertEqual(seen["bar"][1], "outside MPI: 250 ms")
 
@@ -151,12 +159,13 @@ class Page(Browser):
             self.report("base", "new"),
             first="texts('h2')[0]",
             rows="rows('#diff')",
-            change="choose('scope', 'new minus base'), [cell(0, 1), pixel(0, 1)[3], pixel(1, 2)[3]]",
+            change="choose('scope', 'new minus base'), cell(0, 1)[3]",
+            painted="[pixel(0, 1)[3], pixel(1, 2)[3]]",
         )
         self.assertEqual(seen["first"], "What changed")
         self.assertIn("+1 KiB", [row[5] for row in seen["rows"] if "0->1" in row[2]])
-        self.assertEqual(seen["change"][0][3], "+1,024 bytes, 0 messages")
-        self.assertEqual(seen["change"][1:], [255, 0])
+        self.assertEqual(seen["change"], "+1,024 bytes, 0 messages")
+        self.assertEqual(seen["painted"], [255, 0])
 
     def test_ten_thousand_ranks_fit_in_5_mb(self):
         ranks, chance = 10_000, random.Random(1)
@@ -175,7 +184,7 @@ class Page(Browser):
         seen = self.ask(
             page,
             axis="texts('.heatmap .under')[0]",
-            notes="texts('#traffic li')",
+            notes="texts('#traffic .note')",
             regions="texts('#regions .small')",
             folded="shown('#regions')",
             unfolded="all('#regions button')[0].click(), shown('#regions')",
@@ -200,7 +209,8 @@ class Page(Browser):
         refusal = self.ringtrace("report", "one.rt", "-o", "./one.rt", status=2)
         self.assertIn("the trace itself", refusal.stderr)
         self.assertEqual((self.dir / "old.html").read_text(), "old")
-        self.assertEqual({p.name for p in self.dir.iterdir()}, {"old.html", "one.rt", "rings", "trace"})
+        left = {path.name for path in self.dir.iterdir()}
+        self.assertEqual(left, {"old.html", "one.rt", "rings", "trace"})
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 import unittest
 
 from browser import Browser
-
 from sensors.stage import PORT, RAPL, Stage
 
 
@@ -26,7 +25,7 @@ class Sensors(Stage, Browser):
             facts="texts('.facts div')",
             energy="Object.fromEntries(rows('#energy'))",
             links="rows('#links')[0].slice(1, 3)",
-            notes="texts('#links li')",
+            notes="texts('#links .note')",
             memory="hover(all('#usage .bars > div').at(-1))[1]",
             binding="rows('#binding')[0]",
         )

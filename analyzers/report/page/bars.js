@@ -12,26 +12,36 @@ function drawRankBars({ title, unit, ranks, bin, series, bars }) {
     const colour = (i) => `var(--${series[i].colour})`;
     const drawBar = (bar, index) => {
         const parts = bar.values.map((value, i) =>
-            styled(make("i"), { height: percent((value ?? 0) / top), background: colour(i) }));
+            styled(make("i"), { height: percent((value ?? 0) / top), background: colour(i) }),
+        );
         const element = make("div", bar.values.includes(null) ? "unknown" : "", parts);
         explainOnHover(element, () => [
             `rank ${bar.rank}${bin > 1 ? `, for ${spellRanks(index, bin, ranks)}` : ""}`,
             ...bar.values.map(
-                (value, i) => `${series[i].name}: ${value === null ? "unknown" : spell[unit](value)}`),
+                (value, i) =>
+                    `${series[i].name}: ${value === null ? "unknown" : spell[unit](value)}`,
+            ),
         ]);
         return element;
     };
     const levels = [0, 0.5, 1].map((share) =>
-        styled(make("span", "", spell[unit](share * top)), { top: percent(1 - share) }));
+        styled(make("span", "", spell[unit](share * top)), { top: percent(1 - share) }),
+    );
     const keys = series.map(({ name }, i) =>
-        make("span", "", styled(make("i"), { background: colour(i) }), name));
+        make("span", "", styled(make("i"), { background: colour(i) }), name),
+    );
     const shape = `bars${series.length > 1 ? " tall" : ""}${bars.length <= 128 ? " spaced" : ""}`;
     const choice = `: each bar is the one of ${bin} neighbours that is highest in "${series[0].name}"`;
     return [
         make("h3", "", title),
         series.length > 1 && make("div", "legend", keys),
-        make("div", "plot", make("div", "y", levels), make("div", shape, bars.map(drawBar)),
+        make(
+            "div",
+            "plot",
+            make("div", "y", levels),
+            make("div", shape, bars.map(drawBar)),
             rankAxis("x", ranks, bars.length * bin),
-            make("div", "under", `rank${bin > 1 ? choice : ""}`)),
+            make("div", "under", `rank${bin > 1 ? choice : ""}`),
+        ),
     ];
 }

@@ -94,11 +94,28 @@ function drawCell(cell, { classes, most }) {
 // Rows past `shown` wait behind a button.
 function drawTable({ title, columns, rows, more, shown = 16 }) {
     if (!rows.length) return [];
-    const layouts = columns.map((column, i) => layOutColumn(column, rows.map((row) => row[i])));
-    const head = columns.map(({ heading }, i) => make("th", layouts[i].classes, make("span", "", heading)));
+    const layouts = columns.map((column, i) =>
+        layOutColumn(
+            column,
+            rows.map((row) => row[i]),
+        ),
+    );
+    const head = columns.map(({ heading }, i) =>
+        make("th", layouts[i].classes, make("span", "", heading)),
+    );
     const body = rows.map((row, place) =>
-        make("tr", place < shown ? "" : "extra", row.map((cell, i) => drawCell(cell, layouts[i]))));
-    const table = make("table", "folded", make("thead", "", make("tr", "", head)), make("tbody", "", body));
+        make(
+            "tr",
+            place < shown ? "" : "extra",
+            row.map((cell, i) => drawCell(cell, layouts[i])),
+        ),
+    );
+    const table = make(
+        "table",
+        "folded",
+        make("thead", "", make("tr", "", head)),
+        make("tbody", "", body),
+    );
     const button = make("button", "", `Show ${spell.plural(rows.length - shown, "more row")}`);
     button.addEventListener("click", () => {
         table.classList.remove("folded");
@@ -108,6 +125,7 @@ function drawTable({ title, columns, rows, more, shown = 16 }) {
         make("h3", "", title),
         make("div", "scroll", table),
         rows.length > shown && button,
-        more > 0 && make("p", "dim small", `Left out of this page: ${spell.plural(more, "more row")}.`),
+        more > 0 &&
+            make("p", "dim small", `Left out of this page: ${spell.plural(more, "more row")}.`),
     ];
 }

@@ -43,14 +43,18 @@ static int compare_times(const void *a, const void *b)
 void rt_report_regions_open(struct rt_report *report, const struct rt_region_time *times,
                             size_t count)
 {
-    /* Region 0 alone is the whole run again. It sorts first. */
-    if (!count || (!times[count - 1].total.region.name && !times[count - 1].total.region.number))
-        return;
-    for (size_t first = 0; first < count; first += report->regions[report->region_count++].count) {
+    /* Numbered regions come first. As the only one, region 0 is the whole run again. */
+    size_t first = 0;
+    while (first < count && !times[first].total.region.name && !times[first].total.region.number)
+        first++;
+    report->hides_region_0 = first > 0 && (first == count || times[first].total.region.name);
+    first = report->hides_region_0 ? first : 0;
+    for (; first < count; first += report->regions[report->region_count++].count) {
         report->regions = rt_grow(report->regions, report->region_count, sizeof *report->regions);
         report->regions[report->region_count] = gather(report->trace, times + first, count - first);
     }
-    qsort(report->regions, report->region_count, sizeof *report->regions, compare_times);
+    if (report->region_count)
+        qsort(report->regions, report->region_count, sizeof *report->regions, compare_times);
 }
 
 void rt_report_regions_close(struct rt_report *report)
@@ -98,8 +102,9 @@ bool rt_report_regions(const struct rt_report *report)
     rt_sum unclosed = 0;
     for (size_t i = 0; i < report->region_count; i++)
         unclosed += add_row(page, &report->regions[i]);
-    rt_page_text(page, "A named region includes those inside it. Region 0 is the time outside the "
-                       "other numbered ones.");
+    rt_page_text(page, "A named region includes those inside it.%s",
+                 report->hides_region_0 ? ""
+                                        : " Region 0 is the time outside the other numbered ones.");
     if (unclosed)
         rt_page_note(page,
                      "the program did not end %s; each counts until the region around it, its "

@@ -87,6 +87,15 @@ static int compare_lengths(const void *a, const void *b)
     return order ? order : strcmp(left->region, right->region);
 }
 
+static void add_efficiency(struct rt_page *page, const char *label,
+                           const struct rt_efficiency *item)
+{
+    rt_page_row(page, (const struct rt_cell[]){rt_cell_text(label), rt_cell_duration(item->time_ns),
+                                               rt_cell_share(item->parallel),
+                                               rt_cell_share(item->load_balance),
+                                               rt_cell_share(item->communication)});
+}
+
 static bool add_efficiencies(const struct rt_report *report)
 {
     struct rt_efficiencies found;
@@ -94,19 +103,16 @@ static bool add_efficiencies(const struct rt_report *report)
         return false;
     /* A run that ended in MPI_Init has no whole. */
     size_t whole = found.count && strcmp(found.items->region, "all") == 0;
-    qsort(found.items + whole, found.count - whole, sizeof *found.items, compare_lengths);
-    if (whole)
-        rt_page_fact(report->page, "parallel efficiency", rt_cell_share(found.items->parallel));
+    size_t first = whole + (report->hides_region_0 && found.count > whole);
+    qsort(found.items + first, found.count - first, sizeof *found.items, compare_lengths);
     rt_page_table(report->page, "POP efficiencies",
                   "region|time|parallel*|load balance*|communication*", whole + MOST_REGIONS);
-    for (size_t i = 0; i < (report->region_count ? found.count : whole); i++) {
-        const struct rt_efficiency *item = &found.items[i];
-        rt_page_row(report->page,
-                    (const struct rt_cell[]){
-                        rt_cell_text(i < whole ? "whole run" : item->region),
-                        rt_cell_duration(item->time_ns), rt_cell_share(item->parallel),
-                        rt_cell_share(item->load_balance), rt_cell_share(item->communication)});
+    if (whole) {
+        rt_page_fact(report->page, "parallel efficiency", rt_cell_share(found.items->parallel));
+        add_efficiency(report->page, "whole run", found.items);
     }
+    for (size_t i = first; i < found.count; i++)
+        add_efficiency(report->page, found.items[i].region, &found.items[i]);
     rt_page_text(
         report->page,
         "100%% is ideal. Load balance is the ranks' mean time outside MPI over the longest; "
