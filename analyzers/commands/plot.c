@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "plot/difference.h"
 #include "plot/gnuplot.h"
 #include "traffic/traffic.h"
 
@@ -42,7 +43,9 @@ static bool check_options(const struct rt_plot_kind *kind, const struct rt_argum
     return true;
 }
 
-static bool draw(const struct rt_plot_kind *kind, const struct rt_trace *trace, const char *path)
+/* With a `base`, it draws how the trace's matrix differs from that one's. */
+static bool draw(const struct rt_plot_kind *kind, const struct rt_trace *base,
+                 const struct rt_trace *trace, const char *path)
 {
     char *data = NULL;
     char *variables = NULL;
@@ -50,14 +53,17 @@ static bool draw(const struct rt_plot_kind *kind, const struct rt_trace *trace, 
     size_t variables_size;
     struct rt_plot plot = {rt_must(open_memstream(&data, &data_size)),
                            rt_must(open_memstream(&variables, &variables_size))};
+    if (base)
+        rt_plot_set_heading(&plot, base);
     rt_plot_set_heading(&plot, trace);
-    bool filled = kind->fill(trace, &plot);
+    bool filled = base ? rt_plot_fill_difference(base, trace, &plot) : kind->fill(trace, &plot);
     if (ferror(plot.data) || ferror(plot.variables))
         rt_must(NULL);
     fclose(plot.data);
     fclose(plot.variables);
 
-    struct rt_drawing drawing = {kind->name, rt_must(variables), rt_must(data), path,
+    struct rt_drawing drawing = {base ? "difference" : kind->name, rt_must(variables),
+                                 rt_must(data), path,
                                  rt_arguments_value(trace->arguments, "keep") != NULL};
     bool drawn = filled && rt_gnuplot_draw(&drawing);
     free(data);
@@ -73,11 +79,18 @@ static int run(const struct rt_arguments *arguments)
     const char *path = rt_arguments_value(arguments, "output");
     if (!path)
         return rt_fail("name the picture with -o, such as -o %s.png", kind->name);
-    struct rt_trace trace;
-    if (!rt_gnuplot_format(path) || !rt_trace_open(arguments, arguments->operands[1], &trace))
-        return RT_EXIT_FAILED;
-    bool drawn = draw(kind, &trace, path);
+    bool two = arguments->operand_count == 3;
+    if (two && strcmp(kind->name, "matrix") != 0)
+        return rt_fail("only `plot matrix` draws the difference of two runs: leave out '%s'",
+                       arguments->operands[2]);
+    struct rt_trace base = {0};
+    struct rt_trace trace = {0};
+    bool drawn = rt_gnuplot_format(path) &&
+                 (!two || rt_trace_open(arguments, arguments->operands[1], &base)) &&
+                 rt_trace_open(arguments, arguments->operands[1 + two], &trace) &&
+                 draw(kind, two ? &base : NULL, &trace, path);
     rt_trace_close(&trace);
+    rt_trace_close(&base);
     return drawn ? RT_EXIT_OK : RT_EXIT_FAILED;
 }
 
@@ -86,12 +99,14 @@ const struct rt_command rt_command_plot = {
     .group = RT_GROUP_FILES,
     .order = 30,
     .summary = "Draw traffic, a timeline, usage, energy or links, through gnuplot",
-    .usage = "matrix|histogram|timeline|usage|energy|links T -o FILE [OPTION]...",
+    .usage = "matrix|histogram|timeline|usage|energy|links T [NEW] -o FILE [OPTION]...",
     .details = "`plot matrix` shows who sent how much to whom, on a logarithmic scale; past 256 "
-               "ranks, neighbours share a cell. `plot histogram` shows the sizes of messages. "
+               "ranks, neighbours share a cell. Given two runs, it shows the second minus the "
+               "first. `plot histogram` shows the sizes of messages. "
                "`plot timeline` shows ranks against time, with the regions marked, and takes "
                "--value calls or share. `plot usage`, `energy` and `links` show samples over time.",
     .example = "ringtrace plot matrix melt -o melt.png\n"
+               "ringtrace plot matrix before after -o change.png\n"
                "ringtrace plot histogram melt --class p2p,collective --value bytes -o sizes.pdf",
     .takes = RT_TAKES_RUN | RT_TAKES_FILTERS,
     .by = "rank|node",
@@ -107,5 +122,5 @@ const struct rt_command rt_command_plot = {
         },
     .run = run,
     .min_operands = 2,
-    .max_operands = 2,
+    .max_operands = 3,
 };

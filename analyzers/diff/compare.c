@@ -311,6 +311,8 @@ static void list_rows(const struct rt_comparison *comparison)
             *row = judgement->row;
             row->metric = rt_metrics[judgement->key.metric].name;
             row->scope = rt_scope_spell(comparison->rules, &judgement->key);
+            row->routine = row->verdict == RT_DIFF_SAME && !is_tested(judgement) &&
+                           judgement->key.region && !comparison->rules->only_region;
             row->unit = unit_of(&rt_metrics[judgement->key.metric]);
         }
     }

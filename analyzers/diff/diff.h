@@ -29,6 +29,7 @@ struct rt_diff_row {
     struct rt_cell high;
     enum rt_diff_verdict verdict;
     char *explanation; /* The regions, calls and ranks behind the change; or NULL. */
+    bool routine;      /* Unchanged traffic of one region, which people need not be shown. */
 };
 
 struct rt_diff {

@@ -3,11 +3,11 @@
 #include "diff/facts.h"
 #include "regions/regions.h"
 #include "sensors/energy.h"
+#include "sensors/peak_memory.h"
 #include "traffic/monitored.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <ringtrace/samples.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -332,26 +332,12 @@ static bool add_energy(const struct rt_trace *trace, struct rt_measured *run)
 /* That of the largest process, which is unknown unless every process has one. */
 static bool add_peak_memory(const struct rt_trace *trace, struct rt_measured *run)
 {
-    double largest = 0;
-    bool known = true;
-    for (uint32_t node = 0; known && node < trace->info->nodes; node++) {
-        struct ringtrace_samples *samples;
-        struct ringtrace_error error;
-        if (!rt_regions_check(ringtrace_samples_open(trace->run, node, &samples, &error), &error))
-            return false;
-        const struct ringtrace_process *process;
-        for (size_t i = 0; known && (process = ringtrace_samples_process(samples, i)); i++) {
-            const struct ringtrace_series *series =
-                ringtrace_samples_find(samples, process, "process", "peak_rss");
-            known = series && isfinite(series->figures[0].max);
-            largest = known ? fmax(largest, series->figures[0].max) : 0;
-        }
-        ringtrace_samples_close(samples);
-    }
-    if (known && largest > 0)
-        *total_of(run, RT_METRIC_PEAK_MEMORY, NULL) = llround(largest);
+    struct rt_peak_memory peak = {0};
+    bool read = rt_peak_memory_read(trace, &peak);
+    if (read && peak.processes == trace->info->processes)
+        *total_of(run, RT_METRIC_PEAK_MEMORY, NULL) = peak.highest_bytes;
     run->recorded |= 1U << RT_METRIC_PEAK_MEMORY;
-    return true;
+    return read;
 }
 
 bool rt_run_measure(const struct rt_trace *trace, struct rt_measured *run)

@@ -66,8 +66,14 @@ static void print_headline(const struct rt_outcome *outcome, FILE *stream)
             rt_spell_plural(outcome->new_runs, "new run").text);
 }
 
-static void print_rows(const struct rt_diff *diff, const struct rt_output *output)
+static bool is_dull(const struct rt_outcome *outcome, const struct rt_diff_row *row)
 {
+    return row->routine && !fails(outcome, row);
+}
+
+static void print_rows(const struct rt_outcome *outcome, const struct rt_output *output)
+{
+    const struct rt_diff *diff = outcome->diff;
     static const struct rt_column columns[] = {
         {"metric", NULL, 0},
         {"scope", NULL, 0},
@@ -84,6 +90,8 @@ static void print_rows(const struct rt_diff *diff, const struct rt_output *outpu
     struct rt_rows *rows = rt_rows_open(output, columns, RT_LENGTH(columns));
     for (size_t i = 0; i < diff->row_count; i++) {
         const struct rt_diff_row *row = &diff->rows[i];
+        if (output->format == RT_FORMAT_TABLE && output->most_rows && is_dull(outcome, row))
+            continue;
         if (!rt_rows_add(rows, (struct rt_cell[]){rt_cell_text(row->metric),
                                                   rt_cell_text(row->scope), rt_cell_text(row->unit),
                                                   row->base, row->new, row->change,
@@ -113,10 +121,10 @@ void rt_outcome_print(const struct rt_outcome *outcome, const struct rt_output *
     if (output->format != RT_FORMAT_TABLE) {
         for (size_t i = 0; i < diff->note_count; i++)
             rt_note("%s", diff->notes[i]);
-        print_rows(diff, output);
+        print_rows(outcome, output);
         return;
     }
-    print_rows(diff, output);
+    print_rows(outcome, output);
     print_sentences(diff->notes, diff->note_count, "Note: ", stream);
     print_sentences(diff->findings, diff->finding_count, "- ", stream);
     fprintf(stream, "\n%s", rt_style(rt_outcome_failures(outcome) ? RT_STYLE_BAD : RT_STYLE_GOOD));
@@ -166,9 +174,12 @@ void rt_outcome_write_markdown(const struct rt_outcome *outcome, size_t most_row
     fputs("\n| Metric | Scope | Base | New | Change | Relative | Interval | Verdict |\n"
           "|---|---|--:|--:|--:|--:|--:|---|\n",
           stream);
-    size_t shown = most_rows && most_rows < diff->row_count ? most_rows : diff->row_count;
-    for (size_t i = 0; i < shown; i++) {
+    size_t shown = 0;
+    for (size_t i = 0; i < diff->row_count; i++) {
         const struct rt_diff_row *row = &diff->rows[i];
+        if (most_rows && (shown == most_rows || is_dull(outcome, row)))
+            continue;
+        shown++;
         const char *bold = fails(outcome, row) ? "**" : "";
         fprintf(stream, "| %s | ", row->metric);
         write_inline(row->scope, stream);

@@ -1,0 +1,5 @@
+add_library(diff_statistics STATIC "${PROJECT_SOURCE_DIR}/analyzers/diff/statistics.c")
+target_include_directories(diff_statistics PUBLIC "${PROJECT_SOURCE_DIR}/analyzers")
+target_link_libraries(diff_statistics PUBLIC m)
+
+ringtrace_add_tests(diff_statistics)

@@ -1,0 +1,349 @@
+"""Verdicts, explanations, rules, baselines and outputs, on runs with known answers."""
+
+import json
+import shutil
+import unittest
+from xml.etree import ElementTree
+
+from solver import REGIONS, DiffCase, having
+
+import synth
+
+ODD = 'a|b <i>&amp; "q" `c` *d* [e](f) @g \x1b[2J\n\uffff é'
+
+
+def one_more(size=24, src=1, dst=3, where="halo"):
+    def extra(process, region, fields):
+        if (process.rank, region) == (src, where):
+            process.send(dst, size, **fields)
+
+    return extra
+
+
+def slow(by, where="solve", ranks=range(4)):
+    return lambda region, rank: by if region == where and rank in ranks else 1
+
+
+class Traffic(DiffCase):
+    def test_equal_runs_are_the_same(self):
+        rows = self.rows("diff", self.write("a"), self.write("b"))
+        columns = "metric,scope,unit,base,new,change,relative,low,high,verdict,explanation"
+        self.assertEqual(",".join(rows[0]), columns)
+        self.assertEqual({row["verdict"] for row in rows}, {"same"})
+        totals = {row["metric"]: row["new"] for row in rows if row["scope"] == "all"}
+        expected = {"time": "0.404000000", "calls": "32", "peers": "4"}
+        expected.update(p2p_messages="16", p2p_bytes="16000")
+        expected.update(collective_messages="48", collective_bytes="384")
+        self.assertEqual(totals, expected)
+
+    def test_one_changed_cell_is_that_cell(self):
+        self.write("a", extra=one_more(24))
+        self.write("b", extra=one_more(25))
+        rows = self.diff("a", "b", status=1)
+        scopes = ["all", "region halo", "1->3", "MPI_Send"]
+        scopes += ["1->3 in region halo", "MPI_Send in region halo"]
+        self.assertEqual(having("changed", rows), {("p2p_bytes", scope): 1 for scope in scopes})
+        self.assertEqual(
+            rows["p2p_bytes", "all"]["explanation"],
+            "In region halo (+1 B). Through MPI_Send (+1 B). At 1->3 (+1 B).",
+        )
+
+    def test_changes_that_leave_the_totals_alone(self):
+        def sizes(*sizes):
+            return lambda p, region, fields: [p.send(0, size, **fields) for size in sizes]
+
+        def root(rank):
+            return lambda p, region, fields: p.collective(
+                "MPI_Bcast", 8, to=synth.TO_ALL * (p.rank == rank), root=rank, **fields
+            )
+
+        for name, base, new, row, change in (
+            ("peer", one_more(), one_more(dst=0), ("p2p_bytes", "1->0"), 24),
+            ("region", one_more(), one_more(where="solve"), ("p2p_bytes", "region solve"), 24),
+            ("sizes", sizes(4, 4), sizes(0, 8), ("p2p_sizes", "size 0 B"), 16),
+            ("root", root(0), root(1), ("collective_bytes", "1->{0-3}"), 96),
+        ):
+            with self.subTest(name):
+                sides = self.write(f"{name}0", extra=base), self.write(f"{name}1", extra=new)
+                changed = having("changed", self.diff(*sides, status=1))
+                self.assertEqual(changed[row], change)
+                self.assertNotIn("all", {scope for _, scope in changed})
+
+    def test_polls_are_left_out(self):
+        def polls(count):
+            def extra(process, region, fields):
+                process.polls("MPI_Test", count, **fields)
+                for call in ("MPI_Iprobe", "MPI_Waitsome") * count:
+                    process.call(call, **fields)
+
+            return extra
+
+        rows = self.diff(self.write("a", extra=polls(2)), self.write("b", extra=polls(9)))
+        self.assertEqual(rows["calls", "all"]["new"], 32)
+
+    def test_what_varies_in_the_base_is_left_out_and_the_rest_is_not(self):
+        base = ["--base", self.write("a", extra=one_more(20)), self.write("b", extra=one_more(21))]
+        rows = self.diff(*base, "--new", self.write("c", extra=one_more(30)))
+        self.assertEqual(rows["p2p_bytes", "all"]["verdict"], "inconclusive")
+        self.write("d", extra=lambda *at: (one_more(30)(*at), one_more(7, 2, 0)(*at)))
+        changed = having("changed", self.diff(*base, "--new", "d", status=1))
+        self.assertEqual(changed["p2p_bytes", "2->0"], 7)
+        self.assertNotIn(("p2p_bytes", "1->3"), changed)
+
+    def test_different_sizes_are_compared_by_totals(self):
+        sides = self.write("a"), self.write("b", ranks=8)
+        rows = self.diff(*sides, status=1)
+        self.assertEqual(rows["p2p_bytes", "all"]["change"], 16000)
+        self.assertEqual([scope for _, scope in rows if "->" in scope or "rank" in scope], [])
+        self.assertIn("only totals", self.ringtrace("diff", *sides, status=1).stdout)
+        self.assertIn("one size", self.refused("diff", "--base", *sides, "--new", "a"))
+
+    def test_inner_regions_count_for_outer_ones(self):
+        regions = ("solve", "solve/halo")
+        self.write("a", regions=regions)
+        self.write("b", regions=regions, extra=one_more(where="solve/halo"))
+        row = self.diff("a", "b", "--region", "solve", status=1)["p2p_bytes", "region solve"]
+        sent = sum(size for _, size in self.matrix("--region", "solve", trace="b").values())
+        self.assertEqual((row["new"], row["change"]), (sent, 24))
+
+    def test_monitoring_files_are_compared_by_traffic(self):
+        self.ringtrace("export", self.write("a"), "--as", "prof", "-o", "prof")
+        self.assertNotIn(("time", "all"), self.diff("prof", "a"))
+        rows = self.diff("prof", self.write("b", extra=one_more()), status=1)
+        self.assertEqual(rows["p2p_bytes", "1->3"]["change"], 24)
+
+
+class Time(DiffCase):
+    def test_a_slow_rank_is_named_with_its_region_and_the_call_that_waits(self):
+        sides = ["--base", *self.five("a"), "--new", *self.five("b", slow(1.5, ranks=[2]))]
+        rows = self.diff(*sides, status=1)
+        self.assertEqual(set(having("worse", rows)), {("time", "all"), ("time", "region solve")})
+        row = rows["time", "all"]
+        self.assertAlmostEqual(row["change"], 0.0501)
+        self.assertTrue(0.045 < row["low"] < 0.0501 < row["high"] < 0.055, row)
+        self.assertEqual(
+            row["explanation"],
+            "Region solve accounts for +50.1 ms. Time outside MPI: +50.1 ms on rank 2. "
+            "Time in MPI_Allreduce: +37.6 ms per rank.",
+        )
+        self.assertEqual(rows["time", "region halo"]["verdict"], "same")
+        sides[0], sides[6] = "--new", "--base"
+        self.assertEqual(self.diff(*sides)["time", "region solve"]["verdict"], "better")
+        self.diff(*sides, "--fail-on", "better", status=1)
+
+    def test_noise_is_inconclusive(self):
+        runs = [self.write(f"r{by}", stretch=slow(by)) for by in (1, 1.3, 1.2, 1.6)]
+        row = self.diff("--base", *runs[:2], "--new", *runs[2:])["time", "region solve"]
+        self.assertEqual(row["verdict"], "inconclusive")
+        self.assertLess(row["low"], 0)
+
+    def test_one_run_fails_only_past_a_threshold(self):
+        self.write("b", stretch=slow(3))
+        for base in ([self.write("a")], self.five("a")):
+            sides = ["--base", *base, "--new", "b"]
+            row = self.diff(*sides)["time", "region solve"]
+            self.assertEqual((row["verdict"], row["low"]), ("inconclusive", None))
+            self.assertAlmostEqual(row["change"], 0.2, delta=0.001)
+            self.diff(*sides, "--threshold", "time=190%", status=1)
+            self.diff(*sides, "--threshold", "time=210%")
+
+    def test_a_run_given_twice_is_not_two_runs(self):
+        shutil.copytree(self.dir / self.write("a"), self.dir / "copy")
+        self.ringtrace("merge", self.write("b", stretch=slow(2)), "-o", "merged")
+        result = self.ringtrace("diff", "--base", "a", "copy", "--new", "b", "merged")
+        self.assertIn("1 base run, 1 new run", result.stdout)
+
+    def test_a_folder_of_runs(self):
+        for name, by in (("a", 1), ("b", 1.5)):
+            for i in range(3):
+                started = synth.STARTED_UNIX_NS + i * 10**10
+                self.write(name, run=f"run{i}", stretch=slow(by + i / 1000), started=started)
+        self.assertIn("add --every-run", self.ringtrace("diff", "a", "b").stderr)
+        self.assertAlmostEqual(self.diff("a", "b")["time", "all"]["base"], 0.4042, 6)
+        self.assertAlmostEqual(self.diff("a", "b", "--run=run0")["time", "all"]["base"], 0.404, 6)
+        self.assertIn("3 base runs", self.ringtrace("diff", "a", "b", "--every-run", status=1).stdout)
+
+    def test_a_run_that_died_is_never_faster(self):
+        base = self.five("a")
+        for ending in ("killed", "unfinalized", "missing"):
+            with self.subTest(ending):
+                dead = self.five(ending, lambda *_: 0.5, ending=ending)
+                sides = ["--base", *base, "--new", *dead]
+                self.assertIn("--allow-incomplete", self.refused("diff", *sides))
+                rows = self.diff(*sides, "--allow-incomplete", status=None)
+                verdicts = {row["verdict"] for row in rows.values() if row["metric"] == "time"}
+                self.assertEqual(verdicts, {"inconclusive"})
+        self.ringtrace("baseline", "killed0", "--allow-incomplete", "-o", "dead.json")
+        self.assertIn("incomplete", self.refused("diff", "a0", "dead.json"))
+
+    def test_empty_lossy_and_cut_short(self):
+        self.write("a")
+        self.assertIn("is empty", self.refused("diff", "a", self.write("empty", regions=())))
+        self.write("lossy", extra=lambda process, region, _: process.fate("lost"))
+        self.assertIn("is incomplete", self.refused("diff", "lossy", "a"))
+        rows = self.diff("a", self.write("short", regions=REGIONS[:2]), status=1)
+        self.assertEqual(rows["visits", "region output"]["change"], -4)
+        self.assertIsNone(rows["time", "region output"]["new"])
+
+
+class Rules(DiffCase):
+    def setUp(self):
+        super().setUp()
+        self.sides = self.write("a", extra=one_more(24)), self.write("b", extra=one_more(25))
+        self.rules = self.dir / "rules.json"
+
+    def test_options(self):
+        for options, status in {
+            "--ignore p2p_bytes": 0,
+            "--ignore time,traffic --fail-on worse --ignore bytes": 2,
+            "--ignore collective,calls": 1,
+            "--threshold p2p=5%": 0,
+            "--threshold p2p=4%": 1,
+            "--threshold bytes:halo=1% --threshold bytes=5%": 1,
+            "--fail-on none": 0,
+            "--region solve": 0,
+            "--region halo": 1,
+        }.items():
+            with self.subTest(options):
+                self.ringtrace("diff", *self.sides, *options.split(), status=status)
+
+    def test_a_file_as_windows_saves_it_and_options_over_it(self):
+        self.rules.write_bytes(b'\xef\xbb\xbf{\r\n"thresholds": {"p2p_bytes": "5 %"}\r\n}\r\n')
+        self.diff(*self.sides, "--rules", self.rules)
+        self.diff(*self.sides, "--threshold", "p2p_bytes=1%", "--rules", self.rules, status=1)
+        self.rules.write_text('{"fail_on": ["worse"], "ignore": ["time"]}')
+        self.assertNotIn(("time", "all"), self.diff(*self.sides, "--rules", self.rules))
+
+    def test_a_bad_file_gets_its_line_and_cause(self):
+        for text, message in {
+            '{\n"ignore": [],\n"treshold": {}}': 'line 3: there is no key "treshold"',
+            '{"thresholds": {\n"tme": "5%"}}': "line 2: there is no metric 'tme'. Did you mean time?",
+            '{"ignore": ["time"],\n"thresholds": {\n"time": 0.05}}': "line 3: the threshold of time",
+            '{"thresholds":\n{"time": "-5%"}}': "line 2: the threshold of time cannot be '-5%'",
+            '{"thresholds":\n{"time": "2,5%"}}': "line 2: the threshold of time cannot be '2,5%'",
+            '{"ignore": [\n"time",\n"time:slove"]}': "line 3: neither side has a region 'slove'",
+            '{\n"ignore": "time"}': 'line 2: "ignore" must be a list',
+            '{\n"thresholds": []}': 'line 2: "thresholds" must be an object',
+            '{"fail_on":\n["bad"]}': "line 2: there is no verdict 'bad'",
+            '{"ignore": [],\n"ignore": []}': "line 2: this is not JSON in UTF-8 (duplicate",
+            '{"ignore": [],\n}': "line 2: this is not JSON",
+            "[]": "not an object",
+            "": "is empty",
+            "{\0}\0": "save it as UTF-8",
+        }.items():
+            with self.subTest(text):
+                self.rules.write_text(text)
+                self.assertIn(message, self.refused("diff", *self.sides, "--rules", self.rules))
+
+    def test_bad_command_lines(self):
+        for line, message in {
+            "a": "two sides",
+            "a b a": "two sides",
+            "--base a b": "two sides",
+            "a --base a --new b": "on neither side",
+            "a missing": "missing",
+            "a b --threshold 5%": "as in time=5%",
+            "a b --threshold time=5": "with its sign",
+            "a b --threshold time=2,5%": "cannot be '2,5%'",
+            "a b --ignore p2p_byte": "Did you mean p2p_bytes?",
+            "a b --region nowhere": "neither side has a region",
+            "a b --rules nothing.json": "cannot read nothing.json",
+            "a b --format xml": "markdown",
+            "a b --junit no/folder.xml": "no/folder.xml",
+        }.items():
+            with self.subTest(line):
+                self.assertIn(message, self.refused("diff", *line.split()))
+
+
+class Baselines(DiffCase):
+    def test_it_gives_what_its_runs_give_whatever_their_order(self):
+        regions = ("solve", "halo", ODD)
+        base = self.five("a", regions=regions)
+        base.append(self.write("odd", regions=regions, extra=one_more(5, 0, 2)))
+        new = self.five("b", slow(1.3, ranks=[1]), regions=regions, extra=one_more())
+        self.ringtrace("baseline", *base, "-o", "a.json")
+        self.ringtrace("baseline", *new, "-o", "b.json")
+        expected = self.diff("--base", *base, "--new", *new, status=1)
+        self.assertEqual(len({row["verdict"] for row in expected.values()}), 4)
+        self.assertEqual(self.diff("--base", "a.json", "--new", *new, status=1), expected)
+        self.assertEqual(self.diff("a.json", "b.json", status=1), expected)
+        for again in (base[::-1], ["a.json"]):
+            text = self.ringtrace("baseline", *again, "-o", "-").stdout
+            self.assertEqual(text, (self.dir / "a.json").read_text())
+
+    def test_a_regular_pattern_stays_small_and_still_finds_one_cell(self):
+        self.ringtrace("baseline", self.write("a", ranks=500), "-o", "a.json")
+        self.assertLess((self.dir / "a.json").stat().st_size, 16000)
+        rows = self.diff("a.json", self.write("b", ranks=500, extra=one_more(9, 321, 322)), status=1)
+        cells = [key for key in rows if "->" in key[1] and key[0] == "p2p_bytes"]
+        self.assertEqual([scope for _, scope in cells], ["321->322", "321->322 in region halo"])
+
+    def test_sums_past_64_bits_are_exact(self):
+        def huge(size):
+            return lambda p, _, fields: p.collective("MPI_Alltoall", size, synth.TO_ALL, **fields)
+
+        self.ringtrace("baseline", self.write("a", ranks=64, extra=huge(2**52)), "-o", "a.json")
+        rows = self.diff("a.json", self.write("b", ranks=64, extra=huge(2**52 + 1)), status=1)
+        row = rows["collective_bytes", "all"]
+        self.assertEqual((row["base"], row["change"]), (4 * 64 * 63 * (2**52 + 8), 4 * 64 * 63))
+
+    def test_damage_is_refused(self):
+        good = self.baseline(self.write("a"))
+        cell = {"metric": "p2p_bytes", "ranks": [0, 3], "value": 1}
+        for change, message in (
+            ({"ringtrace_baseline": 2}, "later release"),
+            ({"runs": 0}, "damaged"),
+            ({"rnus": 1}, "rnus"),
+            ({"facts": [{**cell, "offset": 1}]}, "fact 1"),
+            ({"facts": [{**cell, "ranks": [0, 4]}]}, "fact 1"),
+            ({"facts": [{**cell, "value": 1.5}]}, "whole number"),
+            ({"facts": [cell, cell]}, "fact 2"),
+            ({"facts": [{"metric": "time", "values": []}]}, "each run"),
+        ):
+            with self.subTest(change):
+                (self.dir / "bad.json").write_text(json.dumps({**good, **change}))
+                self.assertIn(message, self.refused("diff", "bad.json", "a"))
+        (self.dir / "bad.json").write_text("{\n<<<<<<< HEAD\n")
+        self.assertIn("line 2", self.refused("diff", "bad.json", "a"))
+        self.assertIn("alone", self.refused("diff", "--base", "bad.json", "a", "--new", "a"))
+
+    def test_a_failure_leaves_the_old_file(self):
+        (self.dir / "kept.json").write_text("old")
+        self.refused("baseline", self.write("a"), self.write("b", ending="killed"), "-o", "kept.json")
+        self.assertEqual([p.read_text() for p in self.dir.glob("*kept*")], ["old"])
+
+
+class Outputs(DiffCase):
+    def setUp(self):
+        super().setUp()
+        self.write("a", regions=[ODD])
+        self.write("b", regions=[ODD], extra=one_more(where=ODD), stretch=slow(2, ODD))
+        self.expected = self.diff("a", "b", status=1)
+
+    def test_junit(self):
+        table = self.ringtrace("diff", "a", "b", "--junit", "out.xml", status=1).stdout
+        self.assertNotIn("\x1b", table)
+        (suite,) = ElementTree.parse(self.dir / "out.xml").getroot()
+        for count, element, rows in (
+            ("tests", "testcase", self.expected),
+            ("failures", "testcase/failure", having("changed", self.expected)),
+            ("skipped", "testcase/skipped", having("inconclusive", self.expected)),
+        ):
+            self.assertEqual((int(suite.get(count)), len(suite.findall(element))), (len(rows),) * 2)
+        names = [case.get("name") for case in suite.findall("testcase[failure]")]
+        self.assertIn("1->3", names)
+        self.assertTrue(any(name.startswith("region " + ODD[:20]) for name in names))
+
+    def test_markdown(self):
+        command = ("diff", "a", "b", "--format", "markdown")
+        self.assertIn("3 rows left out", self.ringtrace(*command, status=1).stdout)
+        text = self.ringtrace(*command, "--all", status=1).stdout
+        table = [line for line in text.splitlines() if line.startswith("|")]
+        self.assertEqual(len(table), len(self.expected) + 2)
+        self.assertEqual({line.replace("\\|", "").count("|") for line in table}, {9})
+        self.assertIn("| p2p_bytes | 1->3 | 0 B | 24 B | +24 B |  |  | **changed** |", table)
+        self.assertIn(r'a\|b &lt;i>&amp;amp; "q" \`c\` \*d\* \[e\](f) @<!---->g \\x1b', text)
+
+
+if __name__ == "__main__":
+    unittest.main()
