@@ -63,6 +63,7 @@ static bool is_compared(const struct rt_comparison *comparison, const struct rt_
     return rt_metrics[key->metric].role != RT_ROLE_EXPLAINS &&
            shared_metrics(comparison) >> key->metric & 1 &&
            (key->rank < 0 || base->ranks == new->ranks) &&
+           (!key->name || (!is_monitoring(base) && !is_monitoring(new))) &&
            (!key->region || kinds & rt_region_kind_of(key->region)) &&
            rt_rules_include(comparison->rules, key);
 }

@@ -57,13 +57,6 @@ static bool both_have(const struct rt_comparison *comparison, enum rt_metric_id 
     return (comparison->base->recorded & comparison->new->recorded) >> metric & 1;
 }
 
-static void print_ranks(FILE *stream, const struct rt_ranks *ranks)
-{
-    char *list = rt_ranks_spell(ranks->ranges, ranks->count, MOST_RANGES);
-    fprintf(stream, "rank%s %s", ranks->count > 1 || ranks->ranges[0].count > 1 ? "s" : "", list);
-    free(list);
-}
-
 /* Time */
 
 /* How far a part moved the same way as the whole. */
@@ -161,9 +154,10 @@ static bool blame_ranks(const struct rt_comparison *comparison, const struct rt_
             named++;
         }
     }
-    fprintf(stream, " %s: %s on ", what, spell_change(sum / named).text);
-    print_ranks(stream, &ranks);
-    fputc('.', stream);
+    char *list = rt_ranks_spell(ranks.ranges, ranks.count, MOST_RANGES);
+    fprintf(stream, " %s: %s on rank%s %s.", what, spell_change(sum / named).text,
+            named > 1 ? "s" : "", list);
+    free(list);
     rt_ranks_close(&ranks);
     return true;
 }

@@ -3,6 +3,7 @@
 import json
 
 import synth
+
 from harness import Case
 
 ENTER, VISIT = 32, 33

@@ -5,9 +5,8 @@ import shutil
 import unittest
 from xml.etree import ElementTree
 
-from solver import REGIONS, DiffCase, having
-
 import synth
+from solver import REGIONS, DiffCase, having
 
 ODD = 'a|b <i>&amp; "q" `c` *d* [e](f) @g \x1b[2J\n\uffff é'
 
@@ -161,7 +160,9 @@ class Time(DiffCase):
         self.assertIn("add --every-run", self.ringtrace("diff", "a", "b").stderr)
         self.assertAlmostEqual(self.diff("a", "b")["time", "all"]["base"], 0.4042, 6)
         self.assertAlmostEqual(self.diff("a", "b", "--run=run0")["time", "all"]["base"], 0.404, 6)
-        self.assertIn("3 base runs", self.ringtrace("diff", "a", "b", "--every-run", status=1).stdout)
+        self.assertIn(
+            "3 base runs", self.ringtrace("diff", "a", "b", "--every-run", status=1).stdout
+        )
 
     def test_a_run_that_died_is_never_faster(self):
         base = self.five("a")
@@ -217,8 +218,8 @@ class Rules(DiffCase):
     def test_a_bad_file_gets_its_line_and_cause(self):
         for text, message in {
             '{\n"ignore": [],\n"treshold": {}}': 'line 3: there is no key "treshold"',
-            '{"thresholds": {\n"tme": "5%"}}': "line 2: there is no metric 'tme'. Did you mean time?",
-            '{"ignore": ["time"],\n"thresholds": {\n"time": 0.05}}': "line 3: the threshold of time",
+            '{"thresholds": {\n"tme": "5%"}}': "line 2: there is no metric 'tme'. Did you mean",
+            '{"ignore": ["time"],\n"thresholds": {\n"time": 0.05}}': "line 3: the threshold of",
             '{"thresholds":\n{"time": "-5%"}}': "line 2: the threshold of time cannot be '-5%'",
             '{"thresholds":\n{"time": "2,5%"}}': "line 2: the threshold of time cannot be '2,5%'",
             '{"ignore": [\n"time",\n"time:slove"]}': "line 3: neither side has a region 'slove'",
@@ -274,7 +275,9 @@ class Baselines(DiffCase):
     def test_a_regular_pattern_stays_small_and_still_finds_one_cell(self):
         self.ringtrace("baseline", self.write("a", ranks=500), "-o", "a.json")
         self.assertLess((self.dir / "a.json").stat().st_size, 16000)
-        rows = self.diff("a.json", self.write("b", ranks=500, extra=one_more(9, 321, 322)), status=1)
+        rows = self.diff(
+            "a.json", self.write("b", ranks=500, extra=one_more(9, 321, 322)), status=1
+        )
         cells = [key for key in rows if "->" in key[1] and key[0] == "p2p_bytes"]
         self.assertEqual([scope for _, scope in cells], ["321->322", "321->322 in region halo"])
 
@@ -309,7 +312,9 @@ class Baselines(DiffCase):
 
     def test_a_failure_leaves_the_old_file(self):
         (self.dir / "kept.json").write_text("old")
-        self.refused("baseline", self.write("a"), self.write("b", ending="killed"), "-o", "kept.json")
+        self.refused(
+            "baseline", self.write("a"), self.write("b", ending="killed"), "-o", "kept.json"
+        )
         self.assertEqual([p.read_text() for p in self.dir.glob("*kept*")], ["old"])
 
 

@@ -2,9 +2,9 @@
 
 import unittest
 
+from cli.pictures import svg_texts
 from solver import DiffCase
 
-from cli.pictures import svg_texts
 from harness import require
 
 
@@ -33,7 +33,9 @@ class Difference(DiffCase):
     def test_refusals_leave_no_picture(self):
         sides = self.write("a"), self.write("b", ranks=5)
         self.assertIn("do not correspond", self.refused("plot", "matrix", *sides, "-o", "x.svg"))
-        self.assertIn("only `plot matrix`", self.refused("plot", "histogram", *sides, "-o", "x.svg"))
+        self.assertIn(
+            "only `plot matrix`", self.refused("plot", "histogram", *sides, "-o", "x.svg")
+        )
         self.assertEqual(list(self.dir.glob("*.svg*")), [])
 
 

@@ -45,7 +45,9 @@ class Rates(DiffCase):
             return {scope: row["verdict"] for (_, scope), row in rows.items()}
 
         self.assertLessEqual(sum("worse" in verdicts(None).values() for _ in range(300)), 6)
-        self.assertGreaterEqual(sum(verdicts("r7")["region r7"] == "worse" for _ in range(200)), 180)
+        self.assertGreaterEqual(
+            sum(verdicts("r7")["region r7"] == "worse" for _ in range(200)), 180
+        )
 
 
 if __name__ == "__main__":

@@ -4,17 +4,19 @@ measures the rates."""
 import unittest
 from statistics import mean
 
+from sensors.stage import RAPL, Stage
 from solver import DiffCase, having
 
 from harness import PROGRAMS, require
-from sensors.stage import RAPL, Stage
 
 
 class Paced(DiffCase):
     def paced(self, name, *arguments):
         """The least and the most that region 2 can have taken, by the program's own clock."""
         out = self.trace("openmpi", 2, PROGRAMS / "bench_paced", *arguments, output=name).stdout
-        return [max(column) / 1e9 for column in zip(*(map(int, x.split()) for x in out.splitlines()))]
+        return [
+            max(column) / 1e9 for column in zip(*(map(int, x.split()) for x in out.splitlines()))
+        ]
 
     def test_times_are_the_programs_own_and_traffic_is_exact(self):
         base, new = ([f"{side}{i}" for i in range(3)] for side in "ab")
