@@ -7,27 +7,29 @@ from bench import Failure, Figure
 import harness
 
 ROUNDS = 10_000_000
-TOP = ("top", "--interval", "0.1", "--format", "csv")
+# The cost of ten refreshes a second is lost in the noise, so use many watchers, and divide.
+WATCHERS = 20
+TOP = ("top", "--interval", "0.05", "--format", "csv")
 
 
 def watched_loop(bench, rounds):
-    """The launch, and how many refreshes saw it. The watcher is reaped afterwards, so that its own
-    CPU time is not in the launch's."""
+    """The launch, and how many refreshes saw it. Watchers are reaped afterwards, so that their
+    own CPU time is not in the launch's."""
     script = 'until "$@"; do sleep 0.1; done'
     trace = bench.folder / "launch" / "trace"
     output = bench.folder / "top.csv"
-    with output.open("w") as file:
-        watcher = subprocess.Popen(
-            ["sh", "-c", script, "sh", str(harness.RINGTRACE), *TOP, str(trace)],
-            env=bench.env,
-            stdout=file,
-            stderr=subprocess.DEVNULL,
-        )
+    command = ["sh", "-c", script, "sh", str(harness.RINGTRACE), *TOP, str(trace)]
+    with output.open("a") as file:
+        watchers = [
+            subprocess.Popen(command, env=bench.env, stdout=file, stderr=subprocess.DEVNULL)
+            for _ in range(WATCHERS)
+        ]
     try:
         launch = bench.loop("trace", rounds)
     finally:
-        watcher.terminate()
-        watcher.wait()
+        for watcher in watchers:
+            watcher.terminate()
+            watcher.wait()
     refreshes = output.read_text().count(",running,")
     output.unlink()
     return launch, refreshes
@@ -42,14 +44,16 @@ def measure(bench):
         )
 
     results = bench.interleave(("alone", "watched", "alone again"), run)
-    if not any(refreshes for _, refreshes in results["watched"]) and bench.scale >= 1:
+    counts = [refreshes for _, refreshes in results["watched"]]
+    if not all(counts):
         raise Failure("top never saw the process")
+    yield Figure("Refreshes during a launch", counts, "refreshes")
     for case, name, target in (
-        ("watched", "added CPU, watched at 10 Hz", 1),
-        ("alone again", "added CPU, not watched (the noise)", None),
+        ("watched", "Added by ten refreshes a second", 1),
+        ("alone again", "The same sum without a watcher (the noise)", None),
     ):
         samples = [
-            100 * (launch.cpu_seconds - alone.cpu_seconds) / launch.wall_seconds
-            for (launch, _), (alone, _) in zip(results[case], results["alone"])
+            100 * 10 * (launch.cpu_seconds - alone.cpu_seconds) / count
+            for (launch, _), (alone, _), count in zip(results[case], results["alone"], counts)
         ]
         yield Figure(name, samples, "% of a core", target)
