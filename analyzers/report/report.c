@@ -18,12 +18,12 @@ static void add_alerts(struct rt_page *page, const struct rt_trace *trace, const
 
 static char *describe(const struct rt_trace *trace)
 {
-    static const char *const levels[] = {[RINGTRACE_LEVEL_TRACE] = "every call",
-                                         [RINGTRACE_LEVEL_PROFILE] = "totals (level profile)",
-                                         [RINGTRACE_LEVEL_COUNTS] = "counts (level counts)"};
+    static const char *const levels[] = {[RINGTRACE_LEVEL_TRACE] = "trace",
+                                         [RINGTRACE_LEVEL_PROFILE] = "profile",
+                                         [RINGTRACE_LEVEL_COUNTS] = "counts"};
     if (trace->imported)
         return rt_sprintf("%s, from Open MPI's monitoring, which keeps only traffic", trace->path);
-    return rt_sprintf("%s, run %s, started %s, with a record of %s", trace->path, trace->info->id,
+    return rt_sprintf("%s, run %s, started %s, level %s", trace->path, trace->info->id,
                       rt_spell_utc(trace->info->started_unix_ns).text, levels[trace->info->level]);
 }
 

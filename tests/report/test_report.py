@@ -169,12 +169,14 @@ class Page(Browser):
 
     def test_ten_thousand_ranks_fit_in_5_mb(self):
         ranks, chance = 10_000, random.Random(1)
+        sends = []
         with synth.Run(self.dir / "trace", ranks, level="profile", per_node=128) as run:
             for p in run:
                 for step in range(3):
                     region = {"region": 1 + (p.rank + 40 * step) % 120}
                     for _ in range(6):
-                        p.send(chance.randrange(ranks), chance.randrange(10**12), **region)
+                        sends.append((p.rank, chance.randrange(ranks), chance.randrange(10**12)))
+                        p.send(*sends[-1][1:], **region)
                     p.collective("MPI_Scan", chance.randrange(10**9), synth.TO_HIGHER, **region)
                     p.collective("MPI_Allreduce", chance.randrange(10**9), synth.TO_ALL, **region)
                     p.event(REGION_VISIT, 0, start=step * MS, duration=MS, peer=0, **region)
@@ -184,6 +186,7 @@ class Page(Browser):
         seen = self.ask(
             page,
             axis="texts('.heatmap .under')[0]",
+            cell="cell(7, 100)",
             notes="texts('#traffic .note')",
             regions="texts('#regions .small')",
             folded="shown('#regions')",
@@ -191,7 +194,11 @@ class Page(Browser):
             outlier="bar('time', 108)[0]",
             total="texts('.total')[0]",
         )
-        self.assertRegex(seen["axis"], r"each cell sums \d+ × \d+ ranks")
+        # Cells of 40 ranks a side would not have fitted.
+        self.assertIn("each cell sums 80 × 80 ranks", seen["axis"])
+        size = sum(size for src, dst, size in sends if (src // 80, dst // 80) == (7, 100))
+        self.assertEqual(seen["cell"][0], "ranks 560–639 → ranks 8000–8079")
+        self.assertRegex(seen["cell"][2], f"^{size:,} bytes")
         self.assertIn("the 16 regions on offer", seen["notes"][0])
         self.assertRegex(seen["regions"][0], "Left out of this page: 8[01] more rows")
         self.assertEqual((seen["folded"], seen["unfolded"]), (16, 40))
