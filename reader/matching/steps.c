@@ -6,8 +6,11 @@
 static void consider(struct ringtrace_step *step, const struct ringtrace_call *posted,
                      enum ringtrace_role role)
 {
-    if (posted->start_ns > step->call.start_ns && posted->start_ns < step->call.end_ns &&
-        (!step->awaited || posted->start_ns > step->awaited->start_ns)) {
+    /* One late call may both send and receive. Only its data is surely needed. */
+    bool later = !step->awaited || posted->start_ns > step->awaited->start_ns ||
+                 (posted->start_ns == step->awaited->start_ns && role == RINGTRACE_SENDER &&
+                  step->role == RINGTRACE_RECEIVER);
+    if (later && posted->start_ns > step->call.start_ns && posted->start_ns < step->call.end_ns) {
         step->awaited = posted;
         step->role = role;
     }

@@ -79,6 +79,13 @@ class Waits(MatchingCase):
             finish(run[1], {**request, "peer": 0, "size": 1 << 20}, **at(900, 900))
         self.assertEqual(self.waits(), {("late-receiver", 0, 1, "MPI_Send"): 30})
 
+    def test_sendrecv_waits_for_a_late_sender(self):
+        with self.run_of(2) as run:
+            for rank, start in enumerate((10, 50)):
+                run[rank].send(1 - rank, 8, "MPI_Sendrecv", **at(start, 51))
+                run[rank].recv(1 - rank, 8, "MPI_Sendrecv", flags=synth.PART)
+        self.assertEqual(self.waits(), {("late-sender", 0, 1, "MPI_Sendrecv"): 40})
+
     def test_probes_wait(self):
         with self.run_of(2) as run:
             run[0].send(1, 8, **at(20, 20))
