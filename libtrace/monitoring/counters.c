@@ -5,6 +5,7 @@
 
 #include "comms.h"
 #include "core/guest.h"
+#include "core/monitor.h"
 #include "formats/calls/calls.h"
 #include "table.h"
 
@@ -16,6 +17,8 @@
 #define FREED_COMMS_KEPT ((uint64_t)1024)
 /* A reading has seen it freed, but its events have yet to be observed. */
 #define FREED_AHEAD UINT64_MAX
+/* No event says that it was freed. */
+#define FREED_UNSEEN (UINT64_MAX - 1)
 
 struct volume {
     uint64_t messages;
@@ -155,6 +158,15 @@ static void spread(struct ledger *ledger, struct comm_sum *sum)
     sum->to_all = sum->to_higher = (struct volume){0};
 }
 
+static void forget(struct rt_known_comm *comm)
+{
+    struct comm_sum *sum = rt_table_find(&observed.comms, &comm->key);
+    if (sum)
+        spread(&observed, sum);
+    rt_table_remove(&observed.comms, &comm->key);
+    rt_known_comms_remove(comm);
+}
+
 /* Keeps memory bounded for a program that makes and frees communicators for ever. */
 static void forget_freed_comms(void)
 {
@@ -164,13 +176,8 @@ static void forget_freed_comms(void)
     forgotten = frees - FREED_COMMS_KEPT;
     for (size_t i = rt_known_comms.count; i-- > 0;) {
         struct rt_known_comm *comm = rt_table_at(&rt_known_comms, i);
-        if (!comm->freed || comm->freed > forgotten)
-            continue;
-        struct comm_sum *sum = rt_table_find(&observed.comms, &comm->key);
-        if (sum)
-            spread(&observed, sum);
-        rt_table_remove(&observed.comms, &comm->key);
-        rt_known_comms_remove(comm);
+        if (comm->freed && comm->freed <= forgotten)
+            forget(comm);
     }
 }
 
@@ -235,6 +242,32 @@ static int take_reading(struct reading *reading, int sign, int (*answer)(struct 
     rt_table_close(&reading->waiting.peers);
     rt_table_close(&reading->waiting.comms);
     return reading->result;
+}
+
+static int forget_unseen(struct reading *reading)
+{
+    for (size_t i = rt_known_comms.count; i-- > 0;) {
+        struct rt_known_comm *comm = rt_table_at(&rt_known_comms, i);
+        if (comm->freed == FREED_UNSEEN && !rt_table_find(&reading->waiting.comms, &comm->key))
+            forget(comm);
+    }
+    return 0;
+}
+
+void rt_monitor_freed_unseen(uint32_t number)
+{
+    static uint64_t count;
+    if (!rt_recorder_ring())
+        return;
+    RT_BUSY;
+    pthread_mutex_lock(&lock);
+    struct rt_known_comm *comm = rt_table_find(&rt_known_comms, &number);
+    if (comm && !comm->freed)
+        comm->freed = FREED_UNSEEN;
+    bool due = ++count % FREED_COMMS_KEPT == 0;
+    pthread_mutex_unlock(&lock);
+    if (due)
+        take_reading(&(struct reading){0}, 1, forget_unseen);
 }
 
 static uint64_t count_dropped(void)

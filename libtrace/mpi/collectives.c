@@ -1,5 +1,6 @@
 #include "mpi/collectives.h"
 
+#include "core/monitor.h"
 #include "core/recorder.h"
 #include "mpi/topology.h"
 
@@ -97,6 +98,8 @@ void rt_comm_free_end(struct rt_frame *call)
     if (call->comm == &rt_unknown_comm)
         return;
     rt_collective_end(call);
+    if (rt_producer_paused(call->producer) && !call->comm->shared)
+        rt_monitor_freed_unseen(call->comm->number);
     rt_registry_remove(&rt_comms, call->comm);
 }
 

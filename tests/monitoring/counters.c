@@ -114,6 +114,21 @@ static void check_freed_comms(int count)
     CHECK(ringtrace_monitor_flush("comms") == 0);
     int live = ringtrace_monitor_comms(NULL, 0);
     CHECK(live == 2 || live == 3); /* The third stands for the repeated ones. */
+
+    MPI_Comm early;
+    MPI_Comm_split(WORLD, 0, 0, &early);
+    MPI_Allreduce(out, in, 1, MPI_INT, MPI_SUM, early);
+    ringtrace_monitor_pause();
+    MPI_Comm_free(&early);
+    for (int i = 0; i < count / 2; i++) {
+        MPI_Comm copy;
+        MPI_Comm_dup(MPI_COMM_SELF, &copy);
+        MPI_Comm_free(&copy);
+    }
+    ringtrace_monitor_resume();
+    int after = ringtrace_monitor_comms(NULL, 0);
+    CHECK(after == live || (live == 3 && after == 4)); /* The copies of self repeat too. */
+    CHECK(counted(RINGTRACE_TRAFFIC_COLLECTIVE, next, 1, 4));
 }
 
 int main(int argc, char **argv)
