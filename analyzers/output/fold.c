@@ -12,7 +12,12 @@
 
 void rt_fold_print(FILE *stream, size_t indent, const char *text)
 {
-    size_t columns = rt_terminal()->columns < WIDEST_LINE ? rt_terminal()->columns : WIDEST_LINE;
+    rt_fold_print_within(stream, indent, WIDEST_LINE, text);
+}
+
+void rt_fold_print_within(FILE *stream, size_t indent, size_t widest, const char *text)
+{
+    size_t columns = rt_terminal()->columns < widest ? rt_terminal()->columns : widest;
     size_t room = columns > indent + NARROWEST_TEXT ? columns - indent - 1 : NARROWEST_TEXT;
     size_t used = 0;
     bool broken = false;

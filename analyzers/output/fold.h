@@ -8,4 +8,7 @@
  * line. Lines break at newlines, and between words to stay within the terminal. */
 void rt_fold_print(FILE *stream, size_t indent, const char *text);
 
+/* The same, in no more than `widest` columns. */
+void rt_fold_print_within(FILE *stream, size_t indent, size_t widest, const char *text);
+
 #endif

@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#define SCREEN_WIDTH 80
 #define LABEL_WIDTH 9
 
 struct active_section {
@@ -37,7 +38,7 @@ void rt_summary_line(struct rt_summary *summary, const char *label, enum rt_styl
     FILE *stream = summary->output.stream;
     fprintf(stream, "%s%-*s%s%s", rt_style(RT_STYLE_BOLD), LABEL_WIDTH, label,
             rt_style(RT_STYLE_PLAIN), rt_style(style));
-    rt_fold_print(stream, LABEL_WIDTH, text);
+    rt_fold_print_within(stream, LABEL_WIDTH, SCREEN_WIDTH, text);
     fputs(rt_style(RT_STYLE_PLAIN), stream);
     free(text);
 }

@@ -115,7 +115,7 @@ class Plot(Case):
 
     def test_bad_requests(self):
         for arguments, cause in (
-            ("pie trace -o a.png", "histogram, matrix"),
+            ("pie trace -o a.png", "histogram, links, matrix"),
             ("matrix trace", "-o"),
             ("matrix trace -o a.jpg", ".png, .svg or .pdf"),
             ("matrix trace -o none/a.png", "none"),
