@@ -9,6 +9,7 @@ struct listing {
     struct rt_words regions;
     struct rt_offnode *offnode;
     struct rt_words gaps;
+    bool unmeasured; /* A node has links, but no figure for a region. */
 };
 
 static bool find_regions(const struct rt_node *node, void *argument)
@@ -65,12 +66,28 @@ static bool list_region(const struct listing *listing, const struct rt_node *nod
     return wanted;
 }
 
+static bool lacks_region(const struct rt_node *node, const char *region)
+{
+    bool has_links = false;
+    const struct ringtrace_series *series;
+    for (size_t i = 0; (series = ringtrace_samples_series(node->samples, i)); i++) {
+        if (series->kind != RINGTRACE_SERIES_LINK || !series->figures->samples)
+            continue;
+        if (rt_figure_find(series, region))
+            return false;
+        has_links = true;
+    }
+    return has_links;
+}
+
 static bool list_node(const struct rt_node *node, void *argument)
 {
-    const struct listing *listing = argument;
+    struct listing *listing = argument;
     bool wanted = true;
-    for (size_t i = 0; wanted && i < listing->regions.count; i++)
+    for (size_t i = 0; wanted && i < listing->regions.count; i++) {
+        listing->unmeasured |= lacks_region(node, listing->regions.list[i]);
         wanted = list_region(listing, node, i);
+    }
     return wanted;
 }
 
@@ -95,6 +112,9 @@ static int analyze(const struct rt_arguments *arguments, const struct rt_trace *
             rt_note("links also carry other jobs' and file systems' traffic; counters that stayed "
                     "at 0 are left out");
     }
+    if (listing.unmeasured)
+        rt_warn("where a region has only the link mpi, the others are unknown: the one process "
+                "that read that node's counters did not enter the region");
     rt_gaps_report(&listing.gaps);
     rt_offnode_close(listing.offnode);
     rt_words_close(&listing.regions);

@@ -41,6 +41,14 @@ class Bystanders(Case):
         rows = self.json("counters", "trace")
         self.assertEqual([(row["rank"], row["value"]) for row in rows], [(None, 12)])
 
+    def test_links_say_when_their_reader_missed_a_region(self):
+        self.sh("mpicc.openmpi", SOURCES / "pcontrol.c", "-o", "app")
+        script = "[ $OMPI_COMM_WORLD_RANK = 0 ] || export RINGTRACE_SAMPLERS=process; "
+        script += "./app init $((OMPI_COMM_WORLD_RANK + 1)) sleep finalize"
+        self.trace("openmpi", 2, "sh", "-c", script)
+        warnings = [self.ringtrace("links", "trace", "--region", n).stderr for n in (1, 2)]
+        self.assertEqual(["did not enter" in text for text in warnings], [False, True])
+
 
 if __name__ == "__main__":
     harness.require("cc", "mpicc.openmpi", "mpirun.openmpi")
