@@ -103,6 +103,7 @@ bool rt_evidence_conclude(struct rt_evidence *evidence, const struct rt_waits *w
     if (trace->imported || rt_trace_is_cut(trace) || trace->arguments->ranks.count)
         return true;
     sum_up(evidence);
+    findings->times_judged = evidence->timed;
     if (evidence->matrix)
         rt_matrix_finish(evidence->matrix);
     bool done = rt_rules_apply(evidence, waits, findings);

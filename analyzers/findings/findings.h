@@ -15,6 +15,7 @@ struct rt_finding {
 struct rt_findings {
     struct rt_finding *items; /* Most time at stake first. */
     size_t count;
+    bool times_judged; /* Else the trace cannot show an imbalance, or what anything costs. */
 };
 
 struct rt_waits;

@@ -76,6 +76,12 @@ class Page(Browser):
         self.assertIn(["solve", "10.0 ms", "2.00 us"], [row[:3] for row in seen["regions"]])
         self.assertIn("unknown", seen["energy"][0])
 
+    def test_nearly_equal_cells_look_alike(self):
+        ring(self.dir / "trace", extra=1)
+        seen = self.ask(self.report("trace"), colours="[pixel(0, 1), pixel(1, 2)]")
+        for heavier, lighter in zip(*seen["colours"]):
+            self.assertAlmostEqual(heavier, lighter, delta=2)
+
     def test_hostile_names_stay_text(self):
         def prepare(run):
             for process in run:

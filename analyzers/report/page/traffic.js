@@ -68,15 +68,15 @@ function paint(canvas, grid, base, value) {
         base ? change(cell) : valueAt(grid, cell, value),
     );
     const sizes = values.filter(Boolean).map(Math.abs);
-    const least = sizes.reduce((a, b) => Math.min(a, b), Infinity);
     const most = sizes.reduce((a, b) => Math.max(a, b), 0);
+    // The scale spans a factor of four at least, or nearly equal cells would look far apart.
+    const least = sizes.reduce((a, b) => Math.min(a, b), most / 4);
     const image = new ImageData(grid.side, grid.side);
     values.forEach((number, cell) => {
         if (!number && lacking(cell)) return image.data.set(UNKNOWN, 4 * cell);
         // Empty messages are traffic too.
         if (!number && (base || !grid.messages[cell])) return;
-        const share =
-            most > least ? Math.log(Math.abs(number) / least) / Math.log(most / least) : 0.7;
+        const share = Math.log(Math.abs(number) / least) / Math.log(most / least);
         const colour = number ? blend(base && number > 0 ? WORSE : MORE, share) : MORE[0];
         image.data.set([...colour, 255], 4 * cell);
     });
@@ -86,8 +86,7 @@ function paint(canvas, grid, base, value) {
 
     const unit = value === "messages" ? spell.count : spell.bytes;
     const key = (stops, sign) => {
-        const colours = most > least ? stops : [blend(stops, 0.7), blend(stops, 0.7)];
-        const background = `linear-gradient(to right, ${colours.map((c) => `rgb(${c})`)})`;
+        const background = `linear-gradient(to right, ${stops.map((c) => `rgb(${c})`)})`;
         return make(
             "div",
             "scale",

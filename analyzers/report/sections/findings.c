@@ -23,9 +23,11 @@ bool rt_report_findings(const struct rt_report *report)
         rt_page_text(report->page, "Nothing stands out%s.",
                      trace->imported || trace->info->level == RINGTRACE_LEVEL_COUNTS
                          ? ", but this trace has no times of calls to judge by"
-                     : trace->info->complete
-                         ? ""
-                         : ", but an incomplete trace can hide imbalance and waiting");
+                     : !trace->info->complete
+                         ? ", but an incomplete trace can hide imbalance and waiting"
+                     : !findings.times_judged
+                         ? ", but pauses, or threads that overlap in MPI, can hide imbalance"
+                         : "");
     rt_findings_close(&findings);
     return read;
 }
