@@ -3,10 +3,8 @@
 #ifndef RT_STILLNESS_H
 #define RT_STILLNESS_H
 
+#include "formats/block.h"
 #include "formats/calls/calls.h"
-#include "formats/record.h"
-
-#define RT_SNAPSHOT_STILLNESS 8
 
 struct rt_stillness {
     uint64_t mark;
