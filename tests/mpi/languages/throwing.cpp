@@ -2,7 +2,8 @@
 #include <cstdio>
 #include <mpi.h>
 
-namespace solver {
+namespace solver
+{
 
 void on_error(MPI_Comm *, int *code, ...)
 {
