@@ -150,7 +150,8 @@ static struct trial trial_of(const struct rt_comparison *comparison, const struc
     return trial;
 }
 
-static enum rt_diff_verdict decide(const struct trial *trial, double change, double margin)
+static enum rt_diff_verdict decide(const struct trial *trial, double change, double low,
+                                   double high)
 {
     enum rt_diff_verdict direction = change > 0 ? RT_DIFF_WORSE : RT_DIFF_BETTER;
     double size = fabs(change);
@@ -160,9 +161,9 @@ static enum rt_diff_verdict decide(const struct trial *trial, double change, dou
         return size > trial->allowed ? direction : RT_DIFF_SAME;
     if (!trial->testable)
         return size == 0 ? RT_DIFF_SAME : RT_DIFF_INCONCLUSIVE;
-    if (size > margin && size > trial->allowed)
+    if ((low > 0 || high < 0) && size > trial->allowed)
         return direction;
-    return size + margin <= trial->allowed ? RT_DIFF_SAME : RT_DIFF_INCONCLUSIVE;
+    return fmax(-low, high) <= trial->allowed ? RT_DIFF_SAME : RT_DIFF_INCONCLUSIVE;
 }
 
 static void judge_statistically(const struct rt_comparison *comparison,
@@ -178,15 +179,19 @@ static void judge_statistically(const struct rt_comparison *comparison,
         return;
     }
     set_values(judgement, mean_of(trial.base), mean_of(trial.new));
-    double margin = 0;
+    double change = (double)judgement->change;
+    double low = change;
+    double high = change;
     if (trial.testable) {
-        margin = ceil(rt_welch_margin(trial.base->values, trial.base->runs, trial.new->values,
-                                      trial.new->runs, risk));
-        row->low = cell_of(key, judgement->change - (rt_sum)margin);
-        row->high = cell_of(key, judgement->change + (rt_sum)margin);
+        double margin = rt_welch_margin(trial.base->values, trial.base->runs, trial.new->values,
+                                        trial.new->runs, risk);
+        low += (double)mean_of(trial.new) * expm1(-margin);
+        high += (double)mean_of(trial.new) * expm1(fmin(margin, 100));
+        row->low = cell_of(key, (rt_sum)floor(low));
+        row->high = high < (double)INT64_MAX ? cell_of(key, (rt_sum)ceil(high)) : rt_cell_unknown();
     }
-    judgement->notable = fabs((double)judgement->change) > trial.allowed;
-    enum rt_diff_verdict verdict = decide(&trial, (double)judgement->change, margin);
+    judgement->notable = fabs(change) > trial.allowed;
+    enum rt_diff_verdict verdict = decide(&trial, change, low, high);
     /* An incomplete run's figures are only lower bounds. */
     if ((!comparison->new->incomplete_runs || verdict == RT_DIFF_WORSE) &&
         (!comparison->base->incomplete_runs || verdict == RT_DIFF_BETTER))

@@ -33,8 +33,9 @@ static struct rt_spelling spell_figure(const struct rt_diff_row *row, enum figur
         snprintf(result.text, sizeof result.text,
                  fabs(row->relative) < 0.001 ? "%+.1g%%" : "%+.1f%%", 100 * row->relative);
     if (figure == FIGURE_INTERVAL && row->low.type != RT_CELL_UNKNOWN)
-        snprintf(result.text, sizeof result.text, "%.28s to %.28s",
-                 rt_diff_spell(row->low, true).text, rt_diff_spell(row->high, true).text);
+        snprintf(
+            result.text, sizeof result.text, "%.28s to %.28s", rt_diff_spell(row->low, true).text,
+            row->high.type == RT_CELL_UNKNOWN ? "any amount" : rt_diff_spell(row->high, true).text);
     return result;
 }
 

@@ -28,7 +28,8 @@ double rt_student_bound(double risk, double freedom)
     return high;
 }
 
-static double variance_of_mean(const int64_t *values, size_t count)
+/* To first order: that of the mean, over the mean squared. */
+static double variance_of_log_mean(const int64_t *values, size_t count)
 {
     double mean = 0;
     double squares = 0;
@@ -36,14 +37,15 @@ static double variance_of_mean(const int64_t *values, size_t count)
         mean += (double)(values[i] - values[0]) / (double)count;
     for (size_t i = 0; i < count; i++)
         squares += pow((double)(values[i] - values[0]) - mean, 2);
-    return squares / (double)(count - 1) / (double)count;
+    mean += (double)values[0];
+    return squares > 0 ? squares / (double)(count - 1) / (double)count / (mean * mean) : 0;
 }
 
 double rt_welch_margin(const int64_t *left, size_t left_count, const int64_t *right,
                        size_t right_count, double risk)
 {
-    double a = variance_of_mean(left, left_count);
-    double b = variance_of_mean(right, right_count);
+    double a = variance_of_log_mean(left, left_count);
+    double b = variance_of_log_mean(right, right_count);
     if (a + b == 0)
         return 0;
     double freedom =

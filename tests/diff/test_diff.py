@@ -136,6 +136,13 @@ class Time(DiffCase):
         self.assertEqual(row["verdict"], "inconclusive")
         self.assertLess(row["low"], 0)
 
+    def test_a_large_slowdown_does_not_hide_in_its_own_spread(self):
+        noise = (0.6, 0.8, 1, 1.2, 1.6)
+        base = [self.write(f"a{by}", stretch=slow(by)) for by in noise]
+        new = [self.write(f"b{by}", stretch=slow(5 * by)) for by in noise]
+        rows = self.diff("--base", *base, "--new", *new, status=1)
+        self.assertEqual(rows["time", "region solve"]["verdict"], "worse")
+
     def test_one_run_fails_only_past_a_threshold(self):
         self.write("b", stretch=slow(3))
         for base in ([self.write("a")], self.five("a")):

@@ -27,7 +27,9 @@ class Rates(DiffCase):
         self.assertGreaterEqual(caught, 18)
 
     def test_the_correction_holds_for_40_regions(self):
-        """Baseline files stand in for the runs. Without a threshold, only the test protects."""
+        """Baseline files stand in for the runs. Without a threshold, only the test protects.
+        So many regions cost some power: about 9 in 10 are caught, and the bound allows for chance.
+        """
         chance = random.Random(2)
         template = self.baseline(*self.five("run", ranks=1, regions=[f"r{i}" for i in range(40)]))
         times = [fact for fact in template["facts"] if fact["metric"] == "time"]
@@ -46,7 +48,7 @@ class Rates(DiffCase):
 
         self.assertLessEqual(sum("worse" in verdicts(None).values() for _ in range(300)), 6)
         self.assertGreaterEqual(
-            sum(verdicts("r7")["region r7"] == "worse" for _ in range(200)), 180
+            sum(verdicts("r7")["region r7"] == "worse" for _ in range(200)), 170
         )
 
 

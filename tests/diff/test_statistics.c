@@ -44,13 +44,14 @@ static void test_intervals_miss_as_often_as_they_say(void **state)
         unsigned misses = 0;
         for (int trial = 0; trial < 10000; trial++) {
             int64_t left[5], right[5];
-            double change = 0;
+            double sums[2] = {0};
             for (int i = 0; i < 5; i++) {
                 left[i] = draw(seed, 1e9, 3e7);
                 right[i] = draw(seed, 1e9, 3e7 * ratio);
-                change += (double)(right[i] - left[i]) / 5;
+                sums[0] += (double)left[i];
+                sums[1] += (double)right[i];
             }
-            misses += fabs(change) > rt_welch_margin(left, 5, right, 5, 0.01);
+            misses += fabs(log(sums[1] / sums[0])) > rt_welch_margin(left, 5, right, 5, 0.01);
         }
         assert_in_range(misses, 50, 170);
     }
@@ -62,7 +63,7 @@ static void test_one_side_without_spread(void **state)
     const int64_t flat[] = {7, 7, 7, 7, 7};
     const int64_t spread[] = {1, 2, 3, 4, 5};
     assert_true(rt_welch_margin(flat, 5, flat, 2, 0.01) == 0);
-    assert_close(rt_welch_margin(flat, 5, spread, 5, 0.01), 4.604 * sqrt(0.5), 2e-4);
+    assert_close(rt_welch_margin(flat, 5, spread, 5, 0.01), 4.604 * sqrt(0.5) / 3, 2e-4);
 }
 
 int main(void)
