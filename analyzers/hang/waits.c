@@ -377,7 +377,7 @@ static void link_spot(struct building *building, size_t index)
     uint32_t node = waits->scene->trace->info->processes + (uint32_t)index;
     const struct ringtrace_activity **needs;
     size_t count = list_needs(spot, &needs);
-    if (is_still_sending(waits, spot))
+    if (needs && is_still_sending(waits, spot))
         needs[count++] = &spot->send;
     struct lead *leads = rt_allocate(count + 1, sizeof *leads);
     bool only_unmet = false;

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define NOTABLE_POLLING_NS 1000000
 #define STEPS_PER_PROGRESS 65536
 
 struct sum {
@@ -84,6 +85,8 @@ static bool take_step(const struct ringtrace_step *step, int64_t *note, void *ar
         pass->waits->in_doubt++;
         pass->waits->in_doubt_ns += step->busy_ns - wait_ns;
     }
+    if (step->selected && ringtrace_call_traits(step->call.call) & RINGTRACE_CALL_POLLS)
+        pass->waits->polling_ns += step->busy_ns - wait_ns;
     if (!wait_ns && !step->collective)
         return true;
     struct rt_share shares[RT_BLAME_MEMORY + 1];
@@ -211,6 +214,10 @@ void rt_waits_warn(const struct rt_trace *trace, const struct rt_waits *waits)
                 "ambiguous; 'ringtrace check' lists them",
                 rt_spell_duration(waits->in_doubt_ns).text,
                 rt_spell_plural(waits->in_doubt, "call").text);
+    if (waits->polling_ns >= NOTABLE_POLLING_NS && waits->polling_ns >= waits->total_ns / 10)
+        rt_warn("%s inside polls, such as MPI_Test, is not counted as waiting: a rank that is late "
+                "because it polled for another keeps the blame",
+                rt_spell_duration(waits->polling_ns).text);
     if (waits->clocks->remaining)
         rt_warn("the times contradict each other: %s would end too early on any clocks",
                 rt_spell_plural(waits->clocks->remaining, "call").text);

@@ -41,6 +41,7 @@ struct rt_waits {
     uint64_t unknown_error; /* How many seemed to be for a node whose clock error is unknown. */
     uint64_t in_doubt;      /* Calls that completed something unmatched, */
     rt_sum in_doubt_ns;     /* and the time in them that no item explains. */
+    rt_sum polling_ns;      /* Time inside polls, between which a rank may or may not work. */
 };
 
 /* Reads every event. `sites` is NULL, or splits the items by site and must outlive them. */

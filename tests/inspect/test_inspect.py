@@ -64,6 +64,9 @@ class WithMpi(jobs.Case):
         peak = self.json("inspect", "trace", "rank/1/samplers/process/rss/max")[0]["value"]
         usage = {(row["rank"], row["metric"]): row["max"] for row in self.json("usage", "trace")}
         self.assertEqual(peak, usage[1, "rss"])
+        self.ringtrace("merge", "trace", "-o", "one.rt")
+        ring = {row["path"] for row in self.json("inspect", "one.rt", "rank/0/ring")}
+        self.assertEqual(ring & {"rank/0/ring/calls", "rank/0/ring/path"}, {"rank/0/ring/calls"})
         self.assertIn("none of them", self.ringtrace("control", "trace", "pause", status=2).stderr)
         missing = self.ringtrace("inspect", "trace", "rank/2", status=2)
         self.assertEqual(missing.stdout, "")

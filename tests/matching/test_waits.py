@@ -86,6 +86,16 @@ class Waits(MatchingCase):
                 run[rank].recv(1 - rank, 8, "MPI_Sendrecv", flags=synth.PART)
         self.assertEqual(self.waits(), {("late-sender", 0, 1, "MPI_Sendrecv"): 40})
 
+    def test_time_in_polls_is_named_as_left_out(self):
+        for name, each in (("brief", 10), ("long", MS)):
+            with self.run_of(2, run=name) as run:
+                run[0].polls("MPI_Test", 40, each=each)
+                run[0].send(1, 8, **at(100, 100))
+                run[1].recv(0, 8, **at(0, 100))
+        self.assertNotIn("polls", self.ringtrace("waits", "trace", "--run", "brief").stderr)
+        warning = self.ringtrace("waits", "trace", "--run", "long").stderr
+        self.assertIn("40.0 ms inside polls", warning)
+
     def test_probes_wait(self):
         with self.run_of(2) as run:
             run[0].send(1, 8, **at(20, 20))
