@@ -40,7 +40,9 @@ class RealRuns(MatchingCase):
                 self.assertEqual((worst["kind"], worst["culprit"]), culprit, (mpi, own))
                 self.assertAlmostEqual(worst["seconds"], planted[where], delta=planted[where] / 10)
             regions = {row["region"]: row for row in self.json("waits", mpi, "--efficiency")}
-            self.assertAlmostEqual(regions["3"]["load_balance"], 1 / 3, delta=0.1)
+            visits = self.json("regions", mpi, "--by", "rank", "--region", "3")
+            useful = [row["rank_mean_seconds"] - row["rank_mean_mpi_seconds"] for row in visits]
+            self.assertAlmostEqual(regions["3"]["load_balance"], sum(useful) / 3 / max(useful), 3)
 
     def test_every_kind_of_request_and_communicator_passes_check(self):
         for mpi in MPIS:
