@@ -1,5 +1,6 @@
 #include "metering.h"
 
+#include "allowance.h"
 #include "common/table.h"
 #include "core/clock.h"
 #include "core/recorder.h"
@@ -93,13 +94,26 @@ static void enter_reading(size_t index)
     track->bridges = false;
 }
 
+enum {
+    READ_ENERGY = 1,
+    READ_LINKS = 2,
+    READ_MINOR = 4,
+    READ_ALL = 7
+};
+
+static bool is_among(const struct rt_meter *meter, unsigned which)
+{
+    return which & (meter->is_link ? READ_LINKS : READ_ENERGY) &&
+           (which & READ_MINOR || !meter->minor);
+}
+
 /* Reads the slow or the quick meters, and gives what they counted to the place in force so far.
  * Only then does the ledger move to the present place, if it `follows`. */
-static void read_meters(bool slow, bool minor_too, bool follows)
+static void read_meters(bool slow, unsigned which, bool follows)
 {
     for (size_t i = 0; i < tracked; i++) {
         struct rt_meter *meter = &meters.list[i];
-        if (meter->slow == slow && (tracks[i].tried = minor_too || !meter->minor))
+        if (meter->slow == slow && (tracks[i].tried = is_among(meter, which)))
             rt_meter_read(meter, &tracks[i].fresh);
     }
     struct rt_place place;
@@ -170,7 +184,7 @@ void rt_metering_start(void)
     if (start_ns)
         rt_ledger_move(&place, start_ns);
     rt_ledger_unlock();
-    read_meters(false, true, true);
+    read_meters(false, READ_ALL, true);
     pthread_mutex_unlock(&reading);
 }
 
@@ -182,7 +196,7 @@ void rt_metering_add_gpus(const struct rt_gpus *gpus)
         track_meters();
         pthread_mutex_unlock(&reading);
     }
-    read_meters(true, true, false);
+    read_meters(true, READ_ALL, false);
 }
 
 static void publish(struct track *track, bool minor)
@@ -200,12 +214,25 @@ static void publish(struct track *track, bool minor)
         rt_series_plot(&track->series, units);
 }
 
+static void read_on_tick(unsigned which, bool thorough)
+{
+    which |= thorough ? READ_MINOR : 0;
+    pthread_mutex_lock(&reading);
+    read_meters(false, which, false);
+    pthread_mutex_unlock(&reading);
+    read_meters(true, which, false);
+}
+
+static void read_links(bool thorough)
+{
+    read_on_tick(READ_LINKS, thorough);
+}
+
 void rt_metering_tick(bool thorough)
 {
-    pthread_mutex_lock(&reading);
-    read_meters(false, thorough, false);
-    pthread_mutex_unlock(&reading);
-    read_meters(true, thorough, false);
+    static uint64_t links_debt_ns;
+    read_on_tick(READ_ENERGY, thorough);
+    rt_read_within_allowance(read_links, thorough, &links_debt_ns);
     for (size_t i = 0; i < tracked; i++)
         publish(&tracks[i], meters.list[i].minor);
 }
@@ -233,7 +260,7 @@ void rt_metering_boundary(enum rt_move move)
     if (affordable && lock_soon()) {
         int cancel_state;
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-        read_meters(false, true, true);
+        read_meters(false, READ_ALL, true);
         pthread_mutex_unlock(&reading);
         pthread_setcancelstate(cancel_state, NULL);
     } else {

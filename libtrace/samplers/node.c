@@ -1,5 +1,6 @@
 #include "node.h"
 
+#include "allowance.h"
 #include "core/clock.h"
 #include "core/recorder.h"
 #include "ledger.h"
@@ -10,8 +11,6 @@
 
 /* /proc/stat counts in steps of 10 ms. */
 #define SHORTEST_CPU_SAMPLE_NS 50000000
-/* The node's CPU and memory skip ticks, so as to cost no more than this for each. */
-#define NODE_ALLOWANCE_NS 20000
 
 struct level {
     struct rt_series series;
@@ -119,8 +118,9 @@ static void sample_gpu(const struct rt_gpu *gpu, struct level levels[GPU_LEVELS]
           total ? NULL : reason);
 }
 
-static void sample_node(void)
+static void sample_node(bool thorough)
 {
+    (void)thorough;
     sample_cpu();
     struct rt_node_memory memory = {0};
     const char *problem = rt_node_memory_read(&memory) ? NULL : "/proc/meminfo cannot be read";
@@ -132,13 +132,7 @@ void rt_node_sampler_tick(bool thorough)
 {
     /* The kernel writes a line of /proc/stat for every CPU, however little of it is read. */
     static uint64_t debt_ns;
-    if (thorough || debt_ns <= NODE_ALLOWANCE_NS) {
-        uint64_t start_ns = rt_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-        sample_node();
-        debt_ns = rt_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
-    } else {
-        debt_ns -= NODE_ALLOWANCE_NS;
-    }
+    rt_read_within_allowance(sample_node, thorough, &debt_ns);
     for (size_t i = 0; gpu_levels && i < gpus->count; i++)
         sample_gpu(&gpus->list[i], gpu_levels[i].levels);
 }
