@@ -3,6 +3,7 @@ project(ringtrace VERSION 0.1.0 LANGUAGES C ASM)
 
 option(RINGTRACE_TESTS "Build the tests, which need cmocka and Python" OFF)
 option(RINGTRACE_WERROR "Treat compiler warnings as errors" OFF)
+option(RINGTRACE_SANITIZE "For testing: build with clang's address and UB sanitizers" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -22,6 +23,10 @@ add_compile_definitions(_GNU_SOURCE RINGTRACE_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow
     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
     $<$<BOOL:${RINGTRACE_WERROR}>:-Werror>)
+
+if(RINGTRACE_SANITIZE)
+    include(tests/sanitize.cmake)
+endif()
 
 # The build tree has the shape of an installed one, and each part finds the others by relative
 # path, so both work from wherever they are moved.
