@@ -1,4 +1,7 @@
 # The benchmarks are built with the tests, but are none: their figures need a quiet machine.
+add_executable(bench_generate generate.c synthetic/solver.c synthetic/instruments.c)
+target_link_libraries(bench_generate PRIVATE rt_synth)
+
 # Their workloads use Open MPI, as both peers do.
 if(NOT "openmpi" IN_LIST RINGTRACE_MPI_FAMILIES)
     return()

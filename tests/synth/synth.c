@@ -324,6 +324,14 @@ uint64_t rt_synth_record(struct rt_synth *synth, unsigned lane, struct rt_record
     return id;
 }
 
+void rt_synth_snapshot(struct rt_synth *synth, enum rt_snapshot number, struct rt_bytes value)
+{
+    struct rt_block_header header = header_of(synth, RT_BLOCK_SNAPSHOT);
+    header.lane = (uint16_t)number;
+    header.first = 1;
+    need(rt_block_append(header, value, (struct rt_bytes){0}, &synth->blocks));
+}
+
 static void append_status(struct rt_synth *synth, enum rt_synth_ending ending)
 {
     struct rt_status status = {

@@ -60,6 +60,9 @@ void rt_synth_set_fate(struct rt_synth *synth, enum rt_synth_fate fate);
 /* Returns the event's id. RT_HAS_VALUE is set for it. */
 uint64_t rt_synth_record(struct rt_synth *synth, unsigned lane, struct rt_record record);
 
+/* Writes the final value of a snapshot. */
+void rt_synth_snapshot(struct rt_synth *synth, enum rt_snapshot number, struct rt_bytes value);
+
 /* Ends the blocks that are open. */
 void rt_synth_flush(struct rt_synth *synth);
 

@@ -1,0 +1,86 @@
+/* Writes the trace of a made-up solver of any size, and prints its totals as JSON. */
+#include "synthetic/solver.h"
+
+#include <err.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char usage[] =
+    "usage: bench_generate TRACE [OPTION]...\n"
+    "\n"
+    "Each step exchanges halos with six neighbours in region 1, and has two MPI_Allreduce in\n"
+    "region 2. Every tenth adds MPI_Bcast, MPI_Allgather, MPI_Alltoall, a timer, a counter and\n"
+    "samples. That is about 32 events, for each rank and step.\n"
+    "\n"
+    "  --ranks N         default: 64\n"
+    "  --per-node N      ranks on each node; default: 32\n"
+    "  --steps N         default: 100\n"
+    "  --level LEVEL     trace (the default), profile or counts\n"
+    "  --block-events N  the most in a block; default: 16384\n"
+    "  --run ID          default: synth\n";
+
+static uint32_t count_of(const char *option, uint32_t most)
+{
+    char *end;
+    long long count = strtoll(optarg, &end, 10);
+    if (*end || count < 1 || count > most)
+        errx(2, "--%s must be a number from 1 to %u, not \"%s\"", option, most, optarg);
+    return (uint32_t)count;
+}
+
+static struct rt_solver parse_arguments(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"ranks", required_argument, NULL, 'r'}, {"per-node", required_argument, NULL, 'p'},
+        {"steps", required_argument, NULL, 's'}, {"block-events", required_argument, NULL, 'b'},
+        {"level", required_argument, NULL, 'l'}, {"run", required_argument, NULL, 'i'},
+        {"help", no_argument, NULL, 'h'},        {0},
+    };
+    struct rt_solver solver = {{.size = 64, .level = "trace"}, 32, 100, {0}};
+    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+        if (option == 'r') {
+            solver.options.size = count_of("ranks", 1 << 24);
+        } else if (option == 'p') {
+            solver.ranks_per_node = count_of("per-node", 1 << 24);
+        } else if (option == 's') {
+            solver.steps = count_of("steps", INT32_MAX);
+        } else if (option == 'b') {
+            solver.options.block_events = count_of("block-events", RT_BLOCK_MAX_EVENTS);
+        } else if (option == 'l') {
+            solver.options.level = optarg;
+        } else if (option == 'i') {
+            solver.options.run = optarg;
+        } else {
+            fputs(usage, option == 'h' ? stdout : stderr);
+            exit(option == 'h' ? 0 : 2);
+        }
+    }
+    const char *level = solver.options.level;
+    if (strcmp(level, "trace") != 0 && strcmp(level, "profile") != 0 &&
+        strcmp(level, "counts") != 0)
+        errx(2, "--level must be trace, profile or counts, not \"%s\"", level);
+    if (optind != argc - 1)
+        errx(2, "name one folder for the trace; see --help");
+    solver.options.trace = argv[optind];
+    return solver;
+}
+
+int main(int argc, char **argv)
+{
+    struct rt_solver solver = parse_arguments(argc, argv);
+    struct rt_solver_totals totals = {0};
+    uint32_t ranks = solver.options.size;
+    rt_solver_choose_grid(&solver);
+    for (uint32_t rank = 0; rank < ranks; rank++)
+        rt_solver_write(&solver, rank, &totals);
+    printf("{\"ranks\": %u, \"nodes\": %u, \"grid\": [%u, %u, %u], \"events\": %" PRIu64
+           ", \"calls\": %" PRIu64 ", \"p2p_messages\": %" PRIu64 ", \"p2p_bytes\": %" PRIu64
+           ", \"collective_messages\": %" PRIu64 ", \"collective_bytes\": %" PRIu64 "}\n",
+           ranks, (ranks - 1) / solver.ranks_per_node + 1, solver.grid[0], solver.grid[1],
+           solver.grid[2], totals.events, totals.calls, totals.p2p_messages, totals.p2p_bytes,
+           totals.collective_messages, totals.collective_bytes);
+    return 0;
+}
