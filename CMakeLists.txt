@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(ringtrace VERSION 0.1.0 LANGUAGES C ASM)
+project(ringtrace VERSION 1.0.0 DESCRIPTION "An MPI tracer" LANGUAGES C ASM)
 
 option(RINGTRACE_TESTS "Build the tests, which need cmocka and Python" OFF)
 option(RINGTRACE_WERROR "Treat compiler warnings as errors" OFF)
@@ -34,9 +34,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 set(RINGTRACE_MODULE_DIR lib/ringtrace)
 set(RINGTRACE_DATA_DIR share/ringtrace)
-set(CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/../lib")
+list(PREPEND CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/../lib")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
-set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+# Otherwise CMake pads the search path with empty entries, which name the program's working folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 # Lets the users of `target`, and no one else, include the headers of `folder` by its last name:
 # "formats/ring.h". This is what keeps the layers apart.
@@ -49,29 +50,17 @@ function(ringtrace_layer target scope folder)
     target_include_directories(${target} ${scope} "$<BUILD_INTERFACE:${root}>")
 endfunction()
 
-# Finds a library by header and name, under CMAKE_PREFIX_PATH too, as the target dep::<name>.
-# Given the Debian package that holds it, a missing library is an error; else it is optional.
-function(ringtrace_find name header)
-    cmake_parse_arguments(PARSE_ARGV 2 arg "" "REQUIRED_PACKAGE" "NAMES;PATH_SUFFIXES")
-    if(TARGET dep::${name})
-        return()
-    endif()
-    find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${arg_PATH_SUFFIXES})
-    find_library(${name}_LIBRARY NAMES ${arg_NAMES} ${name})
-    if(${name}_INCLUDE_DIR AND ${name}_LIBRARY)
-        add_library(dep::${name} UNKNOWN IMPORTED GLOBAL)
-        set_target_properties(dep::${name} PROPERTIES IMPORTED_LOCATION "${${name}_LIBRARY}"
-            INTERFACE_INCLUDE_DIRECTORIES "${${name}_INCLUDE_DIR}")
-    elseif(arg_REQUIRED_PACKAGE)
-        message(FATAL_ERROR "${name} was not found. Install it (on Debian and Ubuntu: "
-            "${arg_REQUIRED_PACKAGE}), or add its prefix to CMAKE_PREFIX_PATH.")
-    else()
-        message(STATUS "${name} was not found: building without it")
-    endif()
-endfunction()
+include(scripts/cmake/dependencies.cmake)
 
-set(THREADS_PREFER_PTHREAD_FLAG ON)
-find_package(Threads REQUIRED)
+# What is built once for each MPI is both the target and the install component `wrappers`, which
+# can be added to an installed tree later.
+add_custom_target(wrappers)
+set(fingerprint "include([[${PROJECT_SOURCE_DIR}/scripts/cmake/fingerprint.cmake]])")
+set(written "${PROJECT_BINARY_DIR}/sources.sha256")
+install(CODE "${fingerprint}\nringtrace_write_fingerprint([[${PROJECT_SOURCE_DIR}]] [[${written}]])")
+install(FILES "${written}" DESTINATION ${RINGTRACE_MODULE_DIR})
+install(CODE "${fingerprint}\nringtrace_check_fingerprint([[${PROJECT_SOURCE_DIR}]]
+    ${RINGTRACE_MODULE_DIR}/sources.sha256)" COMPONENT wrappers)
 
 add_subdirectory(formats)
 add_subdirectory(libtrace)
@@ -79,7 +68,12 @@ add_subdirectory(reader)
 add_subdirectory(analyzers)
 add_subdirectory(scripts)
 add_subdirectory(docs)
+include(scripts/cmake/exports.cmake)
+include(scripts/cmake/packages.cmake)
+
 if(RINGTRACE_TESTS)
+    set(CMAKE_BUILD_WITH_INSTALL_RPATH OFF)
+    set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
     enable_testing()
     add_subdirectory(tests)
 endif()

@@ -1,5 +1,3 @@
-ringtrace_find(jansson jansson.h REQUIRED_PACKAGE libjansson-dev)
-
 # Every C file below this folder is part of the command, so adding one edits no list.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(ringtrace ${sources})

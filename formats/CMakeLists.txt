@@ -1,5 +1,3 @@
-ringtrace_find(lz4 lz4.h REQUIRED_PACKAGE liblz4-dev)
-
 # The settings and the hash table, which every layer may use.
 file(GLOB sources CONFIGURE_DEPENDS common/*.c)
 add_library(rt_common STATIC ${sources})

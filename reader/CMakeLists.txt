@@ -10,7 +10,6 @@ add_library(rt_reader OBJECT ${sources})
 ringtrace_layer(rt_reader PUBLIC .)
 target_link_libraries(rt_reader PUBLIC ringtrace_reader_headers rt_formats dep::lz4 m)
 
-ringtrace_find(dw elfutils/libdwfl.h)
 if(TARGET dep::dw)
     set_source_files_properties(sites/binary.c PROPERTIES COMPILE_DEFINITIONS RT_HAVE_LIBDW)
     target_link_libraries(rt_reader PUBLIC dep::dw ${CMAKE_DL_LIBS})
@@ -18,8 +17,10 @@ endif()
 
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 add_library(ringtrace_reader SHARED)
-target_link_libraries(ringtrace_reader PUBLIC ringtrace_reader_headers PRIVATE rt_reader)
+target_link_libraries(ringtrace_reader
+    PUBLIC "$<BUILD_INTERFACE:ringtrace_reader_headers>" PRIVATE rt_reader)
 target_link_options(ringtrace_reader PRIVATE "LINKER:--version-script=${exports}")
-set_target_properties(ringtrace_reader PROPERTIES OUTPUT_NAME ringtrace-reader
+set_target_properties(ringtrace_reader PROPERTIES OUTPUT_NAME ringtrace-reader EXPORT_NAME reader
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS "${exports}")
-install(TARGETS ringtrace_reader LIBRARY DESTINATION lib)
+install(TARGETS ringtrace_reader EXPORT ringtrace-targets
+    LIBRARY DESTINATION lib INCLUDES DESTINATION include)

@@ -1,4 +1,3 @@
-ringtrace_find(hwloc hwloc.h REQUIRED_PACKAGE libhwloc-dev)
 target_link_libraries(ringtrace PRIVATE dep::hwloc ${CMAKE_DL_LIBS})
 
 # Builds `source` into a module that the command loads when it needs it, if the libraries that
@@ -9,6 +8,8 @@ function(ringtrace_command_module name source)
     set_target_properties(ringtrace PROPERTIES SOURCES "${command_sources}")
     foreach(library IN LISTS ARGN)
         if(NOT TARGET ${library})
+            # The command would still load what an earlier configuration built.
+            file(REMOVE "${PROJECT_BINARY_DIR}/${RINGTRACE_MODULE_DIR}/${name}.so")
             return()
         endif()
     endforeach()
@@ -21,6 +22,4 @@ function(ringtrace_command_module name source)
     install(TARGETS rt_${name} LIBRARY DESTINATION ${RINGTRACE_MODULE_DIR})
 endfunction()
 
-ringtrace_find(uct uct/api/uct.h)
-ringtrace_find(ucs ucs/async/async_fwd.h)
 ringtrace_command_module(transports "${CMAKE_CURRENT_LIST_DIR}/transports.c" dep::uct dep::ucs)

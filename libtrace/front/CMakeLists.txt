@@ -5,9 +5,11 @@ ringtrace_layer(rt_front_link INTERFACE .)
 file(GLOB sources CONFIGURE_DEPENDS *.c *.S)
 add_library(ringtrace_front SHARED ${sources})
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-set_target_properties(ringtrace_front PROPERTIES OUTPUT_NAME ringtrace
-    VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS "${exports}")
+set_target_properties(ringtrace_front PROPERTIES OUTPUT_NAME ringtrace EXPORT_NAME ringtrace
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH ""
+    LINK_DEPENDS "${exports}")
 target_link_libraries(ringtrace_front PRIVATE rt_front_link Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(ringtrace_front PRIVATE
     "LINKER:--version-script=${exports}" LINKER:--no-undefined LINKER:-z,nodelete)
-install(TARGETS ringtrace_front LIBRARY DESTINATION lib)
+install(TARGETS ringtrace_front EXPORT ringtrace-targets
+    LIBRARY DESTINATION lib INCLUDES DESTINATION include)

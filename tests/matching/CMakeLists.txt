@@ -15,7 +15,6 @@ target_link_libraries(print_matches PRIVATE ringtrace_reader)
 ringtrace_add_tests()
 
 # For tests/bench/measure_waits.py.
-ringtrace_find(otf2 otf2/otf2.h NAMES open-trace-format2)
 if(TARGET dep::otf2)
     add_executable(read_otf2 read_otf2.c)
     target_link_libraries(read_otf2 PRIVATE dep::otf2)

@@ -1,0 +1,10 @@
+# Runs in CPack. A checkout gathers builds and traces, so take only the project's own top level.
+set(own [[^(analyzers|docs|formats|libtrace|reader|scripts|tests|CMakeLists\.txt|LICENSE|README\.md|\.ci|\.clang-format|\.clang-tidy|\.gitignore|\.ruff\.toml)$]])
+set(CPACK_IGNORE_FILES "/__pycache__/" "/\\.(mypy|ruff)_cache/")
+file(GLOB entries RELATIVE "${CPACK_RINGTRACE_SOURCE}" "${CPACK_RINGTRACE_SOURCE}/*")
+foreach(entry IN LISTS entries)
+    if(NOT entry MATCHES "${own}")
+        string(REGEX REPLACE "[][\\.*+?^$()|]" "\\\\\\0" path "${CPACK_RINGTRACE_SOURCE}/${entry}")
+        list(APPEND CPACK_IGNORE_FILES "^${path}$" "^${path}/")
+    endif()
+endforeach()
