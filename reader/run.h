@@ -3,6 +3,7 @@
 #define RT_RUN_H
 
 #include "reader/open/clock.h"
+#include "reader/support/meter.h"
 #include "reader/support/pool.h"
 #include "reader/support/support.h"
 
@@ -113,6 +114,7 @@ struct ringtrace_run {
     struct rt_buffer comms;     /* struct ringtrace_comm * */
     struct rt_buffer problems;  /* struct ringtrace_problem */
     struct rt_aligned aligned;
+    struct rt_listener listener;
 };
 
 static inline const struct rt_process *rt_process_of(const struct ringtrace_process *view)

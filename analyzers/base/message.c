@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -47,9 +48,18 @@ void rt_progress_show(const char *what, double share)
         next_progress_ms = now_ms + PROGRESS_PERIOD_MS;
         progress_shown = isatty(STDERR_FILENO);
         if (progress_shown)
-            fprintf(stderr, "\r%s: %.0f%%\033[K", what, 100 * share);
+            fprintf(stderr, "\r%s: %.0f%%\033[K", what, share > 0 ? floor(100 * share) : 0);
     }
     funlockfile(stderr);
+}
+
+void rt_progress_follow(const char *task, double share, void *argument)
+{
+    (void)argument;
+    if (share < 1)
+        rt_progress_show(task, share);
+    else
+        rt_progress_clear();
 }
 
 __attribute__((format(printf, 2, 0))) static void say(const char *label, const char *format,

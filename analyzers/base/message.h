@@ -29,4 +29,7 @@ void rt_warnings_listen(void (*hear)(const char *warning, void *argument), void 
 void rt_progress_show(const char *what, double share);
 void rt_progress_clear(void);
 
+/* The `progress` of struct ringtrace_open_options. */
+void rt_progress_follow(const char *task, double share, void *argument);
+
 #endif

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "cli/command.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -99,7 +98,8 @@ bool rt_trace_open(const struct rt_arguments *arguments, const char *path, struc
 {
     *trace = (struct rt_trace){.path = path, .arguments = arguments};
     struct ringtrace_open_options options = {.size = sizeof options,
-                                             .run = rt_arguments_value(arguments, "run")};
+                                             .run = rt_arguments_value(arguments, "run"),
+                                             .progress = rt_progress_follow};
     struct ringtrace_error error;
     if (ringtrace_run_open(path, &options, &trace->run, &error) != RINGTRACE_OK) {
         rt_error("%s", error.message);
@@ -133,18 +133,11 @@ void rt_trace_close(struct rt_trace *trace)
 struct totals_pass {
     rt_total_visitor *visit;
     void *argument;
-    const struct ringtrace_process **reading; /* By worker. */
-    atomic_uint begun;
-    uint32_t processes;
 };
 
 static bool pass_total(const struct ringtrace_total *total, unsigned worker, void *argument)
 {
     struct totals_pass *pass = argument;
-    if (pass->reading[worker] != total->subject->process) {
-        pass->reading[worker] = total->subject->process;
-        rt_progress_show("Reading", (double)atomic_fetch_add(&pass->begun, 1) / pass->processes);
-    }
     pass->visit(total, worker, pass->argument);
     return true;
 }
@@ -152,28 +145,22 @@ static bool pass_total(const struct ringtrace_total *total, unsigned worker, voi
 bool rt_trace_totals(const struct rt_trace *trace, const struct ringtrace_filter *filter,
                      rt_total_visitor *visit, void *argument)
 {
-    struct totals_pass pass = {
-        .visit = visit,
-        .argument = argument,
-        .reading = rt_allocate(trace->info->threads, sizeof *pass.reading),
-        .processes = trace->info->processes,
-    };
+    struct totals_pass pass = {visit, argument};
     struct ringtrace_error error;
     bool read =
         ringtrace_totals_read(trace->run, filter, pass_total, &pass, &error) == RINGTRACE_OK;
-    rt_progress_clear();
     if (!read)
         rt_error("%s", error.message);
-    free(pass.reading);
     return read;
 }
 
 static double progress_of(const struct rt_trace *trace, enum ringtrace_order order,
                           const struct ringtrace_event *event)
 {
+    double of_time = (double)event->start_ns / ((double)trace->info->duration_ns + 1);
     if (order == RINGTRACE_BY_PROCESS)
-        return (double)event->subject->process->index / trace->info->processes;
-    return (double)event->start_ns / ((double)trace->info->duration_ns + 1);
+        return (event->subject->process->index + of_time) / trace->info->processes;
+    return of_time;
 }
 
 bool rt_trace_events(const struct rt_trace *trace, enum ringtrace_order order,
@@ -191,7 +178,7 @@ bool rt_trace_events(const struct rt_trace *trace, enum ringtrace_order order,
             if (status != RINGTRACE_OK || !event || !visit(event, argument))
                 break;
             if (count % EVENTS_PER_PROGRESS == 0)
-                rt_progress_show("Reading", progress_of(trace, order, event));
+                rt_progress_show("Reading events", progress_of(trace, order, event));
         }
         ringtrace_cursor_close(cursor);
     }

@@ -62,7 +62,6 @@ struct check {
     struct rt_table totals;
     uint64_t messages;
     uint64_t collectives;
-    uint64_t seen;
     struct rt_rows *rows;
     bool failed;
 };
@@ -132,17 +131,9 @@ static void add_to_totals(struct check *check, const struct ringtrace_message *m
     }
 }
 
-static void show_progress(struct check *check, const struct ringtrace_side *side)
-{
-    if (++check->seen % 65536 == 0)
-        rt_progress_show("Matching", (double)side->posted.start_ns /
-                                         ((double)check->trace->info->duration_ns + 1));
-}
-
 static void check_side(struct check *check, const struct ringtrace_message *message,
                        const struct ringtrace_side *side)
 {
-    show_progress(check, side);
     if (message->match == RINGTRACE_IN_GAP)
         blame_side(check, UNCHECKED, message, side);
     else if (message->match == RINGTRACE_UNMATCHED)
@@ -254,7 +245,6 @@ static bool check_collective(const struct ringtrace_collective *collective, void
     else if (collective->match == RINGTRACE_IN_GAP)
         blame_member(check, UNCHECKED, lowest->side.posted.process->rank, collective, lowest, NULL);
     check->collectives += collective->match == RINGTRACE_MATCHED;
-    show_progress(check, &lowest->side);
     return true;
 }
 
@@ -400,7 +390,6 @@ static int analyze(const struct rt_arguments *arguments, const struct rt_trace *
                                           .collective = check_collective};
     struct ringtrace_error error;
     bool read = ringtrace_matches_read(trace->run, &matching, &error) == RINGTRACE_OK;
-    rt_progress_clear();
     if (read)
         print_all(&check);
     for (size_t i = 0; i < check.findings.count; i++)

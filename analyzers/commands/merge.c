@@ -6,12 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static void show_progress(double share, void *argument)
-{
-    (void)argument;
-    rt_progress_show("Merging", share);
-}
-
 static bool fill(const struct rt_arguments *arguments, struct ringtrace_merge *merge,
                  const struct rt_file *file)
 {
@@ -21,7 +15,7 @@ static bool fill(const struct rt_arguments *arguments, struct ringtrace_merge *m
         rt_error("a merged trace is not text: name a file with -o");
         return false;
     }
-    if (ringtrace_merge_write(merge, fd, show_progress, NULL, &error) != RINGTRACE_OK) {
+    if (ringtrace_merge_write(merge, fd, &error) != RINGTRACE_OK) {
         rt_error("%s", error.message);
         return false;
     }
@@ -78,7 +72,8 @@ static int run(const struct rt_arguments *arguments)
     if (length >= 6 && strcmp(path + length - 6, ".state") == 0)
         return rt_fail("a name that ends in .state means another kind of file: use .rt");
     const struct ringtrace_open_options options = {.size = sizeof options,
-                                                   .run = rt_arguments_value(arguments, "run")};
+                                                   .run = rt_arguments_value(arguments, "run"),
+                                                   .progress = rt_progress_follow};
     struct ringtrace_merge *merge;
     struct ringtrace_error error;
     if (ringtrace_merge_open((const char *const *)arguments->operands,

@@ -14,7 +14,8 @@ static bool list_run(const struct ringtrace_run_entry *entry, void *argument)
         {"ranks", NULL, 0}, {"complete", NULL, 0}, {"seconds", "time", 0},
     };
     struct listing *listing = argument;
-    struct ringtrace_open_options options = {.size = sizeof options, .run = entry->id};
+    struct ringtrace_open_options options = {
+        .size = sizeof options, .run = entry->id, .progress = rt_progress_follow};
     struct ringtrace_run *run;
     struct ringtrace_error error;
     if (ringtrace_run_open(listing->path, &options, &run, &error) != RINGTRACE_OK) {

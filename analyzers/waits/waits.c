@@ -8,7 +8,6 @@
 #include <string.h>
 
 #define NOTABLE_POLLING_NS 1000000
-#define STEPS_PER_PROGRESS 65536
 
 struct sum {
     struct {
@@ -31,7 +30,6 @@ struct pass {
     struct ringtrace_sites *sites;
     struct rt_blame *blame;
     struct rt_table sums;
-    uint64_t steps;
 };
 
 const char *rt_wait_kind_name(enum rt_wait_kind kind)
@@ -77,9 +75,6 @@ static void add_share(struct pass *pass, const struct ringtrace_step *step, stru
 static bool take_step(const struct ringtrace_step *step, int64_t *note, void *argument)
 {
     struct pass *pass = argument;
-    if (++pass->steps % STEPS_PER_PROGRESS == 0)
-        rt_progress_show("Finding waits", (double)step->call.start_ns /
-                                              ((double)pass->trace->info->duration_ns + 1));
     int64_t wait_ns = claim(pass, step);
     if (step->in_doubt && step->selected) {
         pass->waits->in_doubt++;
@@ -165,13 +160,12 @@ bool rt_waits_find(const struct rt_trace *trace, bool by_region, struct ringtrac
 {
     *waits = (struct rt_waits){0};
     struct pass pass = {
-        trace, waits, by_region, sites, rt_blame_open(trace->info), RT_TABLE_OF(struct sum), 0};
+        trace, waits, by_region, sites, rt_blame_open(trace->info), RT_TABLE_OF(struct sum)};
     struct ringtrace_matching matching = {
         .size = sizeof matching, .argument = &pass, .step = take_step, .filter = &trace->filter};
     struct ringtrace_error error;
     bool read = ringtrace_clocks_align(trace->run, &waits->clocks, &error) == RINGTRACE_OK &&
                 ringtrace_matches_read(trace->run, &matching, &error) == RINGTRACE_OK;
-    rt_progress_clear();
     if (read)
         finish(&pass);
     else

@@ -86,6 +86,7 @@ bool rt_evidence_read(const struct ringtrace_run *run, struct rt_evidence *evide
                                           .message = take_message,
                                           .collective = take_collective};
     evidence->violations = 0;
-    return ringtrace_matches_read(run, &matching, error) == RINGTRACE_OK ||
+    const char *task = evidence->pushes ? "Checking clocks" : "Aligning clocks";
+    return rt_matches_read(run, &matching, task, error) ||
            (evidence->out_of_memory && rt_fail_memory(error));
 }

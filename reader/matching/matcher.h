@@ -102,6 +102,8 @@ struct rt_matcher {
     struct rt_selection selection; /* Of steps. */
     struct ringtrace_error *error;
     bool failed; /* Nothing more is delivered. */
+    struct rt_meter meter;
+    uint64_t events; /* Read so far. */
     struct rt_party *parties;
     struct rt_party **by_rank; /* NULL for a missing rank. */
 
@@ -137,6 +139,10 @@ static inline bool rt_matcher_heed(struct rt_matcher *matcher, bool go_on)
 }
 
 /* walk.c */
+
+/* ringtrace_matches_read, with its progress shown as that of `task`. */
+bool rt_matches_read(const struct ringtrace_run *run, const struct ringtrace_matching *matching,
+                     const char *task, struct ringtrace_error *error);
 
 /* One of the party's sides no longer waits. */
 void rt_party_unload(struct rt_matcher *matcher, struct rt_party *party);

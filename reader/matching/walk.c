@@ -12,6 +12,8 @@
 #define MIN_LOAD_LIMIT 4
 #define MAX_LOAD_LIMIT 1024
 
+#define EVENTS_PER_REPORT 4096
+
 struct rt_turn {
     int64_t ns;
     struct rt_party *party;
@@ -134,6 +136,8 @@ static bool match_event(struct rt_matcher *matcher, struct rt_party *party)
 static bool read_event(struct rt_matcher *matcher, struct rt_party *party)
 {
     const struct ringtrace_event *event = &party->event;
+    if (++matcher->events % EVENTS_PER_REPORT == 0)
+        rt_meter_add(&matcher->meter, EVENTS_PER_REPORT);
     if (event->subject->kind <= RINGTRACE_LAST_MPI_KIND) {
         /* A part stands in for its call, if that is lost. */
         bool begins_call = !(event->subject->flags & RINGTRACE_PART) || !party->call.process ||
@@ -165,8 +169,12 @@ static bool close_party(struct rt_matcher *matcher, struct rt_party *party)
     return !matcher->failed;
 }
 
-static bool walk(struct rt_matcher *matcher)
+static bool walk(struct rt_matcher *matcher, const char *task)
 {
+    uint64_t events = 0;
+    RT_EACH (struct rt_process *, process, matcher->run->processes)
+        events += (*process)->kept_events - (*process)->tallied_events;
+    rt_meter_open(&matcher->meter, matcher->run->listener, task, events);
     for (struct rt_party *party = take_turn(matcher); party;) {
         if (!party->event.subject) {
             rt_meetings_leave(matcher, party);
@@ -226,11 +234,14 @@ static bool open_matcher(struct rt_matcher *matcher)
     matcher->by_rank = calloc(info->ranks + 1, sizeof(struct rt_party *));
     if (!matcher->parties || !matcher->turns || !matcher->by_rank)
         return rt_matcher_fail_memory(matcher);
+    rt_meter_open(&matcher->meter, matcher->run->listener, "Preparing to match", info->processes);
     for (uint32_t i = 0; i < info->processes; i++) {
         matcher->parties[i].process = rt_process_of(ringtrace_run_process(matcher->run, i));
         if (!open_party(matcher, &matcher->parties[i]))
             return false;
+        rt_meter_add(&matcher->meter, 1);
     }
+    rt_meter_close(&matcher->meter);
     RT_EACH (const struct rt_process *, process, matcher->selection.processes)
         matcher->parties[(*process)->view.index].selected = true;
     return rt_meetings_open(matcher);
@@ -252,19 +263,26 @@ static void close_matcher(struct rt_matcher *matcher)
     free(matcher->parties);
     free(matcher->turns);
     free(matcher->by_rank);
+    rt_meter_close(&matcher->meter);
 }
 
-enum ringtrace_status ringtrace_matches_read(const struct ringtrace_run *run,
-                                             const struct ringtrace_matching *matching,
-                                             struct ringtrace_error *error)
+bool rt_matches_read(const struct ringtrace_run *run, const struct ringtrace_matching *matching,
+                     const char *task, struct ringtrace_error *error)
 {
     struct rt_matcher matcher = {.run = run, .error = error};
     if (!rt_options_copy(matching, "ringtrace_matching", &matcher.visitor, sizeof matcher.visitor,
                          error) ||
         !rt_events_require(run, "matching messages", error) ||
         (matcher.visitor.step && ringtrace_clocks_align(run, NULL, error) != RINGTRACE_OK))
-        return error->status;
-    matcher.failed = !open_matcher(&matcher) || !walk(&matcher);
+        return false;
+    matcher.failed = !open_matcher(&matcher) || !walk(&matcher, task);
     close_matcher(&matcher);
-    return matcher.failed ? error->status : RINGTRACE_OK;
+    return !matcher.failed;
+}
+
+enum ringtrace_status ringtrace_matches_read(const struct ringtrace_run *run,
+                                             const struct ringtrace_matching *matching,
+                                             struct ringtrace_error *error)
+{
+    return rt_matches_read(run, matching, "Matching", error) ? RINGTRACE_OK : error->status;
 }

@@ -22,6 +22,7 @@ struct ringtrace_run *rt_merge_run_open(void)
 /* The copying of one process. */
 struct copying {
     struct rt_writer *writer;
+    struct rt_meter *meter;
     struct ringtrace_run *run;
     struct rt_buffer pieces;
     uint64_t *stored_sizes; /* For each piece. */
@@ -68,7 +69,8 @@ static bool copy_pieces(struct copying *copying, const struct rt_input *inputs, 
         }
     }
     struct rt_buffer rings = {(uint8_t *)&ring, ring ? sizeof ring : 0, 0};
-    const struct rt_intake intake = {&copying->pieces, &rings, copy_block, copying, NULL};
+    const struct rt_intake intake = {&copying->pieces, &rings, copy_block,
+                                     copying,          NULL,   copying->meter};
     bool done = rt_run_take(copying->run, &intake, error);
     rt_ring_copy_close(ring);
     return done && rt_processes_resolve(copying->run, error);
@@ -130,6 +132,7 @@ static bool merge_process(struct ringtrace_merge *merge, struct rt_writer *write
                           struct ringtrace_error *error)
 {
     struct copying copying = {.writer = writer,
+                              .meter = &merge->meter,
                               .run = rt_merge_run_open(),
                               .stored_sizes = calloc(count, sizeof *copying.stored_sizes),
                               .process = inputs->process};
@@ -147,8 +150,7 @@ static bool merge_process(struct ringtrace_merge *merge, struct rt_writer *write
 }
 
 enum ringtrace_status ringtrace_merge_write(struct ringtrace_merge *merge, int fd,
-                                            void (*progress)(double share, void *argument),
-                                            void *argument, struct ringtrace_error *error)
+                                            struct ringtrace_error *error)
 {
     struct rt_input *inputs = RT_ITEMS(merge->inputs, struct rt_input);
     size_t count = RT_COUNT(merge->inputs, struct rt_input);
@@ -156,14 +158,15 @@ enum ringtrace_status ringtrace_merge_write(struct ringtrace_merge *merge, int f
     bool done = !merge->info.file_bytes
                     ? rt_writer_begin(&writer, error)
                     : RT_FAIL(error, RINGTRACE_ERROR_ARGUMENT, "a merge can be written only once");
+    rt_meter_open(&merge->meter, merge->listener, "Merging", count * RT_METER_UNIT);
     for (size_t first = 0, end = 0; done && first < count; first = end) {
         while (end < count && inputs[end].process == inputs[first].process)
             end++;
         done = merge_process(merge, &writer, inputs + first, end - first, end == count, error);
-        if (progress)
-            progress((double)end / (double)count, argument);
+        rt_meter_reach(&merge->meter, end * RT_METER_UNIT);
     }
     done = done && rt_census_finish(merge, error) && rt_writer_finish(&writer, error);
+    rt_meter_close(&merge->meter);
     merge->info.file_bytes += writer.offset;
     rt_writer_close(&writer);
     return done ? RINGTRACE_OK : error->status;

@@ -34,6 +34,8 @@ struct ringtrace_merge {
     struct rt_buffer inputs;      /* struct rt_input, by process. */
     struct rt_buffer windows[2];
     struct rt_census census;
+    struct rt_listener listener;
+    struct rt_meter meter; /* Of the writing: an RT_METER_UNIT for each input. */
 };
 
 /* An empty run that one thread reads, for ringtrace_run_close. NULL without memory. */

@@ -71,10 +71,15 @@ static bool add_piece(struct survey *survey, struct rt_piece *piece, struct ring
 static bool add_pieces(struct survey *survey, struct rt_buffer *pieces,
                        struct ringtrace_error *error)
 {
+    struct rt_meter meter;
+    rt_meter_open(&meter, survey->merge->listener, "Listing pieces",
+                  RT_COUNT(*pieces, struct rt_piece));
+    bool done = true;
     RT_EACH (struct rt_piece, piece, *pieces)
-        if (!add_piece(survey, piece, error))
-            return false;
-    return true;
+        if ((done = done && add_piece(survey, piece, error)))
+            rt_meter_add(&meter, 1);
+    rt_meter_close(&meter);
+    return done;
 }
 
 /* Sets the id to that of the newest run in any of the paths, or of the one that is asked for. */
@@ -192,6 +197,7 @@ bool rt_merge_survey(struct ringtrace_merge *merge, const struct ringtrace_open_
                      struct ringtrace_error *error)
 {
     struct survey survey = {.merge = merge};
+    merge->listener = (struct rt_listener){options->progress, options->progress_argument};
     if (!choose_run(merge, options, error))
         return false;
     RT_EACH (const char *, path, merge->paths) {

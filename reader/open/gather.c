@@ -105,6 +105,17 @@ static bool expand(struct rt_buffer *pieces, const bool *merged, struct ringtrac
     return done;
 }
 
+static bool take(struct ringtrace_run *run, struct rt_intake intake, struct ringtrace_error *error)
+{
+    struct rt_meter meter;
+    rt_meter_open(&meter, run->listener, "Checking files",
+                  RT_COUNT(*intake.pieces, struct rt_piece) * RT_METER_UNIT);
+    intake.meter = &meter;
+    bool done = rt_run_take(run, &intake, error);
+    rt_meter_close(&meter);
+    return done;
+}
+
 /* Only a scan tells which files are merged ones, and it stops at their first block. */
 static bool take_files(struct ringtrace_run *run, struct rt_buffer *pieces, struct rt_buffer *rings,
                        struct ringtrace_error *error)
@@ -115,13 +126,13 @@ static bool take_files(struct ringtrace_run *run, struct rt_buffer *pieces, stru
         return rt_fail_memory(error);
     RT_SORT(*pieces, struct rt_piece, rt_piece_compare);
     struct rt_intake intake = {.pieces = pieces, .rings = rings, .merged = merged};
-    bool done = rt_run_take(run, &intake, error);
+    bool done = take(run, intake, error);
     if (done && memchr(merged, true, count)) {
         /* A merged file stands for the run as it was, and the rings may have gone on since. */
         if (count == 1)
             close_rings(rings);
         intake.merged = NULL;
-        done = expand(pieces, merged, error) && rt_run_take(run, &intake, error);
+        done = expand(pieces, merged, error) && take(run, intake, error);
     }
     free(merged);
     return done;

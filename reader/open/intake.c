@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define BYTES_PER_REPORT (64U << 10)
+
 struct share {
     uint64_t key; /* The process's id. */
     struct rt_process *process;
@@ -113,9 +115,18 @@ static bool scan_piece(size_t index, unsigned worker, void *argument, struct rin
     struct rt_scanned block;
     bool done = true;
     rt_piece_scan_open(&scan, piece, &taking->windows[worker]);
-    while (done && rt_piece_scan_next(&scan, &block))
+    uint64_t start = scan.scan.start, metered = 0, next_report = BYTES_PER_REPORT;
+    while (done && rt_piece_scan_next(&scan, &block)) {
         done = (index_block(taking, index, &block) || rt_fail_memory(error)) &&
                (!intake->tap || intake->tap(index, &block, intake->argument, error));
+        if (block.offset - start > next_report) {
+            uint64_t part = rt_meter_part(block.offset - start, scan.file.size - start);
+            rt_meter_add(intake->meter, part - metered);
+            metered = part;
+            next_report = block.offset - start + BYTES_PER_REPORT;
+        }
+    }
+    rt_meter_add(intake->meter, RT_METER_UNIT - metered);
     done = rt_piece_scan_close(&scan, error) && done;
     if (intake->merged)
         intake->merged[index] = scan.merged;

@@ -44,6 +44,7 @@ static struct ringtrace_run *new_run(const struct ringtrace_open_options *option
     }
     rt_pool_open(&run->pool);
     run->info.threads = rt_workers_count(options->threads);
+    run->listener = (struct rt_listener){options->progress, options->progress_argument};
     return run;
 }
 

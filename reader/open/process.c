@@ -29,6 +29,7 @@ struct resolving {
     struct workspace *workspaces;
     uint64_t now_unix_ns;
     char host[HOST_NAME_MAX + 1];
+    struct rt_meter meter;
 };
 
 /* The value that the process ran with. */
@@ -202,7 +203,7 @@ static void note_status(struct rt_process *process, const struct rt_status *stat
 
 static bool resolve(size_t index, unsigned worker, void *argument, struct ringtrace_error *error)
 {
-    const struct resolving *resolving = argument;
+    struct resolving *resolving = argument;
     struct workspace *workspace = &resolving->workspaces[worker];
     struct rt_loader *loader = &workspace->loader;
     struct rt_process *process = RT_ITEMS(resolving->run->processes, struct rt_process *)[index];
@@ -222,6 +223,7 @@ static bool resolve(size_t index, unsigned worker, void *argument, struct ringtr
     rt_buffer_trim(&process->salvaged);
     rt_ring_copy_close(process->ring);
     process->ring = NULL;
+    rt_meter_add(&resolving->meter, 1);
     return true;
 }
 
@@ -239,8 +241,10 @@ bool rt_processes_resolve(struct ringtrace_run *run, struct ringtrace_error *err
     for (unsigned i = 0; i < workers; i++)
         rt_loader_open(&resolving.workspaces[i].loader, run);
 
-    bool done = rt_workers_run(workers, RT_COUNT(run->processes, struct rt_process *), resolve,
-                               &resolving, error);
+    size_t count = RT_COUNT(run->processes, struct rt_process *);
+    rt_meter_open(&resolving.meter, run->listener, "Reading definitions", count);
+    bool done = rt_workers_run(workers, count, resolve, &resolving, error);
+    rt_meter_close(&resolving.meter);
     RT_EACH (struct rt_process *, each, run->processes) {
         const struct rt_process *process = *each;
         if (process->file && ((process->salvaged.size && process->ring_path) ||

@@ -49,6 +49,7 @@ struct rt_intake {
                 struct ringtrace_error *error);
     void *argument;
     bool *merged; /* If set, it marks the pieces that are merged files, and then takes nothing. */
+    struct rt_meter *meter; /* Gains an RT_METER_UNIT for each piece. */
 };
 
 /* intake.c: fills the empty run's sources and processes. */

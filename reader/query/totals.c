@@ -12,6 +12,7 @@ struct reading {
     bool (*visit)(const struct ringtrace_total *total, unsigned worker, void *argument);
     void *argument;
     struct rt_decoding *decodings; /* For each worker. */
+    struct rt_meter meter;         /* Counts processes and their EVENTS blocks. */
 };
 
 static bool emit_totals(const struct reading *reading, unsigned worker,
@@ -97,7 +98,7 @@ static bool read_process(size_t index, unsigned worker, void *argument,
                          struct ringtrace_error *error)
 {
     static const struct rt_buffer nothing;
-    const struct reading *reading = argument;
+    struct reading *reading = argument;
     const struct rt_process *process =
         RT_ITEMS(reading->selection.processes, const struct rt_process *)[index];
     /* A window is allowed only where the events say all that the tallies do. */
@@ -107,10 +108,13 @@ static bool read_process(size_t index, unsigned worker, void *argument,
             !(rt_decoding_load(&reading->decodings[worker], process, block, false, error) &&
               emit_totals(reading, worker, process, error)))
             return false;
-    RT_EACH (const struct rt_block, block, process->blocks[RT_BLOCK_EVENTS])
+    rt_meter_add(&reading->meter, 1);
+    RT_EACH (const struct rt_block, block, process->blocks[RT_BLOCK_EVENTS]) {
         if (!read_events_block(reading, worker, process, block,
                                use_tallies ? &process->tallied : &nothing, error))
             return false;
+        rt_meter_add(&reading->meter, 1);
+    }
     return true;
 }
 
@@ -137,8 +141,13 @@ static bool read_processes(struct reading *reading, struct ringtrace_error *erro
         return rt_fail_memory(error);
     for (unsigned i = 0; i < workers; i++)
         rt_decoding_open(&reading->decodings[i], reading->run);
+    uint64_t work = 0;
+    RT_EACH (const struct rt_process *, process, reading->selection.processes)
+        work += 1 + RT_COUNT((*process)->blocks[RT_BLOCK_EVENTS], struct rt_block);
+    rt_meter_open(&reading->meter, reading->run->listener, "Reading totals", work);
     bool done = rt_workers_run(workers, RT_COUNT(reading->selection.processes, struct rt_process *),
                                read_process, reading, error);
+    rt_meter_close(&reading->meter);
     for (unsigned i = 0; i < workers; i++)
         rt_decoding_close(&reading->decodings[i]);
     free(reading->decodings);

@@ -50,8 +50,9 @@ ringtrace_notes_read(const struct ringtrace_run *run, const struct ringtrace_fil
 {
     struct reading reading = {.visit = visit, .argument = argument};
     bool done = rt_pass_open(&reading.pass, run, filter, error);
-    RT_EACH (const struct rt_process *, process, reading.pass.selection.processes)
-        done = done && read_process(&reading, *process);
+    const struct rt_process *process;
+    while (done && (process = rt_pass_next(&reading.pass, "Reading notes")))
+        done = read_process(&reading, process);
     free(reading.stream.data);
     free(reading.texts.data);
     return rt_pass_close(&reading.pass, done);

@@ -8,6 +8,17 @@ bool rt_pass_open(struct rt_pass *pass, const struct ringtrace_run *run,
     return rt_selection_open(run, filter, &pass->selection, error);
 }
 
+const struct rt_process *rt_pass_next(struct rt_pass *pass, const char *task)
+{
+    const struct rt_buffer *processes = &pass->selection.processes;
+    size_t count = RT_COUNT(*processes, struct rt_process *);
+    if (!pass->begun)
+        rt_meter_open(&pass->meter, pass->run->listener, task, count * RT_METER_UNIT);
+    rt_meter_reach(&pass->meter, pass->begun * RT_METER_UNIT);
+    return pass->begun < count ? RT_ITEMS(*processes, const struct rt_process *)[pass->begun++]
+                               : NULL;
+}
+
 bool rt_pass_check_window(const struct rt_pass *pass)
 {
     if (!pass->selection.windowed)
@@ -25,6 +36,7 @@ bool rt_pass_check_window(const struct rt_pass *pass)
 
 enum ringtrace_status rt_pass_close(struct rt_pass *pass, bool done)
 {
+    rt_meter_close(&pass->meter);
     rt_decoding_close(&pass->decoding);
     rt_selection_close(&pass->selection);
     return done ? RINGTRACE_OK : pass->error->status;
@@ -59,7 +71,11 @@ bool rt_pass_events(struct rt_pass *pass, const struct rt_process *process, unsi
                     void *argument)
 {
     struct rt_decoding *decoding = &pass->decoding;
-    RT_EACH (const struct rt_block, block, process->blocks[RT_BLOCK_EVENTS]) {
+    const struct rt_buffer *blocks = &process->blocks[RT_BLOCK_EVENTS];
+    RT_EACH (const struct rt_block, block, *blocks) {
+        uint64_t part =
+            rt_meter_part((size_t)((const uint8_t *)block - blocks->data), blocks->size);
+        rt_meter_reach(&pass->meter, (pass->begun - 1) * RT_METER_UNIT + part);
         if (!rt_decoding_load(decoding, process, block, false, pass->error))
             return false;
         if (!has_kind(decoding, first, last))

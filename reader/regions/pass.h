@@ -13,12 +13,17 @@ struct rt_pass {
     struct rt_selection selection;
     struct rt_decoding decoding;
     struct ringtrace_error *error;
+    struct rt_meter meter;
+    size_t begun; /* How many processes rt_pass_next has given. */
 };
 
 /* Close it after failure too. */
 bool rt_pass_open(struct rt_pass *pass, const struct ringtrace_run *run,
                   const struct ringtrace_filter *filter, struct ringtrace_error *error);
 enum ringtrace_status rt_pass_close(struct rt_pass *pass, bool done);
+
+/* Gives the selected processes in turn, and then NULL, showing the progress of `task`. */
+const struct rt_process *rt_pass_next(struct rt_pass *pass, const char *task);
 
 /* Fails if there is a window, and not every event to cut it from. */
 bool rt_pass_check_window(const struct rt_pass *pass);
@@ -28,8 +33,8 @@ struct ringtrace_subject rt_place_subject(const struct rt_process *process, stru
 /* Fails, as RINGTRACE_ERROR_STOPPED, unless `go_on`. */
 bool rt_pass_goes_on(const struct rt_pass *pass, bool go_on);
 
-/* Visits a process's selected events of the kinds `first` to `last`, whatever the window, and
- * decodes only the blocks that have some. `visit` fills the error when it returns false. */
+/* Visits the current process's selected events of the kinds `first` to `last`, whatever the window,
+ * and decodes only the blocks that have some. `visit` fills the error when it returns false. */
 bool rt_pass_events(struct rt_pass *pass, const struct rt_process *process, unsigned first,
                     unsigned last,
                     bool (*visit)(const struct ringtrace_event *event, void *argument),

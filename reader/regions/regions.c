@@ -133,8 +133,9 @@ ringtrace_visits_read(const struct ringtrace_run *run, const struct ringtrace_fi
     struct walk walk = {&pass, RT_TABLE_OF(struct series), visit, argument};
     bool done = rt_pass_open(&pass, run, filter, error) && rt_pass_check_window(&pass) &&
                 rt_events_require(run, "a list of visits to regions", error);
-    RT_EACH (const struct rt_process *, process, pass.selection.processes)
-        done = done && walk_process(&walk, *process);
+    const struct rt_process *process;
+    while (done && (process = rt_pass_next(&pass, "Reading regions")))
+        done = walk_process(&walk, process);
     rt_table_close(&walk.series);
     return rt_pass_close(&pass, done);
 }
@@ -274,10 +275,10 @@ ringtrace_regions_read(const struct ringtrace_run *run, const struct ringtrace_f
         tables[i] = RT_TABLE_OF(struct series);
     if (done && !windowed)
         done = check(!ringtrace_totals_read(run, filter, take_total, tables, error), error);
-    RT_EACH (const struct rt_process *, each, pass.selection.processes)
-        done = done &&
-               (windowed ? check(walk_process(&walk, *each), error)
-                         : add_series(&walk, *each, &tables[(*each)->view.index], &sums)) &&
+    const struct rt_process *process;
+    while (done && (process = rt_pass_next(&pass, "Reading regions")))
+        done = (windowed ? check(walk_process(&walk, process), error)
+                         : add_series(&walk, process, &tables[process->view.index], &sums)) &&
                give_sums(&pass, &sums, visit, argument);
 
     for (size_t i = 0; tables && i < run->info.processes; i++)

@@ -96,7 +96,8 @@ ringtrace_stats_read(const struct ringtrace_run *run, const struct ringtrace_fil
     struct reading reading = {.visit = visit, .argument = argument};
     bool done =
         rt_pass_open(&reading.pass, run, filter, error) && rt_pass_check_window(&reading.pass);
-    RT_EACH (const struct rt_process *, process, reading.pass.selection.processes)
-        done = done && read_process(&reading, *process);
+    const struct rt_process *process;
+    while (done && (process = rt_pass_next(&reading.pass, "Reading timers and counters")))
+        done = read_process(&reading, process);
     return rt_pass_close(&reading.pass, done);
 }

@@ -7,6 +7,11 @@
 #include <unistd.h>
 
 #define MAX_WORKERS 1024
+/* Else each would take `ulimit -s`, which clusters set to gigabytes. */
+#define STACK_SIZE (1U << 20)
+/* glibc reserves 64 MiB of addresses for each thread that allocates. Allowing four times that
+ * leaves three quarters of `ulimit -v` for the work. */
+#define ADDRESSES_PER_WORKER (256U << 20)
 
 struct job {
     rt_task *task;
@@ -23,6 +28,14 @@ struct worker {
     struct ringtrace_error error;
 };
 
+static long within_limit(long count, int resource, rlim_t each)
+{
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur / each < (rlim_t)count)
+        return (long)(limit.rlim_cur / each);
+    return count;
+}
+
 unsigned rt_workers_count(unsigned wanted)
 {
     long count = wanted;
@@ -30,9 +43,9 @@ unsigned rt_workers_count(unsigned wanted)
     if (!count)
         count = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus)
                                                               : sysconf(_SC_NPROCESSORS_ONLN);
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur / 4 < (rlim_t)count)
-        count = (long)(files.rlim_cur / 4);
+    count = within_limit(count, RLIMIT_NOFILE, 4);
+    count = within_limit(count, RLIMIT_AS, ADDRESSES_PER_WORKER);
+    count = within_limit(count, RLIMIT_DATA, ADDRESSES_PER_WORKER / 4);
     return count < 1 ? 1 : (unsigned)RT_MIN(count, MAX_WORKERS);
 }
 
@@ -49,6 +62,21 @@ static void *work(void *argument)
     return NULL;
 }
 
+/* Returns how many now work, the caller included. Where threads are limited, fewer do it all. */
+static unsigned start_crew(struct worker *crew, unsigned workers)
+{
+    pthread_attr_t attributes;
+    if (workers < 2 || pthread_attr_init(&attributes))
+        return 1;
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    unsigned started = 1;
+    while (started < workers &&
+           !pthread_create(&crew[started].thread, &attributes, work, &crew[started]))
+        started++;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
 bool rt_workers_run(unsigned workers, size_t count, rt_task *task, void *argument,
                     struct ringtrace_error *error)
 {
@@ -62,10 +90,7 @@ bool rt_workers_run(unsigned workers, size_t count, rt_task *task, void *argumen
     for (unsigned i = 0; i < workers; i++)
         crew[i] = (struct worker){.job = &job, .number = i, .failed_task = SIZE_MAX};
 
-    /* Where threads are limited, fewer of them do all the work. */
-    unsigned started = 1;
-    while (started < workers && !pthread_create(&crew[started].thread, NULL, work, &crew[started]))
-        started++;
+    unsigned started = start_crew(crew, workers);
     work(&crew[0]);
 
     const struct worker *first = &crew[0];

@@ -5,7 +5,7 @@
 #include "reader/support/support.h"
 
 /* How many workers to use when asked for `wanted` (0: one per available core). Each holds a file
- * open, so the limit on descriptors bounds them too. */
+ * open and reserves memory, so the limits on those bound them too. */
 unsigned rt_workers_count(unsigned wanted);
 
 typedef bool rt_task(size_t index, unsigned worker, void *argument, struct ringtrace_error *error);

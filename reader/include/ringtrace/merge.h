@@ -25,10 +25,9 @@ void ringtrace_merge_close(struct ringtrace_merge *merge);
 bool ringtrace_merge_reads(const struct ringtrace_merge *merge, const char *path);
 
 /* Writes the merged file, once, to a descriptor that need not be seekable, holding one process in
- * memory at a time. After a failure what was written is useless. `progress` may be NULL. */
+ * memory at a time. After a failure what was written is useless. */
 enum ringtrace_status ringtrace_merge_write(struct ringtrace_merge *merge, int fd,
-                                            void (*progress)(double share, void *argument),
-                                            void *argument, struct ringtrace_error *error);
+                                            struct ringtrace_error *error);
 
 struct ringtrace_merge_info {
     const char *id;

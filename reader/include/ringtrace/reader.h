@@ -61,6 +61,11 @@ struct ringtrace_open_options {
     const char *run;      /* An id or a unique prefix of one; NULL for the newest. */
     unsigned threads;     /* 0 for one per available core. */
     const char *ring_dir; /* Where to look for rings; NULL for where the run kept them. */
+    /* Follows the opening, and each later pass over the whole run but a cursor's. `task` is for
+     * people, such as "Checking files". Its share is 0 at first and 1 at last, even after a
+     * failure. In between, several threads may call at once. */
+    void (*progress)(const char *task, double share, void *argument);
+    void *progress_argument;
 };
 
 /* Opens a trace folder, or one run's folder in it, and checks every block. What this node's rings
@@ -265,7 +270,7 @@ struct ringtrace_total {
 
 /* Streams the totals, decoding events only at the edges of a window. `visit` runs on several
  * threads, each with its own `worker` below info->threads; a process is read by one worker from
- * start to end. `filter` may be NULL. */
+ * start to end. Their stacks are 1 MiB. `filter` may be NULL. */
 enum ringtrace_status ringtrace_totals_read(const struct ringtrace_run *run,
                                             const struct ringtrace_filter *filter,
                                             bool (*visit)(const struct ringtrace_total *total,
