@@ -4,9 +4,15 @@
 #ifndef RT_NODE_FILE_H
 #define RT_NODE_FILE_H
 
+#include <stdbool.h>
+#include <sys/stat.h>
+
 #define RT_NODE_FILE_SUFFIX ".node"
 #define RT_NODE_READER_BYTE 0
 #define RT_NODE_MEMBERS_BYTE 1
+
+/* False if another user could read it, and so lock it, or could have linked it there. */
+bool rt_node_file_is_own(const struct stat *file);
 
 /* Removes this user's node files that no process holds, which killed runs leave. The caller must
  * hold none itself. */

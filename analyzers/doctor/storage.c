@@ -1,5 +1,6 @@
 /* The settings, and the two folders that a run writes to. */
 #include "base/memory.h"
+#include "common/ownership.h"
 #include "common/settings.h"
 #include "doctor/checks.h"
 
@@ -71,11 +72,14 @@ void rt_check_rings(struct rt_checkup *checkup)
 {
     const char *folder = rt_setting_text(&rt_setting_table[RT_SET_ring_dir]);
     struct statfs space = {0};
-    int failure = try_folder(folder, true, &space);
+    char resolved[PATH_MAX];
+    int failure = rt_folder_resolve(folder, resolved);
+    if (!failure)
+        failure = try_folder(resolved, true, &space);
     if (failure)
         rt_checkup_report(checkup, "rings", RT_BROKEN, RING_DIR_FIX,
                           "%s: %s, so a crash would lose a run's last moments", folder,
-                          strerror(failure));
+                          rt_ownership_explain(failure));
     else if (space.f_blocks && free_bytes(&space) < RING_ROOM_BYTES)
         rt_checkup_report(checkup, "rings", RT_BROKEN, RING_DIR_FIX,
                           "%s has only %s free, so rings would be small or private", folder,

@@ -1,6 +1,7 @@
 #include "launch/environment.h"
 
 #include "base/memory.h"
+#include "common/ownership.h"
 #include "launch/folder.h"
 #include "launch/openmpi_relay.h"
 
@@ -42,6 +43,17 @@ static char *link_folder(void)
     return NULL;
 }
 
+/* Whoever could replace the link would choose what the program loads. */
+static bool prepare_own_folder(const char *folder)
+{
+    char resolved[PATH_MAX];
+    int error = rt_folder_resolve(folder, resolved);
+    if (error != EPERM)
+        error = rt_folder_prepare(folder) ? rt_folder_resolve(folder, resolved) : errno;
+    errno = error;
+    return !error;
+}
+
 /* Many ranks may do this at once, and all want the same link. */
 static bool make_link(const char *target, const char *link)
 {
@@ -72,7 +84,7 @@ bool rt_environment_plain_path(char **path)
     for (const char *c = folder; *c; c++)
         hash = hash * 1000003 + (unsigned char)*c;
     char *link = rt_sprintf("%s/lib-%016llx", links, hash);
-    bool linked = rt_folder_prepare(links) && make_link(folder, link);
+    bool linked = prepare_own_folder(links) && make_link(folder, link);
     if (linked) {
         char *plain = rt_sprintf("%s%s", link, name);
         free(*path);

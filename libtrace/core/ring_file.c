@@ -1,5 +1,6 @@
 #include "ring_file.h"
 
+#include "common/ownership.h"
 #include "state.h"
 
 #include <fcntl.h>
@@ -108,9 +109,16 @@ static int size_file(uint64_t lane_bytes, struct rt_ring *layout)
  * exactly as long as the process: the program cannot close it, and a forked child has no share. */
 static int map_locked(uint64_t lane_bytes, struct rt_ring *layout, void **memory)
 {
-    int descriptor = open(file.path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+    struct stat made, found;
+    if (fstat(file.descriptor, &made) != 0)
+        return errno;
+    int descriptor = rt_file_open_own(file.path, O_RDWR, &found);
     if (descriptor < 0)
         return errno;
+    if (found.st_ino != made.st_ino) { /* In a folder that is not sticky, anyone can rename. */
+        close(descriptor);
+        return EPERM;
+    }
     struct flock alive = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
     int error = fcntl(descriptor, F_OFD_SETLK, &alive) == 0 ? size_file(lane_bytes, layout) : errno;
     if (!error) {
@@ -125,15 +133,16 @@ static int map_locked(uint64_t lane_bytes, struct rt_ring *layout, void **memory
 static int map_file(uint64_t lane_bytes, struct rt_ring *layout, void **memory)
 {
     char folder[PATH_MAX];
-    if (!realpath(rt_state.texts[RT_SET_ring_dir], folder))
-        return errno;
+    int error = rt_folder_resolve(rt_state.texts[RT_SET_ring_dir], folder);
+    if (error)
+        return error;
     snprintf(file.path, sizeof file.path, "%s/" RT_RING_PREFIX "%u-%016" PRIx64 RT_RING_SUFFIX,
              folder, (unsigned)geteuid(), layout->process);
     file.descriptor = rt_descriptor_open(file.path, O_RDWR | O_CREAT | O_EXCL, 0600);
     if (file.descriptor < 0)
         return errno;
 
-    int error = map_locked(lane_bytes, layout, memory);
+    error = map_locked(lane_bytes, layout, memory);
     if (error) {
         unlink(file.path);
         close(file.descriptor);
@@ -156,8 +165,8 @@ struct rt_ring *rt_ring_file_create(uint64_t process)
         if (memory == MAP_FAILED)
             return NULL;
         rt_warn("cannot keep a ring in %s (%s): recording goes on, but a crash would lose its last "
-                "moments. Set RINGTRACE_RING_DIR to a node-local folder with room.",
-                rt_state.texts[RT_SET_ring_dir], strerror(error));
+                "moments. Set RINGTRACE_RING_DIR to a node-local folder of yours with room.",
+                rt_state.texts[RT_SET_ring_dir], rt_ownership_explain(error));
     }
     madvise(memory, layout.size, MADV_DONTFORK);
     madvise(memory, layout.size, MADV_DONTDUMP);

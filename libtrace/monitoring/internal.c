@@ -1,6 +1,7 @@
 /* The class `internal`: all that Open MPI's monitoring saw sent, less the program's own messages.
  * Its own split will not do: it takes the messages of MPI_Alltoallv for the program's, and has one
  * histogram for both. */
+#include "common/ownership.h"
 #include "common/table.h"
 #include "core/pause.h"
 #include "core/recorder.h"
@@ -13,6 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -192,6 +194,21 @@ static void finish(int rank)
     rt_table_close(&balances);
 }
 
+/* Open MPI opens its file by name, and follows links. So the name is one that no one can foresee,
+ * unlike the process's id, which the ring's name gives away. Returns NULL, or the obstacle. */
+static const char *choose_prefix(void)
+{
+    char folder[PATH_MAX];
+    uint64_t secret;
+    if (getrandom(&secret, sizeof secret, GRND_NONBLOCK) != sizeof secret)
+        return "the kernel gives no random bytes, to name the file of Open MPI's monitoring";
+    if (rt_folder_resolve(rt_recorder_text(RT_SET_ring_dir), folder) != 0 ||
+        snprintf(output.prefix, sizeof output.prefix, "%s/monitoring-%016" PRIx64, folder,
+                 secret) >= (int)sizeof output.prefix)
+        return "Open MPI's monitoring needs a ring_dir that can be used";
+    return NULL;
+}
+
 static void notice(enum rt_moment moment)
 {
     int rank;
@@ -201,9 +218,9 @@ static void notice(enum rt_moment moment)
         return;
     bool started = rt_recorder_world(&rank, &size);
     if (moment == RT_MPI_STARTING && !started) {
-        snprintf(output.prefix, sizeof output.prefix, "%s/monitoring-%016" PRIx64,
-                 rt_recorder_text(RT_SET_ring_dir), ring->process);
-        obstacle = rt_openmpi_prepare(&output);
+        obstacle = choose_prefix();
+        if (!obstacle)
+            obstacle = rt_openmpi_prepare(&output);
         counting = !obstacle;
     } else if (moment == RT_MPI_READY) {
         rt_openmpi_started();

@@ -1,5 +1,6 @@
 #include "election.h"
 
+#include "common/ownership.h"
 #include "common/table.h"
 #include "core/guest.h"
 #include "core/recorder.h"
@@ -9,13 +10,12 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static char path[PATH_MAX];
+static char path[PATH_MAX + 64];
 static int descriptor = -1;
 static bool elected;
 static bool left;
@@ -30,15 +30,15 @@ static bool set_lock(short type, off_t byte)
 static int name_file(const struct rt_ring *ring)
 {
     /* Absolute, since the program may change its directory. */
-    char *folder = realpath(rt_recorder_text(RT_SET_ring_dir), NULL);
-    if (!folder)
-        return errno;
+    char folder[PATH_MAX];
+    int error = rt_folder_resolve(rt_recorder_text(RT_SET_ring_dir), folder);
+    if (error)
+        return error;
     uint64_t hash =
         rt_hash(rt_hash(0, ring->run, strlen(ring->run)), ring->host, strlen(ring->host));
     snprintf(path, sizeof path, "%s/" RT_RING_PREFIX "%u-%016" PRIx64 RT_NODE_FILE_SUFFIX, folder,
              geteuid(), hash);
     rt_node_files_sweep(folder);
-    free(folder);
     return 0;
 }
 
@@ -49,14 +49,18 @@ static int join(void)
     int error = !ring ? ECANCELED : *path ? 0 : name_file(ring);
     if (error)
         return error;
-    descriptor = rt_descriptor_open(path, O_RDWR | O_CREAT | O_NONBLOCK, 0600);
+    /* Its name can be guessed. Another name is no way out: processes that chose differently would
+     * each elect a reader, and the node would count twice. */
+    struct stat file;
+    if (lstat(path, &file) == 0 && !rt_node_file_is_own(&file))
+        return EPERM;
+    descriptor = rt_descriptor_open(path, O_RDWR | O_CREAT | O_NONBLOCK | O_NOCTTY, 0600);
     if (descriptor < 0)
         return errno;
-    struct stat file;
     bool member = set_lock(F_RDLCK, RT_NODE_MEMBERS_BYTE);
     if ((!member && errno != EAGAIN && errno != EACCES) || fstat(descriptor, &file) != 0)
         error = errno;
-    else if (!S_ISREG(file.st_mode) || file.st_uid != geteuid() || file.st_nlink > 1)
+    else if (!rt_node_file_is_own(&file))
         error = EPERM;
     else if (member && file.st_nlink)
         return 0;

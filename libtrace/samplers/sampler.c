@@ -1,5 +1,6 @@
 /* The sampler thread, and its ties to the recorder. */
 #include "binding.h"
+#include "common/ownership.h"
 #include "core/clock.h"
 #include "core/guest.h"
 #include "core/recorder.h"
@@ -95,7 +96,8 @@ static void stand(void)
     } else if (!elected && rt_election_error()) {
         role = ROLE_NONE;
         rt_define_property(RT_KEY_NODE_PROBLEM, "the lock file in %s cannot be used: %s",
-                           rt_recorder_text(RT_SET_ring_dir), strerror(rt_election_error()));
+                           rt_recorder_text(RT_SET_ring_dir),
+                           rt_ownership_explain(rt_election_error()));
     }
 }
 

@@ -146,7 +146,7 @@ static void handle_headless(const struct recovering *recovering, struct ring *ri
 {
     struct stat status;
     uint64_t magic = 0;
-    if (fstat(ring->fd, &status) != 0 || !S_ISREG(status.st_mode) || status.st_uid != geteuid() ||
+    if (fstat(ring->fd, &status) != 0 ||
         (!status.st_size && time(NULL) - status.st_mtime < NEWBORN_SECONDS) ||
         rt_ring_is_locked(ring->fd) || rt_file_read(ring->fd, 0, &magic, sizeof magic) < 0)
         return;

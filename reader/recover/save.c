@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -46,6 +47,14 @@ static bool write_at(int fd, uint64_t offset, const void *bytes, size_t size)
     return true;
 }
 
+/* If the trace was deleted from a shared folder, anyone may have put something at its place. */
+static bool is_own_trace(const struct rt_source *file, int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid() &&
+           (status.st_nlink == 1 || file->header_valid);
+}
+
 /* The kill may have torn the last block. The ring holds it again, so it is cut off. */
 static bool append(const struct rt_source *file, const struct rt_buffer *blocks,
                    struct ringtrace_error *error)
@@ -53,6 +62,11 @@ static bool append(const struct rt_source *file, const struct rt_buffer *blocks,
     const struct rt_file_header header = rt_file_header_make();
     uint64_t end = file->size - file->tail_bytes;
     int fd = open(file->path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0666);
+    if (fd >= 0 && !is_own_trace(file, fd)) {
+        close(fd);
+        return RT_FAIL(error, RINGTRACE_ERROR_SYSTEM, "%s is not a trace file of yours",
+                       file->path);
+    }
     bool done = fd >= 0 && ftruncate(fd, (off_t)end) == 0 &&
                 (end || write_at(fd, 0, &header, sizeof header)) &&
                 write_at(fd, end ? end : sizeof header, blocks->data, blocks->size) &&

@@ -2,12 +2,14 @@
  * tmpfs, would end a mapping reader with SIGBUS. */
 #include "reader/store/rings.h"
 
+#include "common/ownership.h"
 #include "formats/codec.h"
 #include "formats/running.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,15 +39,30 @@ bool rt_ring_read_header(int fd, struct rt_ring *header)
     return header->version == RT_RING_VERSION;
 }
 
+/* Where anyone may make hard links, a stranger can give any file of this user a ring's name. Such a
+ * link must not hide the ring that it is to. */
+static bool is_alias(const char *path, int fd, const struct stat *status)
+{
+    struct rt_ring header;
+    if (status->st_nlink < 2)
+        return false;
+    if (!rt_ring_read_header(fd, &header))
+        return true;
+    char ending[32];
+    snprintf(ending, sizeof ending, "-%016" PRIx64 RT_RING_SUFFIX, header.process);
+    return strcmp(strchr(strrchr(path, '/') + sizeof RT_RING_PREFIX, '-'), ending) != 0;
+}
+
 static bool visit_file(const char *path, int mode, rt_ring_file_visitor *visit, void *argument,
                        struct ringtrace_error *error)
 {
-    int fd = open(path, mode | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
+    struct stat status;
+    int fd = rt_file_open_own(path, mode, &status);
     if (fd < 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM))
         return RT_FAIL(error, RINGTRACE_ERROR_SYSTEM, "cannot read %s: %s", path, strerror(errno));
     if (fd < 0)
         return true;
-    bool done = visit(path, fd, argument, error);
+    bool done = is_alias(path, fd, &status) || visit(path, fd, argument, error);
     close(fd);
     return done;
 }
@@ -53,7 +70,8 @@ static bool visit_file(const char *path, int mode, rt_ring_file_visitor *visit, 
 bool rt_ring_files_visit(const char *folder, int mode, rt_ring_file_visitor *visit, void *argument,
                          struct ringtrace_error *error)
 {
-    DIR *listing = opendir(folder);
+    char resolved[PATH_MAX];
+    DIR *listing = rt_folder_resolve(folder, resolved) == 0 ? opendir(resolved) : NULL;
     if (!listing)
         return true;
     char prefix[32];

@@ -1,4 +1,5 @@
 /* Steers a running process. */
+#include "common/ownership.h"
 #include "reader/tree/ask.h"
 
 #include <errno.h>
@@ -19,10 +20,8 @@ static bool refuse_absent(const struct ringtrace_process *process, struct ringtr
 static bool write_flag(const struct rt_process *process, int fd, uint16_t paused,
                        struct ringtrace_error *error)
 {
-    struct stat facts;
     struct rt_ring header;
-    if (fstat(fd, &facts) != 0 || !S_ISREG(facts.st_mode) || facts.st_uid != geteuid() ||
-        rt_file_read(fd, 0, &header, sizeof header) != (ssize_t)sizeof header ||
+    if (rt_file_read(fd, 0, &header, sizeof header) != (ssize_t)sizeof header ||
         header.process != process->id || header.ended)
         return refuse_absent(&process->view, error);
     return pwrite(fd, &paused, sizeof paused, offsetof(struct rt_ring, paused)) > 0 ||
@@ -34,8 +33,9 @@ static bool set_paused(const struct rt_process *process, bool paused, struct rin
 {
     if (!rt_process_is_here(process))
         return refuse_absent(&process->view, error);
-    int fd = open(process->ring_path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    if (fd < 0 && errno == ENOENT)
+    struct stat file;
+    int fd = rt_file_open_own(process->ring_path, O_RDWR, &file);
+    if (fd < 0 && (errno == ENOENT || errno == EPERM))
         return refuse_absent(&process->view, error);
     if (fd < 0)
         return RT_FAIL(error, RINGTRACE_ERROR_SYSTEM, "cannot open %s: %s", process->ring_path,

@@ -1,0 +1,65 @@
+"""A ring_dir that is really full: a small tmpfs, in a mount namespace of the test's own."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import unittest
+
+from harness import MPIS, PROGRAMS, require
+from sensors.stage import Stage
+
+UNSHARE = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
+
+
+class Full(Stage):
+    def mount(self, options):
+        self.sh("mount", "-t", "tmpfs", "-o", options, "rings", self.rings)
+        self.addCleanup(self.sh, "umount", "--lazy", self.rings)
+
+    def fill(self):
+        with (self.rings / "filler").open("wb", buffering=0) as file, contextlib.suppress(OSError):
+            while file.write(bytes(1 << 16)):
+                pass
+        self.assertEqual(os.statvfs(self.rings).f_bavail, 0)
+
+    def test_full_from_the_start(self):
+        self.mount("size=1m")
+        self.fill()
+        for mpi in MPIS:
+            with self.subTest(mpi):
+                done = self.trace(mpi, 2, PROGRAMS / f"waiter.{mpi}", output=mpi)
+                self.assertEqual(done.stdout, "ready\n")
+                self.assertIn("No space left on device", done.stderr)
+                self.assertEqual(self.matrix("--strict", trace=mpi), {(0, 1): (5, 304)})
+                self.assertEqual(os.listdir(self.rings), ["filler"])
+
+    def test_out_of_inodes(self):
+        self.mount("size=64m,nr_inodes=1")
+        self.assertIn("No space left", self.sh(PROGRAMS / "sensors_actor", 0, 1).stderr)
+        self.assertTrue(self.json("summary", "trace")["complete"])
+        self.assertIn("No space left", self.ringtrace("energy", "trace").stderr)
+
+    def test_filled_under_a_running_process_that_is_then_killed(self):
+        self.mount("size=32m")
+        actor = self.actor()
+        self.assertEqual(len(list(self.rings.glob("*.ring"))), 1)
+        self.fill()
+        self.tell(actor, "flicker 100000")  # Several times round its lane.
+        self.assertEqual([row["pid"] for row in self.json("top", "--once")], [actor.pid])
+        actor.kill()
+        actor.wait()
+        self.ringtrace("recover", "trace")
+        visits = {row["region"]: row["visits"] for row in self.json("regions", "trace")}
+        self.assertEqual(visits["quick"], 100000)
+        self.assertEqual(os.listdir(self.rings), ["filler"])
+
+
+if __name__ == "__main__":
+    require("unshare", "mount", *(f"mpirun.{mpi}" for mpi in MPIS))
+    if "RT_UNSHARED" in os.environ:
+        unittest.main()
+    if subprocess.run([*UNSHARE, "true"], check=False).returncode:
+        print("skipped: cannot make a mount namespace")
+        sys.exit(77)
+    os.execvpe("unshare", [*UNSHARE, sys.executable, *sys.argv], {**os.environ, "RT_UNSHARED": "1"})
