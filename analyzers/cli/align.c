@@ -4,7 +4,7 @@
 
 #include <ringtrace/clocks.h>
 
-bool rt_trace_align(const struct rt_trace *trace)
+static bool align(const struct rt_trace *trace)
 {
     const struct ringtrace_alignment *clocks;
     struct ringtrace_error error;
@@ -21,4 +21,14 @@ bool rt_trace_align(const struct rt_trace *trace)
         rt_note("times on different nodes may disagree by %s %s",
                 clocks->pushed_ns ? "about" : "at most", rt_spell_duration(clocks->error_ns).text);
     return true;
+}
+
+bool rt_trace_align_window(const struct rt_trace *trace)
+{
+    return !trace->filter.windowed || align(trace);
+}
+
+bool rt_trace_align(const struct rt_trace *trace)
+{
+    return trace->filter.windowed || align(trace);
 }

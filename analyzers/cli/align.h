@@ -8,4 +8,7 @@
  * Call it before keeping any of the run's times. */
 bool rt_trace_align(const struct rt_trace *trace);
 
+/* For rt_trace_open: does the above, once and for all, if there is a --from or --to. */
+bool rt_trace_align_window(const struct rt_trace *trace);
+
 #endif

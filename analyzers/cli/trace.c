@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "cli/align.h"
 #include "cli/command.h"
 
 #include <stdlib.h>
@@ -119,6 +120,7 @@ bool rt_trace_open(const struct rt_arguments *arguments, const char *path, struc
         rt_error("%s is incomplete: leave out --strict for an answer from what it holds", path);
         usable = false;
     }
+    usable = usable && rt_trace_align_window(trace);
     if (!usable)
         rt_trace_close(trace);
     return usable;

@@ -1,4 +1,5 @@
 #include "base/memory.h"
+#include "cli/align.h"
 #include "cli/command.h"
 
 #include <ringtrace/program_events.h>
@@ -124,7 +125,8 @@ static int analyze(const struct rt_arguments *arguments, const struct rt_trace *
 {
     (void)arguments;
     struct listing listing = {.trace = trace};
-    bool read = rt_trace_events(trace, RINGTRACE_BY_TIME, list_event, &listing);
+    bool read =
+        rt_trace_align(trace) && rt_trace_events(trace, RINGTRACE_BY_TIME, list_event, &listing);
     if (read || listing.rows)
         rt_rows_close(rows_of(&listing));
     return read ? RT_EXIT_OK : RT_EXIT_FAILED;

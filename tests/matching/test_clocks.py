@@ -54,6 +54,19 @@ class Clocks(MatchingCase):
             self.assert_within_bound(self.assert_repaired(f"t{seed}"))
             self.assertLess(self.clocks.error, 10_000 * nodes)
 
+    def test_dump_and_windows_state_the_bound_once(self):
+        self.exchange([skewed(0), skewed(SECOND)], [(0, 1), (1, 0)])
+        window = ("--from", "1", "--to", "2")
+        for command, notes in (
+            (("dump",), 1),
+            (("dump", *window), 1),
+            (("matrix", *window), 1),
+            (("waits", "--format", "csv", *window), 1),
+            (("matrix",), 0),
+        ):
+            errors = self.ringtrace(*command, "trace").stderr
+            self.assertEqual(errors.count("may disagree by at most"), notes, command)
+
     def test_a_drift_that_changes_is_pushed_forward(self):
         def wobbling(ns):
             return round(SECOND + ns + 300_000 * math.sin(ns / (10 * SECOND)))
