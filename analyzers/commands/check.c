@@ -371,6 +371,10 @@ static void print_all(struct check *check)
         print_totals(check, rt_table_at(&check->totals, i));
     if (check->rows)
         rt_rows_close(check->rows);
+    if (check->totals.count)
+        rt_note("a trace cannot tell the order of messages after an active request was freed, if "
+                "it had a wildcard or its rank also uses MPI_Cancel; nor after a failed receive, "
+                "among threads that post at once, or beside partitioned sends");
     if (output->format == RT_FORMAT_TABLE)
         fprintf(output->stream, "%sMatched %s and %s.%s\n", check->rows ? "\n" : "",
                 rt_spell_plural(check->messages, "message").text,

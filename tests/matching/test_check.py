@@ -69,6 +69,17 @@ class Order(MatchingCase):
         self.assertEqual([m.bytes for m in self.matches() if m.match == MATCHED], [5])
         self.assertEqual(self.findings(0), [("ambiguous", 1)])
 
+    def test_a_freed_send_is_ambiguous_only_where_it_may_have_been_cancelled(self):
+        for cancels in (False, True):
+            with self.run_of(2, str(cancels)) as run:
+                request = isend(run[0], 1, 10)
+                if cancels:
+                    run[0].call("MPI_Cancel")
+                finish(run[0], {**request, "kind": synth.RELEASED}, call="MPI_Request_free")
+                run[1].recv(0, 10)
+            self.assertEqual(self.findings(0, str(cancels)), [("ambiguous", 1)] * cancels)
+            self.assertEqual("MPI_Cancel" in self.ringtrace("check", str(cancels)).stderr, cancels)
+
     def test_a_truncated_receive_shifts_nothing(self):
         with self.run_of(2) as run:
             run[0].send(1, 10)
