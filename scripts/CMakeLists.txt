@@ -4,3 +4,5 @@ foreach(script IN LISTS scripts)
     configure_file("${script}" "${PROJECT_BINARY_DIR}/${RINGTRACE_DATA_DIR}/gnuplot/${name}" COPYONLY)
 endforeach()
 install(FILES ${scripts} DESTINATION ${RINGTRACE_DATA_DIR}/gnuplot)
+install(FILES completion/ringtrace.bash DESTINATION share/bash-completion/completions
+    RENAME ringtrace)

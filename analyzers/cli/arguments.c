@@ -153,7 +153,7 @@ static bool parse_common(struct rt_arguments *arguments)
     int format = RT_FORMAT_TABLE;
     int by = 0;
     if (command->takes & RT_TAKES_FORMAT &&
-        !rt_arguments_choice(arguments, "format", "table|csv|json", &format))
+        !rt_arguments_choice(arguments, "format", RT_FORMATS, &format))
         return false;
     arguments->output.format = (enum rt_format)format;
     if (!rt_arguments_value(arguments, "all"))

@@ -28,8 +28,10 @@ enum rt_takes {
 };
 
 struct rt_option {
-    const char *name;  /* Without the dashes. */
-    const char *value; /* What help calls its value; NULL if it takes none. */
+    const char *name; /* Without the dashes. */
+    /* What help calls its value; NULL if it takes none. Completion offers paths for FILE, DIR, PATH
+     * and T, one of the words of "a|b", and a list of those of "a|b,...". */
+    const char *value;
     const char *help;
     char letter; /* Its short form, or 0. */
 };

@@ -29,7 +29,7 @@ static void print_entry(FILE *stream, const char *term, int width, const char *m
     rt_fold_print(stream, 2 + (size_t)width, meaning);
 }
 
-void rt_help_overview(FILE *stream)
+const char *rt_help_group_title(enum rt_command_group group)
 {
     static const char *const titles[] = {
         [RT_GROUP_RECORDING] = "Recording",
@@ -37,14 +37,24 @@ void rt_help_overview(FILE *stream)
         [RT_GROUP_LIVE] = "Live, or after a crash",
         [RT_GROUP_FILES] = "Files",
     };
-    size_t count = 0;
-    while (rt_command_table[count])
-        count++;
-    struct rt_command *commands = rt_allocate(count, sizeof *commands);
-    for (size_t i = 0; i < count; i++)
-        commands[i] = *rt_command_table[i];
-    qsort(commands, count, sizeof *commands, compare_commands);
+    return titles[group];
+}
 
+struct rt_command *rt_help_commands(size_t *count)
+{
+    for (*count = 0; rt_command_table[*count];)
+        ++*count;
+    struct rt_command *commands = rt_allocate(*count, sizeof *commands);
+    for (size_t i = 0; i < *count; i++)
+        commands[i] = *rt_command_table[i];
+    qsort(commands, *count, sizeof *commands, compare_commands);
+    return commands;
+}
+
+void rt_help_overview(FILE *stream)
+{
+    size_t count;
+    struct rt_command *commands = rt_help_commands(&count);
     fputs("Usage: ringtrace COMMAND [ARGUMENT]...\n\n"
           "Trace an MPI program once, then ask what it did:\n"
           "  ringtrace run -o melt -- mpirun -n 4 ./app\n"
@@ -52,23 +62,19 @@ void rt_help_overview(FILE *stream)
           stream);
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || commands[i].group != commands[i - 1].group)
-            fprintf(stream, "\n%s:\n", titles[commands[i].group]);
+            fprintf(stream, "\n%s:\n", rt_help_group_title(commands[i].group));
         print_entry(stream, commands[i].name, COMMAND_WIDTH, commands[i].summary);
     }
     fputs("\n'ringtrace COMMAND --help' gives a command's options, and an example.\n", stream);
     free(commands);
 }
 
-static void print_option(const struct rt_command *command, const struct rt_option *option)
+char *rt_help_option_term(const struct rt_command *command, const struct rt_option *option)
 {
     char letter[] = {'-', option->letter, ',', ' ', '\0'};
-    char *term = rt_sprintf("%s--%s%s%s", option->letter ? letter : "", option->name,
-                            option->value ? " " : "", option->value ? option->value : "");
-    bool by = command->by && strcmp(option->name, "by") == 0;
-    char *meaning = rt_sprintf("%s%s%s", option->help, by ? " " : "", by ? command->by : "");
-    print_entry(stdout, term, OPTION_WIDTH, meaning);
-    free(meaning);
-    free(term);
+    const char *value = rt_option_value(command, option);
+    return rt_sprintf("%s--%s%s%s", option->letter ? letter : "", option->name, value ? " " : "",
+                      value ? value : "");
 }
 
 void rt_help_command(const struct rt_command *command)
@@ -80,8 +86,11 @@ void rt_help_command(const struct rt_command *command)
     }
     puts("\nOptions:");
     const struct rt_option *option;
-    for (size_t i = 0; (option = rt_option_at(command, i)); i++)
-        print_option(command, option);
+    for (size_t i = 0; (option = rt_option_at(command, i)); i++) {
+        char *term = rt_help_option_term(command, option);
+        print_entry(stdout, term, OPTION_WIDTH, option->help);
+        free(term);
+    }
     puts(strchr(command->example, '\n') ? "\nExamples:" : "\nExample:");
     for (const char *line = command->example; *line;) {
         int length = (int)strcspn(line, "\n");

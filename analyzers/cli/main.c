@@ -1,6 +1,8 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/help.h"
+#include "manual/completion.h"
+#include "manual/pages.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -52,6 +54,20 @@ static int execute(const struct rt_command *command, const struct rt_arguments *
     return status;
 }
 
+static int print_roff(const char *topic)
+{
+    const struct rt_command *command;
+    if (strcmp(topic, "--commands") == 0)
+        rt_page_list_commands();
+    else if (strcmp(topic, "--settings") == 0)
+        rt_page_list_settings();
+    else if ((command = find_command(topic)))
+        rt_page_of_command(command);
+    else
+        return RT_EXIT_FAILED;
+    return RT_EXIT_OK;
+}
+
 static int dispatch(int argc, char **argv)
 {
     if (argc < 2) {
@@ -60,6 +76,13 @@ static int dispatch(int argc, char **argv)
     }
     if (is_one_of(argv[1], "--version|version")) {
         puts("ringtrace " RINGTRACE_VERSION);
+        return RT_EXIT_OK;
+    }
+    /* These two serve the build and the completion script, and are no public interface. */
+    if (argc == 3 && strcmp(argv[1], "--roff") == 0)
+        return print_roff(argv[2]);
+    if (strcmp(argv[1], "--complete") == 0) {
+        rt_complete(argc - 2, argv + 2);
         return RT_EXIT_OK;
     }
     bool help = is_one_of(argv[1], "--help|-h|help");

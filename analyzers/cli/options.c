@@ -12,14 +12,14 @@ static const struct {
     unsigned needs;
     struct rt_option option;
 } common[] = {
-    {TAKES_BY, {"by", "KEY", "Break the answer down by", 0}},
+    {TAKES_BY, {"by", "KEY", "Break the answer down by this", 0}},
     {RT_TAKES_RANKS, {"ranks", "LIST", "Only these ranks, such as 0-3,8", 0}},
     {RT_TAKES_REGION, {"region", "R", "Only this region: an MPI_Pcontrol number or a name", 0}},
     {RT_TAKES_REGION, {"region-names", "LIST", "Name numbered regions: 1=setup,2=solve", 0}},
     {RT_TAKES_REGION, {"phase", "NAME", "Only this phase", 0}},
     {RT_TAKES_WINDOW, {"from", "SECONDS", "Only calls that start this late in the run", 0}},
     {RT_TAKES_WINDOW, {"to", "SECONDS", "Only calls that start before this time", 0}},
-    {RT_TAKES_FORMAT, {"format", "FORMAT", "table (the default), csv or json", 0}},
+    {RT_TAKES_FORMAT, {"format", RT_FORMATS, "The form of the answer; a table by default", 0}},
     {RT_TAKES_FORMAT, {"all", NULL, "Do not cut a table to the screen", 0}},
     {RT_TAKES_RUN, {"run", "ID", "Read this run instead of the newest", 0}},
     {RT_TAKES_RUN, {"strict", NULL, "Exit 2 if the trace is incomplete", 0}},
@@ -36,6 +36,11 @@ const struct rt_option *rt_option_at(const struct rt_command *command, size_t in
         if (common[i].needs & takes && index-- == 0)
             return &common[i].option;
     return NULL;
+}
+
+const char *rt_option_value(const struct rt_command *command, const struct rt_option *option)
+{
+    return command->by && strcmp(option->name, "by") == 0 ? command->by : option->value;
 }
 
 bool rt_option_is_common(const char *name)

@@ -4,8 +4,13 @@
 
 #include "cli/command.h"
 
+#define RT_FORMATS "table|csv|json"
+
 /* NULL past the last. */
 const struct rt_option *rt_option_at(const struct rt_command *command, size_t index);
+
+/* What the help calls its value, which for --by depends on the command; or NULL. */
+const char *rt_option_value(const struct rt_command *command, const struct rt_option *option);
 
 /* True for the name of a common option, whichever commands take it. */
 bool rt_option_is_common(const char *name);

@@ -85,8 +85,8 @@ const struct rt_command rt_command_devices = {
                "UCX's estimates, not measurements.",
     .example = "ringtrace devices --transport tcp --device eth0",
     .takes = RT_TAKES_FORMAT,
-    .options = (const struct rt_option[]){{"transport", "X", "only this UCX transport", 0},
-                                          {"device", "X", "only this device", 0},
+    .options = (const struct rt_option[]){{"transport", "X", "Only this UCX transport", 0},
+                                          {"device", "X", "Only this device", 0},
                                           {0}},
     .run = run,
 };

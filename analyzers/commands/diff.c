@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/options.h"
 #include "diff/compare.h"
 #include "diff/publish.h"
 #include "diff/sides.h"
@@ -6,6 +7,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+
+#define FORMATS RT_FORMATS "|markdown"
 
 #define FORMAT_MARKDOWN 3
 #define MOST_MARKDOWN_ROWS 50
@@ -88,7 +91,7 @@ static int run(const struct rt_arguments *arguments)
     int format = RT_FORMAT_TABLE;
     int status = RT_EXIT_FAILED;
     if (sort_paths(arguments, &base_paths, &new_paths) &&
-        rt_arguments_choice(arguments, "format", "table|csv|json|markdown", &format) &&
+        rt_arguments_choice(arguments, "format", FORMATS, &format) &&
         rt_rules_read(arguments, &rules) &&
         rt_side_read(arguments, base_paths.items, base_paths.count, &base) &&
         rt_side_read(arguments, new_paths.items, new_paths.count, &new) &&
@@ -133,12 +136,13 @@ const struct rt_command rt_command_diff = {
             RT_OPTIONS_OF_SIDES,
             {"threshold", "METRIC=5%", "Let smaller changes pass; may be repeated", 0},
             {"ignore", "METRIC", "Leave this metric out; may be repeated", 0},
-            {"fail-on", "LIST", "The verdicts that exit 1: worse,changed by default, or none", 0},
+            {"fail-on", RT_VERDICTS "|none,...",
+             "The verdicts that exit 1; worse,changed by default", 0},
             {"rules", "FILE", "Read thresholds, ignore and fail_on from a JSON file", 0},
             {"region", "R", "Only this region: an MPI_Pcontrol number or a name", 0},
             {"region-names", "LIST", "Name numbered regions: 1=setup,2=solve", 0},
             {"junit", "FILE", "Also write the verdicts as JUnit XML", 0},
-            {"format", "FORMAT", "table (the default), csv, json or markdown", 0},
+            {"format", FORMATS, "The form of the answer; a table by default", 0},
             {"all", NULL, "Do not cut a table", 0},
             {0},
         },

@@ -83,10 +83,10 @@ const struct rt_command rt_command_export = {
     .by = "rank|node",
     .options =
         (const struct rt_option[]){
-            {"as", "FORMAT", "perfetto, otf2, mtx, prof, mat or bgq", 0},
+            {"as", "perfetto|otf2|mtx|prof|mat|bgq", "The format", 0},
             {"output", "PATH", "Where to write it", 'o'},
             RT_OPTION_CLASS,
-            {"value", "WHAT", "In a matrix: bytes (the default), messages or mean", 0},
+            {"value", RT_MATRIX_VALUES, "What a matrix holds; bytes by default", 0},
             {0},
         },
     .run = run,

@@ -114,7 +114,10 @@ const struct rt_command rt_command_plot = {
         (const struct rt_option[]){
             {"output", "FILE", "The picture: PNG, SVG or PDF, by its extension", 'o'},
             RT_OPTION_CLASS,
-            {"value", "WHAT", "bytes (a matrix's default), messages (a histogram's) or mean", 0},
+            {"value", RT_MATRIX_VALUES "|calls|share",
+             "What to show; by default bytes in a matrix, messages in a histogram, and calls in a "
+             "timeline",
+             0},
             {"src", "RANKS", "In a histogram, only messages from these ranks", 0},
             {"dst", "RANKS", "In a histogram, only messages to these ranks", 0},
             {"keep", NULL, "Leave the script and data, as FILE.gp and FILE.csv", 0},

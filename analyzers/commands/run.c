@@ -140,9 +140,9 @@ const struct rt_command rt_command_run = {
     .options =
         (const struct rt_option[]){
             {"output", "T", "The trace folder (default: ringtrace-out)", 'o'},
-            {"level", "LEVEL",
-             "trace: every call (the default); profile: totals and times; "
-             "counts: totals alone",
+            {"level", "trace|profile|counts",
+             "Keep every call (the default); totals and times; "
+             "or totals alone",
              0},
             {"max-size", "SIZE", "Keep only totals once the run takes this much, such as 2G", 0},
             {"internal", NULL, "On Open MPI, also count what collectives really send", 0},

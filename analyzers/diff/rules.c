@@ -8,7 +8,6 @@
 #include <string.h>
 
 #define EXAMPLE "{\"thresholds\": {\"time\": \"10%\"}, \"ignore\": [\"energy\"]}"
-#define VERDICTS "same|better|worse|changed|inconclusive"
 
 static char *trimmed(const char *text, size_t length)
 {
@@ -76,10 +75,10 @@ static bool add_ignored(struct rt_rules *rules, const char *origin, const char *
 static bool add_failing(struct rt_rules *rules, const char *origin, const char *text)
 {
     char *word = trimmed(text, strlen(text));
-    int verdict = rt_text_place(VERDICTS, word, strlen(word));
+    int verdict = rt_text_place(RT_VERDICTS, word, strlen(word));
     bool valid = verdict >= 0 || strcmp(word, "none") == 0;
     if (!valid)
-        rt_error("%s: there is no verdict '%s': use any of " VERDICTS ", or none", origin, word);
+        rt_error("%s: there is no verdict '%s': use any of " RT_VERDICTS ", or none", origin, word);
     rules->failing |= verdict >= 0 ? 1U << verdict : 0;
     free(word);
     return valid;

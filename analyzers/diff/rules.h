@@ -5,6 +5,8 @@
 #include "diff/diff.h"
 #include "diff/facts.h"
 
+#define RT_VERDICTS "same|better|worse|changed|inconclusive"
+
 struct rt_rule {
     uint32_t metrics; /* A bit for each. */
     char *region;     /* As the user typed it; NULL for every region, and the whole run. */

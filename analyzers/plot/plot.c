@@ -58,7 +58,7 @@ bool rt_plot_set_traffic(struct rt_plot *plot, const struct rt_trace *trace, uns
     static const char *const values[] = {"bytes", "messages", "mean"};
     int value = -1;
     if (!rt_classes_parse(trace->arguments, classes) ||
-        !rt_arguments_choice(trace->arguments, "value", "bytes|messages|mean", &value))
+        !rt_arguments_choice(trace->arguments, "value", RT_MATRIX_VALUES, &value))
         return false;
     if (value >= 0)
         rt_plot_set_text(plot, "value", values[value]);

@@ -4,8 +4,6 @@
 #include <string.h>
 
 /* In the order of the bits of enum rt_class. */
-#define CLASS_NAMES "p2p|collective|rma|internal"
-
 bool rt_classes_parse(const struct rt_arguments *arguments, unsigned *classes)
 {
     *classes = 0;
@@ -14,9 +12,9 @@ bool rt_classes_parse(const struct rt_arguments *arguments, unsigned *classes)
         do {
             at += strspn(at, " ");
             size_t length = strcspn(at, ",");
-            int place = rt_text_place(CLASS_NAMES, at, length);
+            int place = rt_text_place(RT_CLASSES, at, length);
             if (place < 0) {
-                rt_error("--class cannot hold '%.*s': list any of " CLASS_NAMES ", with commas",
+                rt_error("--class cannot hold '%.*s': list any of " RT_CLASSES ", with commas",
                          (int)length, at);
                 return false;
             }
@@ -45,7 +43,7 @@ unsigned rt_classes_recorded(const struct rt_trace *trace)
         trace->imported ? 0 : RT_CLASS_P2P | RT_CLASS_COLLECTIVE | RT_CLASS_RMA | RT_CLASS_DIRECT;
     for (const char *at = find_property(trace, "sums"); at && *at; at += *at == '|') {
         size_t length = strcspn(at, "|");
-        int place = rt_text_place(CLASS_NAMES, at, length);
+        int place = rt_text_place(RT_CLASSES, at, length);
         classes |= place < 0 ? 0 : 1U << place;
         at += length;
     }
@@ -100,7 +98,7 @@ struct rt_spelling rt_classes_spell(unsigned classes)
 {
     struct rt_spelling result = {""};
     char *end = result.text;
-    for (const char *name = CLASS_NAMES "|direct collectives"; *name; classes >>= 1) {
+    for (const char *name = RT_CLASSES "|direct collectives"; *name; classes >>= 1) {
         size_t length = strcspn(name, "|");
         if (classes & 1)
             end = mempcpy(stpcpy(end, end == result.text ? "" : " + "), name, length);
@@ -112,7 +110,7 @@ struct rt_spelling rt_classes_spell(unsigned classes)
 bool rt_value_parse(const struct rt_arguments *arguments, enum rt_value *value)
 {
     int place = (int)*value;
-    bool parsed = rt_arguments_choice(arguments, "value", "bytes|messages|mean", &place);
+    bool parsed = rt_arguments_choice(arguments, "value", RT_MATRIX_VALUES, &place);
     *value = (enum rt_value)place;
     return parsed;
 }

@@ -14,10 +14,13 @@ enum rt_class {
     RT_CLASS_DIRECT = 16 /* Those collectives whose logical flow is what really moves. */
 };
 
+#define RT_CLASSES "p2p|collective|rma|internal"
+#define RT_MATRIX_VALUES "bytes|messages|mean"
+
 /* For a command's list of options. */
-#define RT_OPTION_CLASS                                                                       \
-    {                                                                                         \
-        "class", "LIST", "Sum these classes: p2p (the default), collective, rma, internal", 0 \
+#define RT_OPTION_CLASS                                                    \
+    {                                                                      \
+        "class", RT_CLASSES ",...", "Sum these classes; p2p by default", 0 \
     }
 
 /* Reads --class into a set of enum rt_class. */
