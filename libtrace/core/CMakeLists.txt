@@ -20,12 +20,15 @@ execute_process(COMMAND "${CMAKE_C_COMPILER}" -shared -Wl,-z,text -Wl,--exclude-
 if(unfit AND lz4_LIBRARY MATCHES "\\.a$")
     message(FATAL_ERROR "${lz4_LIBRARY} cannot go into a shared library. Build LZ4 with -fPIC.")
 elseif(unfit)
-    set(lz4 "${PROJECT_BINARY_DIR}/${RINGTRACE_MODULE_DIR}/rt-lz4.so.1")
-    add_custom_command(OUTPUT "${lz4}" DEPENDS "${lz4_LIBRARY}" VERBATIM
+    set(copy "${PROJECT_BINARY_DIR}/${RINGTRACE_MODULE_DIR}/rt-lz4.so.1")
+    add_custom_command(OUTPUT "${copy}" DEPENDS "${lz4_LIBRARY}" VERBATIM
         COMMAND "${CMAKE_COMMAND}" -E env LC_ALL=C sed "s/liblz4[.]so[.]1/rt-lz4.so.1/g"
-            "${lz4_LIBRARY}" > "${lz4}")
-    target_sources(rt_core PRIVATE "${lz4}")
-    install(FILES "${lz4}" DESTINATION ${RINGTRACE_MODULE_DIR})
+            "${lz4_LIBRARY}" > "${copy}")
+    target_sources(rt_core PRIVATE "${copy}")
+    install(FILES "${copy}" DESTINATION ${RINGTRACE_MODULE_DIR})
+    set(lz4 dep::private_lz4)
+    add_library(${lz4} SHARED IMPORTED GLOBAL)
+    set_target_properties(${lz4} PROPERTIES IMPORTED_LOCATION "${copy}" IMPORTED_SONAME rt-lz4.so.1)
 endif()
 # After rt_formats on the link line, which is what needs it.
 target_link_libraries(rt_core PRIVATE rt_formats "${lz4}")
