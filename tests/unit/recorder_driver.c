@@ -4,6 +4,7 @@
 #include "core/producer.h"
 #include "core/recorder.h"
 #include "formats/calls/calls.h"
+#include "formats/node_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,13 +29,22 @@ static _Atomic enum {
     FULL
 } disk;
 
+/* The samplers' node file is beside the ring, in memory. */
+static bool is_on_disk(int fd)
+{
+    char link[32];
+    char path[4096] = "";
+    snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+    return readlink(link, path, sizeof path - 1) < 0 || !strstr(path, RT_NODE_FILE_SUFFIX);
+}
+
 /* Takes the place of the C library's, to be a disk that misbehaves. */
 __attribute__((visibility("default"))) ssize_t pwrite(int fd, const void *buf, size_t n,
                                                       off_t offset)
 {
-    while (disk == BLOCKED)
+    while (disk == BLOCKED && is_on_disk(fd))
         usleep(1000);
-    if (disk == FULL) {
+    if (disk == FULL && is_on_disk(fd)) {
         syscall(SYS_pwrite64, fd, buf, n / 2, offset);
         errno = ENOSPC;
         return -1;
