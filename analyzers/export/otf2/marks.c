@@ -89,7 +89,8 @@ static bool keep_visit(const struct ringtrace_visit *visit, void *argument)
     struct rt_spelling buffer;
     const struct ringtrace_subject numbered = {.process = region->process,
                                                .region = region->number};
-    const struct rt_otf2_region wanted = {.key = {region->name, region->name ? 0 : region->number}};
+    const struct rt_otf2_region wanted = {
+        .key = {.named = region->name, .numbered = region->name ? 0 : region->number}};
     struct rt_otf2_region *entry = rt_table_get(&visiting->otf2->regions, &wanted.key);
     if (!entry->name)
         entry->name = rt_sprintf(
