@@ -60,6 +60,28 @@ static ElfW(Addr) dynamic_value(const ElfW(Dyn) * entry, ElfW(Sxword) tag)
     return entry->d_tag == tag ? entry->d_un.d_val : 0;
 }
 
+static bool is_weak_mpi_reference(const ElfW(Sym) * symbol, const char *strings)
+{
+    const char *name = strings + symbol->st_name;
+    return ELF64_ST_BIND(symbol->st_info) == STB_WEAK && symbol->st_shndx == SHN_UNDEF &&
+           strncmp(name + (*name == 'P'), "MPI", 3) == 0;
+}
+
+/* A C++ library has some hundred undefined symbols, and a hundred times as many relocations. The
+ * undefined ones stand before those in the GNU hash table, unless that is empty. */
+static bool may_refer_weakly(const uint32_t *table, const ElfW(Sym) * symbols, const char *strings)
+{
+    uint32_t bucket_count = table[0];
+    uint32_t first_hashed = table[1];
+    if (bucket_count <= 1)
+        return true;
+    for (uint32_t i = 1; i < first_hashed; i++) {
+        if (is_weak_mpi_reference(&symbols[i], strings))
+            return true;
+    }
+    return false;
+}
+
 /* Only collects: dlsym under dl_iterate_phdr's lock could deadlock. */
 static int collect(struct dl_phdr_info *info, size_t size, void *found)
 {
@@ -73,16 +95,16 @@ static int collect(struct dl_phdr_info *info, size_t size, void *found)
     const ElfW(Sym) *symbols =
         rt_object_address(info->dlpi_addr, dynamic_value(dynamic, DT_SYMTAB));
     const char *strings = rt_object_address(info->dlpi_addr, dynamic_value(dynamic, DT_STRTAB));
+    ElfW(Addr) table = dynamic_value(dynamic, DT_GNU_HASH);
+    if (table && !may_refer_weakly(rt_object_address(info->dlpi_addr, table), symbols, strings))
+        return 0;
     size_t count = dynamic_value(dynamic, DT_RELASZ) / sizeof *relocations;
     /* Those that name no symbol come first. */
     for (size_t i = dynamic_value(dynamic, DT_RELACOUNT); i < count; i++) {
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
-        if (!HOLDS_ADDRESS(ELF64_R_TYPE(relocations[i].r_info)) ||
-            ELF64_ST_BIND(symbol->st_info) != STB_WEAK || symbol->st_shndx != SHN_UNDEF)
-            continue;
-        const char *name = strings + symbol->st_name;
-        if (strncmp(name + (*name == 'P'), "MPI", 3) == 0 && !dynamic_value(dynamic, DT_TEXTREL))
-            add(found, info, relocations[i].r_offset, name);
+        if (HOLDS_ADDRESS(ELF64_R_TYPE(relocations[i].r_info)) &&
+            is_weak_mpi_reference(symbol, strings) && !dynamic_value(dynamic, DT_TEXTREL))
+            add(found, info, relocations[i].r_offset, strings + symbol->st_name);
     }
     return 0;
 }

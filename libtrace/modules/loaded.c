@@ -101,7 +101,7 @@ static bool cut_deleted_mark(char *path)
     return true;
 }
 
-bool rt_loaded_describe(const struct dl_phdr_info *info, struct rt_buffer *out)
+static bool describe(const struct dl_phdr_info *info, struct rt_buffer *out)
 {
     struct rt_module_entry entry = rt_loaded_extent(info);
     struct rt_bytes identity = find_build_id(info);
@@ -128,4 +128,17 @@ bool rt_loaded_describe(const struct dl_phdr_info *info, struct rt_buffer *out)
                 rt_buffer_append(out, path, entry.path_size);
     free(path);
     return made;
+}
+
+bool rt_loaded_describe(const struct dl_phdr_info *info, struct rt_buffer *out)
+{
+    if (*info->dlpi_name)
+        return describe(info, out);
+    /* The program stays, and its path is dear to find. The loader's lock guards these. */
+    static struct rt_buffer program;
+    static const ElfW(Phdr) * program_segments;
+    if (program_segments != info->dlpi_phdr)
+        program_segments = describe(info, &program) ? info->dlpi_phdr : NULL;
+    out->size = 0;
+    return program_segments && rt_buffer_append(out, program.data, program.size);
 }

@@ -162,6 +162,21 @@ static bool capture(struct rt_buffer *out)
     return made && (!likely.size || rt_buffer_append(out, likely.data, likely.size));
 }
 
+/* Changes whenever a thread has used a site since, be it in a call that is still open. */
+static uint64_t hash_activity(const struct rt_ring *ring)
+{
+    uint64_t hash = 0;
+    for (unsigned number = 0; number < ring->lanes_used; number++) {
+        const struct rt_lane *lane = rt_ring_lane(ring, number);
+        uint64_t facts[] = {lane->head, __atomic_load_n(&lane->current.sig.kind, __ATOMIC_ACQUIRE),
+                            __atomic_load_n(&lane->current.sig.site, __ATOMIC_RELAXED), 0};
+        for (unsigned i = 0; i < lane->fold_count && i < RT_FOLDS; i++)
+            facts[3] += __atomic_load_n(&lane->folds[i].count, __ATOMIC_RELAXED);
+        hash = rt_hash(hash, facts, sizeof facts);
+    }
+    return hash;
+}
+
 __attribute__((visibility("default"))) rt_function rt_modules_unloading;
 
 /* Lists the modules of all sites so far, while they are still there to be asked. */
@@ -171,14 +186,13 @@ void rt_modules_unloading(void)
     if (!ring)
         return;
     /* Open MPI closes a hundred components in a row, with no event between. */
-    static _Atomic uint64_t events_peeked;
-    uint64_t events = 0;
-    for (unsigned number = 0; number < ring->lanes_used; number++)
-        events += rt_ring_lane(ring, number)->head;
-    if (events != events_peeked)
+    static _Atomic uint64_t activity_noted;
+    uint64_t activity = hash_activity(ring);
+    if (activity != activity_noted) {
         rt_recorder_peek(observe_peeked, NULL);
-    events_peeked = events;
-    note_open_sites(ring);
+        note_open_sites(ring);
+        activity_noted = activity;
+    }
     place_pages(true);
 }
 
