@@ -32,6 +32,7 @@ struct gpu_levels {
 };
 
 static struct level cpu, memory_used, memory_available;
+static struct rt_kept_file cpu_file, memory_file;
 static struct rt_node_cpu last_cpu;
 static const struct rt_gpus *gpus;
 static struct gpu_levels *gpu_levels;
@@ -67,7 +68,7 @@ void rt_node_sampler_start(const struct rt_gpus *found)
     open_level(&cpu, "node", "cpu", "percent", "proc");
     open_level(&memory_used, "node", "memory_used", "bytes", "proc");
     open_level(&memory_available, "node", "memory_available", "bytes", "proc");
-    rt_node_cpu_read(&last_cpu);
+    rt_node_cpu_read(&cpu_file, &last_cpu);
 
     gpus = found;
     gpu_levels = gpus->count ? calloc(gpus->count, sizeof *gpu_levels) : NULL;
@@ -90,7 +91,7 @@ static void sample_cpu(void)
     struct rt_node_cpu now;
     if (rt_clock_ns(CLOCK_MONOTONIC) - cpu.sampled_ns < SHORTEST_CPU_SAMPLE_NS)
         return;
-    if (!rt_node_cpu_read(&now)) {
+    if (!rt_node_cpu_read(&cpu_file, &now)) {
         enter(&cpu, 0, "/proc/stat cannot be read");
         return;
     }
@@ -123,7 +124,8 @@ static void sample_node(bool thorough)
     (void)thorough;
     sample_cpu();
     struct rt_node_memory memory = {0};
-    const char *problem = rt_node_memory_read(&memory) ? NULL : "/proc/meminfo cannot be read";
+    const char *problem =
+        rt_node_memory_read(&memory_file, &memory) ? NULL : "/proc/meminfo cannot be read";
     enter(&memory_used, (double)memory.used_bytes, problem);
     enter(&memory_available, (double)memory.available_bytes, problem);
 }

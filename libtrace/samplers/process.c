@@ -29,7 +29,8 @@ struct moment {
     uint64_t cpu_ns;
 };
 
-static pthread_mutex_t sampling = PTHREAD_MUTEX_INITIALIZER; /* Guards the next three. */
+static pthread_mutex_t sampling = PTHREAD_MUTEX_INITIALIZER; /* Guards the next four. */
+static struct rt_kept_file memory_file;
 static struct moment sampled;
 static bool has_sampled;
 static uint64_t peak_bytes;
@@ -66,8 +67,8 @@ static uint64_t sample(bool thorough)
 {
     struct rt_process_memory memory;
     struct rt_place place;
-    bool has_memory =
-        thorough ? rt_process_memory_read(&memory) : rt_process_memory_glance(&memory);
+    bool has_memory = thorough ? rt_process_memory_read(&memory)
+                               : rt_process_memory_glance(&memory_file, &memory);
     struct moment now = moment_now();
     uint64_t passed_ns = now.time_ns - sampled.time_ns;
     bool is_long = passed_ns >= SHORTEST_SAMPLE_NS || !has_sampled;

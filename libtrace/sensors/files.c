@@ -4,7 +4,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -46,28 +45,27 @@ static const char *join(const char *folder, const char *name, char path[RT_SENSO
     return path;
 }
 
-int rt_sensor_text(const char *folder, const char *name, char *text, size_t capacity)
+int rt_sensor_kept_text(struct rt_kept_file *kept, const char *path, char *text, size_t capacity)
 {
-    char path[RT_SENSOR_PATH_SIZE];
-    *text = '\0';
-    int descriptor = open(join(folder, name, path), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return errno;
-    ssize_t length = read(descriptor, text, capacity - 1);
+    ssize_t length = rt_kept_read(kept, path, text, capacity - 1);
     int error = length < 0 ? errno : 0;
-    close(descriptor);
     while (length > 0 && isspace((unsigned char)text[length - 1]))
         length--;
     text[length > 0 ? length : 0] = '\0';
     return error;
 }
 
-bool rt_sensor_number(const char *folder, const char *name, uint64_t *number,
-                      char reason[RT_REASON_SIZE])
+int rt_sensor_text(const char *folder, const char *name, char *text, size_t capacity)
 {
-    char joined[RT_SENSOR_PATH_SIZE], text[64], *end;
-    const char *path = join(folder, name, joined);
-    int error = rt_sensor_text(path, NULL, text, sizeof text);
+    char path[RT_SENSOR_PATH_SIZE];
+    return rt_sensor_kept_text(NULL, join(folder, name, path), text, capacity);
+}
+
+bool rt_sensor_kept_number(struct rt_kept_file *kept, const char *path, uint64_t *number,
+                           char reason[RT_REASON_SIZE])
+{
+    char text[64], *end;
+    int error = rt_sensor_kept_text(kept, path, text, sizeof text);
     errno = 0;
     uint64_t value = strtoull(text, &end, 10);
     if (isdigit((unsigned char)*text) && !errno && (!*end || *end == ' ' || *end == '@')) {
@@ -83,6 +81,13 @@ bool rt_sensor_number(const char *folder, const char *name, uint64_t *number,
     else
         rt_sensor_print(reason, RT_REASON_SIZE, "%s holds \"%s\", which is no count", path, text);
     return false;
+}
+
+bool rt_sensor_number(const char *folder, const char *name, uint64_t *number,
+                      char reason[RT_REASON_SIZE])
+{
+    char path[RT_SENSOR_PATH_SIZE];
+    return rt_sensor_kept_number(NULL, join(folder, name, path), number, reason);
 }
 
 bool rt_sensor_exists(const char *folder, const char *name)

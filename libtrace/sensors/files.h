@@ -2,6 +2,8 @@
 #ifndef RT_SENSORS_FILES_H
 #define RT_SENSORS_FILES_H
 
+#include "sensors/kept.h"
+
 #include <glob.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -21,6 +23,11 @@ int rt_sensor_text(const char *folder, const char *name, char *text, size_t capa
  * `reason`, unless NULL, names the file and the cause. */
 bool rt_sensor_number(const char *folder, const char *name, uint64_t *number,
                       char reason[RT_REASON_SIZE]);
+
+/* The same two, for a file that is read often. `kept` may be NULL. */
+int rt_sensor_kept_text(struct rt_kept_file *kept, const char *path, char *text, size_t capacity);
+bool rt_sensor_kept_number(struct rt_kept_file *kept, const char *path, uint64_t *number,
+                           char reason[RT_REASON_SIZE]);
 
 bool rt_sensor_exists(const char *folder, const char *name);
 

@@ -45,7 +45,8 @@ static bool read_raw(struct rt_meter *meter, struct rt_reading *reading)
 {
     switch (meter->method) {
     case RT_METER_FILE:
-        return rt_sensor_number(meter->path, NULL, &reading->raw, meter->problem);
+        return rt_sensor_kept_number(meter->minor ? NULL : &meter->file, meter->path, &reading->raw,
+                                     meter->problem);
     case RT_METER_CRAY_FILE:
         return read_cray(meter, reading);
     case RT_METER_GPU:
@@ -129,6 +130,7 @@ void rt_meters_close(struct rt_meters *meters)
     for (size_t i = 0; i < meters->count; i++) {
         if (meters->list[i].method == RT_METER_PERF && has_perf_event(&meters->list[i]))
             close(meters->list[i].descriptor);
+        rt_kept_close(&meters->list[i].file);
         free(meters->list[i].path);
     }
     free(meters->list);

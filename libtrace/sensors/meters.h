@@ -37,6 +37,7 @@ struct rt_meter {
     uint64_t range;   /* Where it wraps; 0 if it is not known to. */
     uint64_t ceiling; /* Where it sticks; 0 if it does not. */
     char *path;
+    struct rt_kept_file file;
     const struct rt_gpu *gpu;
     int descriptor;
     uint64_t perf_id;

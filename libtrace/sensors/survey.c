@@ -46,10 +46,10 @@ void rt_sensors_survey(void (*visit)(const struct rt_sensor_status *status, void
     const struct survey survey = {visit, argument};
     tell_file(&survey, "usage", "process memory",
               rt_process_memory_read(&(struct rt_process_memory){0}), "/proc/self/status");
-    tell_file(&survey, "usage", "node CPU", rt_node_cpu_read(&(struct rt_node_cpu){0}),
+    tell_file(&survey, "usage", "node CPU", rt_node_cpu_read(NULL, &(struct rt_node_cpu){0}),
               "/proc/stat");
-    tell_file(&survey, "usage", "node memory", rt_node_memory_read(&(struct rt_node_memory){0}),
-              "/proc/meminfo");
+    tell_file(&survey, "usage", "node memory",
+              rt_node_memory_read(NULL, &(struct rt_node_memory){0}), "/proc/meminfo");
     tell_file(&survey, "binding", "threads",
               rt_thread_binding_read(0, &(struct rt_thread_binding){0}), "/proc/self/task");
 

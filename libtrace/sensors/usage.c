@@ -48,11 +48,11 @@ bool rt_process_memory_read(struct rt_process_memory *memory)
            read_kibibytes(text, "\nVmHWM:", &memory->peak_resident_bytes);
 }
 
-bool rt_process_memory_glance(struct rt_process_memory *memory)
+bool rt_process_memory_glance(struct rt_kept_file *kept, struct rt_process_memory *memory)
 {
     char text[128];
     uint64_t pages[2], page_bytes = (uint64_t)sysconf(_SC_PAGESIZE);
-    rt_sensor_text("/proc/self/statm", NULL, text, sizeof text);
+    rt_sensor_kept_text(kept, "/proc/self/statm", text, sizeof text);
     /* Once the main thread has ended, the file holds zeros. */
     if (!read_numbers(text, pages, 2) || !pages[0])
         return false;
@@ -61,7 +61,7 @@ bool rt_process_memory_glance(struct rt_process_memory *memory)
     return true;
 }
 
-bool rt_node_cpu_read(struct rt_node_cpu *cpu)
+bool rt_node_cpu_read(struct rt_kept_file *kept, struct rt_node_cpu *cpu)
 {
     enum {
         IDLE = 3,
@@ -70,7 +70,7 @@ bool rt_node_cpu_read(struct rt_node_cpu *cpu)
     };
     char text[256];
     uint64_t ticks[STATES];
-    rt_sensor_text("/proc/stat", NULL, text, sizeof text);
+    rt_sensor_kept_text(kept, "/proc/stat", text, sizeof text);
     if (strncmp(text, "cpu ", 4) != 0 || !read_numbers(text + 4, ticks, STATES))
         return false;
     cpu->total_ticks = 0;
@@ -80,11 +80,11 @@ bool rt_node_cpu_read(struct rt_node_cpu *cpu)
     return cpu->total_ticks > 0;
 }
 
-bool rt_node_memory_read(struct rt_node_memory *memory)
+bool rt_node_memory_read(struct rt_kept_file *kept, struct rt_node_memory *memory)
 {
     char text[4096];
     uint64_t buffers, cached, slabs;
-    rt_sensor_text("/proc/meminfo", NULL, text, sizeof text);
+    rt_sensor_kept_text(kept, "/proc/meminfo", text, sizeof text);
     if (!read_kibibytes(text, "MemTotal:", &memory->total_bytes) ||
         !read_kibibytes(text, "\nMemFree:", &memory->free_bytes) ||
         !read_kibibytes(text, "\nMemAvailable:", &memory->available_bytes) ||

@@ -1,7 +1,9 @@
 /* The CPU time and memory of this process and this node. Thread-safe. Each function is false, or
- * 0, if its source cannot be read, and its result is then not to be used. */
+ * 0, if its source cannot be read, and its result is then not to be used. `kept` may be NULL. */
 #ifndef RT_SENSORS_USAGE_H
 #define RT_SENSORS_USAGE_H
+
+#include "sensors/kept.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -19,7 +21,7 @@ struct rt_process_memory {
 bool rt_process_memory_read(struct rt_process_memory *memory);
 
 /* Cheaper, and leaves the peaks 0. */
-bool rt_process_memory_glance(struct rt_process_memory *memory);
+bool rt_process_memory_glance(struct rt_kept_file *kept, struct rt_process_memory *memory);
 
 /* Summed over all CPUs since boot, in steps of 10 ms. */
 struct rt_node_cpu {
@@ -27,7 +29,7 @@ struct rt_node_cpu {
     uint64_t total_ticks;
 };
 
-bool rt_node_cpu_read(struct rt_node_cpu *cpu);
+bool rt_node_cpu_read(struct rt_kept_file *kept, struct rt_node_cpu *cpu);
 
 /* The columns of `free`. */
 struct rt_node_memory {
@@ -39,6 +41,6 @@ struct rt_node_memory {
     uint64_t available_bytes;
 };
 
-bool rt_node_memory_read(struct rt_node_memory *memory);
+bool rt_node_memory_read(struct rt_kept_file *kept, struct rt_node_memory *memory);
 
 #endif

@@ -85,7 +85,7 @@ const char *rt_report_nodes(FILE *stream, int what, int member, int members,
     own.members = 1;
     gethostname(own.key, sizeof own.key - 1);
     own.has_use = what & RINGTRACE_REPORT_MEMORY && rt_memory_use_read(before, &own.use);
-    own.has_system = rt_node_memory_read(&own.system);
+    own.has_system = rt_node_memory_read(NULL, &own.system);
 
     struct share *all = member == 0 && members > 0 ? calloc((size_t)members, sizeof *all) : NULL;
     bool gathered = !gather_unseen(gather, comm, &own, all) && all;

@@ -186,7 +186,7 @@ void rt_report_usage(FILE *out, int what, struct ringtrace_sampler *sampler)
     if (what & RINGTRACE_REPORT_SYSTEM_MEMORY) {
         struct rt_node_memory memory;
         fputs("system memory: ", out);
-        rt_report_node_memory(out, rt_node_memory_read(&memory) ? &memory : NULL);
+        rt_report_node_memory(out, rt_node_memory_read(NULL, &memory) ? &memory : NULL);
     }
     if (what & RINGTRACE_REPORT_GPU)
         write_gpus(out, sampler);

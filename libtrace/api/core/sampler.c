@@ -123,7 +123,7 @@ static void sample_energy(struct device *device, const struct rt_gpu *gpu)
 static void sample_levels(struct ringtrace_sampler *sampler)
 {
     struct rt_process_memory memory;
-    if (rt_process_memory_glance(&memory)) {
+    if (rt_process_memory_glance(NULL, &memory)) {
         add(&sampler->devices->series[RINGTRACE_RESIDENT_BYTES], (double)memory.resident_bytes);
         add(&sampler->devices->series[RINGTRACE_VIRTUAL_BYTES], (double)memory.virtual_bytes);
     }

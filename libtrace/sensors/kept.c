@@ -1,0 +1,74 @@
+#include "sensors/kept.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <stdatomic.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+/* They come out of the traced program's allowance, and stay clear of the numbers that it uses. */
+#define MOST_KEPT 32
+#define LOWEST_DESCRIPTOR 200
+
+static _Atomic unsigned kept_count;
+
+/* Some programs close every descriptor that they did not open, and the number is then theirs. */
+static bool is_ours(const struct rt_kept_file *kept)
+{
+    struct stat file;
+    return fstat(kept->descriptor, &file) == 0 && file.st_dev == kept->device &&
+           file.st_ino == kept->inode;
+}
+
+void rt_kept_close(struct rt_kept_file *kept)
+{
+    if (!kept->descriptor)
+        return;
+    if (is_ours(kept))
+        close(kept->descriptor);
+    kept->descriptor = 0;
+    kept_count--;
+}
+
+/* An ordinary file could be replaced, and the old one be read for ever. */
+static bool is_the_kernels(int descriptor)
+{
+    struct statfs system;
+    return fstatfs(descriptor, &system) == 0 &&
+           (system.f_type == PROC_SUPER_MAGIC || system.f_type == SYSFS_MAGIC);
+}
+
+static void keep(struct rt_kept_file *kept, int descriptor)
+{
+    struct stat file;
+    bool can = kept_count < MOST_KEPT && is_the_kernels(descriptor) && !fstat(descriptor, &file);
+    int high = can ? fcntl(descriptor, F_DUPFD_CLOEXEC, LOWEST_DESCRIPTOR) : -1;
+    if (high < 0) {
+        kept->refused = true;
+        return;
+    }
+    *kept = (struct rt_kept_file){.descriptor = high, .device = file.st_dev, .inode = file.st_ino};
+    kept_count++;
+}
+
+ssize_t rt_kept_read(struct rt_kept_file *kept, const char *path, void *bytes, size_t capacity)
+{
+    if (kept && kept->descriptor) {
+        ssize_t length = is_ours(kept) ? pread(kept->descriptor, bytes, capacity, 0) : -1;
+        if (length >= 0)
+            return length;
+        rt_kept_close(kept); /* Its device may have gone, and come back under the same name. */
+    }
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return -1;
+    ssize_t length = read(descriptor, bytes, capacity);
+    int error = errno;
+    if (kept && !kept->refused && length >= 0)
+        keep(kept, descriptor);
+    close(descriptor);
+    errno = error;
+    return length;
+}
