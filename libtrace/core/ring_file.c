@@ -19,6 +19,7 @@
 #define SHARED_LANE_BYTES 65536
 #define DEFINITIONS_BYTES 262144
 #define REQUEST_SLOTS 4096
+#define FIRST_TALLY_ROWS 1024
 #define LEFT_FREE (UINT64_C(256) << 20)
 
 static struct {
@@ -27,7 +28,8 @@ static struct {
     uint64_t lane_bytes;
     uint64_t shared_offset;
     uint64_t next_offset; /* Of the next lane's records. */
-    uint64_t reserved;    /* Bytes from the start that cannot raise SIGBUS. */
+    uint64_t reserved;    /* Bytes from the start that cannot raise SIGBUS, but in the tally. */
+    uint32_t tally_rows;  /* Likewise, in each of its copies. */
     unsigned large_lanes;
 } file;
 
@@ -43,6 +45,12 @@ static uint64_t allot(uint64_t *offset, uint64_t bytes)
     return start;
 }
 
+static uint64_t tally_bytes(const struct rt_ring *ring, uint32_t rows)
+{
+    return sizeof(struct rt_tally_header) + ring->lane_count * sizeof(struct rt_span) +
+           rows * sizeof(struct rt_total);
+}
+
 static void lay_out(uint64_t lane_bytes, struct rt_ring *ring)
 {
     ring->lane_count = (uint32_t)rt_state.numbers[RT_SET_lanes];
@@ -56,9 +64,7 @@ static void lay_out(uint64_t lane_bytes, struct rt_ring *ring)
     ring->definitions_offset = allot(&offset, DEFINITIONS_BYTES);
     ring->requests_offset = allot(&offset, REQUEST_SLOTS * sizeof(struct rt_record));
     for (int copy = 0; copy < 2; copy++)
-        ring->tally_offset[copy] = allot(
-            &offset, sizeof(struct rt_tally_header) + ring->lane_count * sizeof(struct rt_span) +
-                         ring->tally_capacity * sizeof(struct rt_total));
+        ring->tally_offset[copy] = allot(&offset, tally_bytes(ring, ring->tally_capacity));
     file.shared_offset = allot(&offset, SHARED_LANE_BYTES);
     file.lane_bytes = lane_bytes;
     file.next_offset = offset;
@@ -80,13 +86,31 @@ static bool can_spare(uint64_t bytes)
 
 static int reserve(uint64_t offset, uint64_t bytes)
 {
-    if (!can_spare(bytes))
-        return ENOSPC;
     int error;
     do
         error = posix_fallocate(file.descriptor, (off_t)offset, (off_t)bytes);
     while (error == EINTR);
     return error;
+}
+
+static int reserve_tally(const struct rt_ring *ring, uint32_t rows)
+{
+    int error = 0;
+    for (int copy = 0; copy < 2 && !error; copy++)
+        error = reserve(ring->tally_offset[copy], tally_bytes(ring, rows));
+    if (!error)
+        file.tally_rows = rows;
+    return error;
+}
+
+/* Most of the tally is seldom used, and would take a third of the time. It must be spared, though.
+ */
+static int reserve_start(const struct rt_ring *ring)
+{
+    int error = can_spare(file.reserved) ? reserve(0, ring->tally_offset[0]) : ENOSPC;
+    if (!error)
+        error = reserve_tally(ring, FIRST_TALLY_ROWS);
+    return error ? error : reserve(file.shared_offset, file.reserved - file.shared_offset);
 }
 
 /* Returns an error number, or 0. */
@@ -98,7 +122,7 @@ static int size_file(uint64_t lane_bytes, struct rt_ring *layout)
     int error = 0;
     for (; lane_bytes >= MIN_LANE_BYTES; lane_bytes /= 2) {
         lay_out(lane_bytes, layout);
-        error = layout->size > limit.rlim_cur ? EFBIG : reserve(0, file.reserved);
+        error = layout->size > limit.rlim_cur ? EFBIG : reserve_start(layout);
         if (!error)
             return ftruncate(file.descriptor, (off_t)layout->size) == 0 ? 0 : errno;
     }
@@ -160,6 +184,7 @@ struct rt_ring *rt_ring_file_create(uint64_t process)
         file.path[0] = '\0';
         lay_out(lane_bytes, &layout);
         file.reserved = layout.size;
+        file.tally_rows = layout.tally_capacity;
         memory = mmap(NULL, layout.size, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         if (memory == MAP_FAILED)
@@ -181,7 +206,7 @@ static uint64_t reserve_records(uint64_t bytes)
         uint64_t end = file.next_offset + bytes;
         if (end <= file.reserved)
             return bytes;
-        if (rt_descriptor_is_ours(file.descriptor) &&
+        if (rt_descriptor_is_ours(file.descriptor) && can_spare(end - file.reserved) &&
             !reserve(file.reserved, end - file.reserved)) {
             file.reserved = end;
             return bytes;
@@ -210,6 +235,15 @@ struct rt_lane *rt_ring_file_add_lane(enum rt_lane_size size)
     lane->records_offset = offset;
     lane->capacity = (uint32_t)(bytes / sizeof(struct rt_record));
     return lane;
+}
+
+uint32_t rt_ring_file_hold_tally(size_t rows)
+{
+    const struct rt_ring *ring = rt_state.ring;
+    if (rows > file.tally_rows && file.tally_rows < ring->tally_capacity &&
+        rt_descriptor_is_ours(file.descriptor))
+        reserve_tally(ring, ring->tally_capacity);
+    return file.tally_rows;
 }
 
 void rt_ring_file_remove(void)

@@ -4,6 +4,8 @@
 
 #include "formats/ring.h"
 
+#include <stddef.h>
+
 enum rt_lane_size {
     RT_LANE_LARGE,
     RT_LANE_SMALL,
@@ -16,6 +18,10 @@ struct rt_ring *rt_ring_file_create(uint64_t process);
 
 /* Sets up the next lane, without publishing it. NULL when there is no room. Needs the lock. */
 struct rt_lane *rt_ring_file_add_lane(enum rt_lane_size size);
+
+/* Tries to make room for a tally of so many rows, and returns how many there is room for. Needs the
+ * lock. */
+uint32_t rt_ring_file_hold_tally(size_t rows);
 
 /* The mapping stays. */
 void rt_ring_file_remove(void);

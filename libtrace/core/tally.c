@@ -2,6 +2,7 @@
 
 #include "common/table.h"
 #include "formats/running.h"
+#include "ring_file.h"
 #include "state.h"
 
 #include <string.h>
@@ -95,9 +96,10 @@ static struct rt_signature coarsen(struct rt_signature sig)
 static bool make_rows(const struct rt_total *totals, size_t count)
 {
     size_t before = tally.totals.count;
+    size_t capacity = rt_ring_file_hold_tally(before + count);
     for (size_t i = 0; i < count; i++) {
         struct rt_signature sig = coarsen(totals[i].sig);
-        bool room = tally.totals.count < rt_state.ring->tally_capacity;
+        bool room = tally.totals.count < capacity;
         if (room ? rt_table_insert(&tally.totals, &sig) : rt_table_find(&tally.totals, &sig))
             continue;
         while (tally.totals.count > before)
@@ -126,13 +128,20 @@ bool rt_tally_take(unsigned lane_number, uint64_t to)
 {
     struct rt_lane *lane = rt_ring_lane(rt_state.ring, lane_number);
     struct rt_span *span = &tally.spans[lane_number];
+    uint64_t most = UINT64_MAX;
     for (uint64_t from = lane->tail; from < to; from = lane->tail) {
         rt_encoder_begin(tally.encoder, 0, true);
-        uint64_t count = rt_lane_encode(lane, (struct rt_span){from, to}, tally.encoder);
+        uint64_t end = to - from < most ? to : from + most;
+        uint64_t count = rt_lane_encode(lane, (struct rt_span){from, end}, tally.encoder);
         size_t rows;
         const struct rt_total *totals = rt_encoder_totals(tally.encoder, &rows);
-        if (!make_rows(totals, rows))
-            return false;
+        if (!make_rows(totals, rows)) {
+            /* A tally that could not grow may be too small for a block, even when it is empty. */
+            if (tally.totals.count || count == 1)
+                return false;
+            most = count / 2;
+            continue;
+        }
         add_rows(totals, rows);
         /* A span has no holes, because no events are written while the tally holds any. */
         if (span->from == span->to)

@@ -52,6 +52,15 @@ __attribute__((visibility("default"))) ssize_t pwrite(int fd, const void *buf, s
     return syscall(SYS_pwrite64, fd, buf, n, offset);
 }
 
+static _Atomic bool ring_dir_is_full;
+static int ring_descriptor;
+
+__attribute__((visibility("default"))) int posix_fallocate(int fd, off_t offset, off_t len)
+{
+    ring_descriptor = fd;
+    return ring_dir_is_full ? ENOSPC : fallocate(fd, 0, offset, len) ? errno : 0;
+}
+
 static struct rt_record stamped(struct rt_producer *producer, struct rt_signature sig)
 {
     struct rt_record record = {.sig = sig, .start_ticks = rt_producer_now(producer)};
@@ -143,6 +152,34 @@ static void run_and_die(void)
     raise(SIGKILL);
 }
 
+/* Each message takes a row of the tally. A page that is touched without having been reserved
+ * would raise SIGBUS in a full ring_dir; here it makes the file grow. */
+static void send_from_many_sites(bool full)
+{
+    struct rt_producer *producer = rt_producer_get();
+    struct stat before, after;
+    CHECK(fstat(ring_descriptor, &before) == 0);
+    ring_dir_is_full = full;
+    for (long i = 0; i < events; i++) {
+        struct rt_signature sig = {.kind = RINGTRACE_SEND, .call = RT_MPI_Send, .site = i + 1};
+        struct rt_record record = stamped(producer, sig);
+        rt_producer_append(producer, &record);
+    }
+    rt_recorder_flush();
+    CHECK(fstat(ring_descriptor, &after) == 0 && (after.st_blocks == before.st_blocks) == full);
+    raise(SIGKILL);
+}
+
+static void run_many_sites(void)
+{
+    send_from_many_sites(false);
+}
+
+static void run_many_sites_without_room(void)
+{
+    send_from_many_sites(true);
+}
+
 static void run_and_fork(void)
 {
     send_all(NULL);
@@ -186,6 +223,8 @@ int main(int argc, char **argv)
         {"full-disk", run_with_full_disk},
         {"blocked-for-ever", run_until_exit_with_blocked_disk},
         {"die", run_and_die},
+        {"sites", run_many_sites},
+        {"sites-without-room", run_many_sites_without_room},
         {"fork", run_and_fork},
         {"descriptors", run_after_taking_every_descriptor},
         {"pthread-exit", run_and_end_main_thread},

@@ -115,6 +115,14 @@ class Recorder(Case):
         self.assert_totals(1, 30_000, more_polls=3)
         self.assertFalse(self.json("summary", "trace")["complete"])
 
+    def test_totals_stay_exact_whether_or_not_the_tally_can_grow(self):
+        for scene in ("sites", "sites-without-room"):
+            with self.subTest(scene):
+                settings = {"level": "profile", "samplers": "off", "output": scene}
+                self.drive(scene, 1, 5000, status=-signal.SIGKILL, **settings)
+                summary = self.json("summary", scene)
+                self.assertEqual((summary["calls"], summary["lost_events"]), (5000, 0))
+
     def test_a_forked_child_records_nothing(self):
         self.drive("fork", 1, 100)
         self.assert_whole(2, 100)
