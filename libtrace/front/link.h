@@ -1,16 +1,11 @@
 /* The contract between the front library and a module of MPI wrappers.
  *
- * Every call has two entries: 2 * id for MPI_X, and 2 * id + 1 for PMPI_X. The module exports the
- * wrapper of each as RT_WRAPPER_PREFIX and the symbol's name, and for some a faster one as
- * RT_FAST_PREFIX and the name. */
+ * Every call has two entries: 2 * id for MPI_X, and 2 * id + 1 for PMPI_X. */
 #ifndef RT_LINK_H
 #define RT_LINK_H
 
 #include <stdbool.h>
 #include <stddef.h>
-
-#define RT_WRAPPER_PREFIX "rt_wrap_"
-#define RT_FAST_PREFIX "rt_fast_"
 
 typedef void rt_function(void);
 
@@ -20,7 +15,8 @@ struct rt_link {
     rt_function *const *next; /* By entry: where the call would go without us, or NULL. */
     size_t entry_count;
     const char *tool_ahead; /* The file whose MPI functions the program reaches before ours. */
-    bool fast;              /* Set by the module: the faster wrappers suit its settings. */
+    /* Set by the module: an entry's wrapper, or NULL. */
+    rt_function *(*wrapper_of)(size_t entry);
 };
 
 /* Starts the recording. False if calls should go straight to MPI. */

@@ -105,26 +105,16 @@ static const char *find_tool_ahead(void)
     return NULL;
 }
 
-static void *start_wrappers(void *library, bool *fast)
+static bool start_wrappers(struct rt_link *link)
 {
     const char *level = getenv("RINGTRACE_LEVEL");
-    void *module = level && strcasecmp(level, "off") == 0 ? NULL : load_wrappers(library);
+    void *module = level && strcasecmp(level, "off") == 0 ? NULL : load_wrappers(link->library);
     if (!module)
-        return NULL;
+        return false;
     rt_unload_report_to(module);
     rt_attach_function *attach = (rt_attach_function *)dlsym(module, RT_ATTACH_SYMBOL);
-    struct rt_link link = {RINGTRACE_VERSION, library, next, ENTRY_COUNT, find_tool_ahead(), false};
-    if (!attach || !attach(&link))
-        return NULL;
-    *fast = link.fast;
-    return module;
-}
-
-static rt_function *find_wrapper(void *module, const char *prefix, size_t entry)
-{
-    char symbol[64];
-    snprintf(symbol, sizeof symbol, "%s%s", prefix, entry_name(entry));
-    return (rt_function *)dlsym(module, symbol);
+    link->tool_ahead = find_tool_ahead();
+    return attach && attach(link);
 }
 
 static void aim_stubs(void *library)
@@ -132,14 +122,12 @@ static void aim_stubs(void *library)
     for (size_t entry = FIRST_ENTRY; entry < ENTRY_COUNT; entry++)
         next[entry] = find_next(library, entry_name(entry));
     rt_weak_references_correct(library);
-    bool fast = false;
-    void *module = start_wrappers(library, &fast);
+    struct rt_link link = {RINGTRACE_VERSION, library, next, ENTRY_COUNT, NULL, NULL};
+    bool wrapped = start_wrappers(&link);
     for (size_t entry = FIRST_ENTRY; entry < ENTRY_COUNT; entry++) {
         if (!next[entry])
             continue;
-        rt_function *wrapper = fast ? find_wrapper(module, RT_FAST_PREFIX, entry) : NULL;
-        if (!wrapper && module)
-            wrapper = find_wrapper(module, RT_WRAPPER_PREFIX, entry);
+        rt_function *wrapper = wrapped ? link.wrapper_of(entry) : NULL;
         /* Publishes the module's state; the stubs acquire. */
         atomic_store_explicit(&rt_targets[entry], wrapper ? wrapper : next[entry],
                               memory_order_release);

@@ -70,6 +70,26 @@ static void define_version(void)
     rt_define_property(RT_KEY_MPI, "%.*s", (int)(out - text), text);
 }
 
+/* The linker leaves NULL for a call that this MPI lacks, or that has no fast wrapper. Looking each
+ * up by name would cost every process a millisecond. */
+#define RT_SYMBOL(id, name, ...)                                                             \
+    __attribute__((weak, visibility("hidden"))) rt_function rt_wrap_##name, rt_wrap_P##name, \
+        rt_fast_##name, rt_fast_P##name;
+#include "front/symbols.def"
+#undef RT_SYMBOL
+
+static rt_function *const wrappers[2 * RT_CALL_LIMIT][2] = {
+#define RT_SYMBOL(id, name, ...) \
+    [2 * id] = {rt_wrap_##name, rt_fast_##name}, {rt_wrap_P##name, rt_fast_P##name},
+#include "front/symbols.def"
+#undef RT_SYMBOL
+};
+
+static rt_function *wrapper_of(size_t entry)
+{
+    return wrappers[entry][!rt_mpi.unwinds && wrappers[entry][1]];
+}
+
 __attribute__((visibility("default"))) rt_attach_function rt_wrappers_attach;
 
 bool rt_wrappers_attach(struct rt_link *link)
@@ -88,7 +108,7 @@ bool rt_wrappers_attach(struct rt_link *link)
         return false;
     memcpy(rt_mpi.next, link->next, sizeof rt_mpi.next);
     rt_mpi.unwinds = rt_recorder_number(RT_SET_sites) != 0;
-    link->fast = !rt_mpi.unwinds;
+    link->wrapper_of = wrapper_of;
     rt_nesting_prepare();
     define_version();
     rt_mpi.tool_ahead = link->tool_ahead;

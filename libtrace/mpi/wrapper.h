@@ -40,15 +40,15 @@ RT_INLINE bool rt_call_enter_unwinding(struct rt_frame *call, struct rt_entry en
     return true;
 }
 
-#define RT_ENTRY_POINT(untimed, symbol, id, by_pmpi, body, parameters, ...)          \
-    __attribute__((visibility("default"))) int RT_WRAPPER_SYMBOL(symbol) parameters; \
-    int RT_WRAPPER_SYMBOL(symbol) parameters                                         \
-    {                                                                                \
-        uintptr_t site = (uintptr_t)__builtin_return_address(0);                     \
-        int(*next) parameters = (int(*) parameters)rt_mpi.next[2 * id + by_pmpi];    \
-        if (untimed)                                                                 \
-            return body(__VA_ARGS__(struct rt_entry){site, by_pmpi, true}, next);    \
-        return body(__VA_ARGS__(struct rt_entry){site, by_pmpi, false}, next);       \
+#define RT_ENTRY_POINT(untimed, symbol, id, by_pmpi, body, parameters, ...)       \
+    int RT_WRAPPER_SYMBOL(symbol) parameters;                                     \
+    int RT_WRAPPER_SYMBOL(symbol) parameters                                      \
+    {                                                                             \
+        uintptr_t site = (uintptr_t)__builtin_return_address(0);                  \
+        int(*next) parameters = (int(*) parameters)rt_mpi.next[2 * id + by_pmpi]; \
+        if (untimed)                                                              \
+            return body(__VA_ARGS__(struct rt_entry){site, by_pmpi, true}, next); \
+        return body(__VA_ARGS__(struct rt_entry){site, by_pmpi, false}, next);    \
     }
 
 /* Opens the one body behind MPI_X and PMPI_X. In it, `next` is where the call goes on to. */
