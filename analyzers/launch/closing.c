@@ -13,6 +13,9 @@
 /* Opening a run checks all of it, which an allocation should not be kept waiting for. */
 #define MOST_BYTES_OPENED (UINT64_C(256) << 20)
 #define MOST_FILES_OPENED 2048
+/* Up to this, starting threads would take longer than reading. */
+#define MOST_BYTES_ALONE (UINT64_C(4) << 20)
+#define MOST_FILES_ALONE 16
 
 struct found_runs {
     const char *nonce;
@@ -49,9 +52,11 @@ static struct ringtrace_run *open_if_small(const char *folder, const char *id)
     char *path = rt_sprintf("%s/%s", folder, id);
     struct ringtrace_run *run = NULL;
     struct ringtrace_error error;
-    if (ftw(path, stop_if_large, 2) != 0 ||
-        ringtrace_run_open(path, NULL, &run, &error) != RINGTRACE_OK)
-        run = NULL;
+    if (ftw(path, stop_if_large, 2) == 0) {
+        bool alone = seen_bytes <= MOST_BYTES_ALONE && seen_files <= MOST_FILES_ALONE;
+        struct ringtrace_open_options options = {.size = sizeof options, .threads = alone ? 1 : 0};
+        ringtrace_run_open(path, &options, &run, &error);
+    }
     free(path);
     return run;
 }
