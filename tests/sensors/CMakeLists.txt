@@ -7,4 +7,4 @@ set_target_properties(sensors_nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1
     C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/nvml")
 target_compile_options(sensors_nvml PRIVATE -Wno-missing-prototypes)
 
-ringtrace_add_tests()
+ringtrace_add_tests(rt_sensors)
