@@ -65,6 +65,7 @@ struct rt_local_comm {
 
 struct rt_ring_copy;
 
+/* In a team, a member that is new here must also travel in team/portrait.c. */
 struct rt_process {
     struct ringtrace_process view; /* First, so that a pointer to it leads back here. */
     uint64_t id;
@@ -115,6 +116,8 @@ struct ringtrace_run {
     struct rt_buffer problems;  /* struct ringtrace_problem */
     struct rt_aligned aligned;
     struct rt_listener listener;
+    struct rt_team *team; /* NULL unless other processes have its files; see team/team.h. */
+    bool condensed;       /* Its totals and regions come from the team, not from blocks. */
 };
 
 static inline const struct rt_process *rt_process_of(const struct ringtrace_process *view)

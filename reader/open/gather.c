@@ -45,8 +45,8 @@ bool rt_run_rings_visit(const struct rt_catalog_entry *entry, const char *ring_d
             rt_rings_visit(usual, offer_ring, &search, error));
 }
 
-static bool copy_ring(const char *path, int fd, const struct rt_ring *header, void *argument,
-                      struct ringtrace_error *error)
+bool rt_ring_gather(const char *path, int fd, const struct rt_ring *header, void *argument,
+                    struct ringtrace_error *error)
 {
     struct rt_buffer *rings = argument;
     struct rt_ring_copy *copy = rt_ring_copy_open(path, fd, header);
@@ -56,7 +56,7 @@ static bool copy_ring(const char *path, int fd, const struct rt_ring *header, vo
     return rt_fail_memory(error);
 }
 
-static void close_rings(struct rt_buffer *rings)
+void rt_rings_close(struct rt_buffer *rings)
 {
     RT_EACH (struct rt_ring_copy *, copy, *rings)
         rt_ring_copy_close(*copy);
@@ -72,7 +72,7 @@ bool rt_version_refuse(const struct rt_source *source, struct ringtrace_error *e
                    source->path, source->version, RT_FILE_VERSION);
 }
 
-static bool check_versions(const struct ringtrace_run *run, struct ringtrace_error *error)
+bool rt_versions_check(const struct ringtrace_run *run, struct ringtrace_error *error)
 {
     const struct rt_source *newer = NULL;
     bool certain = false;
@@ -117,8 +117,8 @@ static bool take(struct ringtrace_run *run, struct rt_intake intake, struct ring
 }
 
 /* Only a scan tells which files are merged ones, and it stops at their first block. */
-static bool take_files(struct ringtrace_run *run, struct rt_buffer *pieces, struct rt_buffer *rings,
-                       struct ringtrace_error *error)
+bool rt_files_take(struct ringtrace_run *run, struct rt_buffer *pieces, struct rt_buffer *rings,
+                   bool all, struct ringtrace_error *error)
 {
     size_t count = RT_COUNT(*pieces, struct rt_piece);
     bool *merged = calloc(count + 1, sizeof *merged);
@@ -129,8 +129,8 @@ static bool take_files(struct ringtrace_run *run, struct rt_buffer *pieces, stru
     bool done = take(run, intake, error);
     if (done && memchr(merged, true, count)) {
         /* A merged file stands for the run as it was, and the rings may have gone on since. */
-        if (count == 1)
-            close_rings(rings);
+        if (all && count == 1)
+            rt_rings_close(rings);
         intake.merged = NULL;
         done = expand(pieces, merged, error) && take(run, intake, error);
     }
@@ -143,10 +143,10 @@ bool rt_run_gather(struct ringtrace_run *run, const struct rt_catalog_entry *ent
 {
     struct rt_buffer rings = {0};
     struct rt_buffer pieces = {0};
-    bool done = rt_run_rings_visit(entry, ring_dir, copy_ring, &rings, error) &&
+    bool done = rt_run_rings_visit(entry, ring_dir, rt_ring_gather, &rings, error) &&
                 rt_pieces_add_files(&pieces, entry->path, error) &&
-                take_files(run, &pieces, &rings, error) && check_versions(run, error);
+                rt_files_take(run, &pieces, &rings, true, error) && rt_versions_check(run, error);
     rt_pieces_close(&pieces);
-    close_rings(&rings);
+    rt_rings_close(&rings);
     return done;
 }

@@ -3,6 +3,7 @@
 #include "reader/monitoring/prof.h"
 #include "reader/open/steps.h"
 #include "reader/support/workers.h"
+#include "reader/team/hooks.h"
 
 #include <stdlib.h>
 
@@ -22,16 +23,22 @@ static void sum_up(struct ringtrace_run *run)
     info->command = command ? command : "";
 }
 
-/* From processes whose blocks are indexed. */
-static bool build(struct ringtrace_run *run, const struct rt_catalog_entry *entry,
-                  struct ringtrace_error *error)
+bool rt_run_finish(struct ringtrace_run *run, const struct rt_catalog_entry *entry,
+                   struct ringtrace_error *error)
 {
-    if (!rt_processes_resolve(run, error) || !rt_roster_draw(run, entry, error))
+    if (!rt_roster_draw(run, entry, error))
         return false;
     if (!rt_clocks_fit(run) || !rt_comms_unite(run) || !rt_problems_find(run))
         return rt_fail_memory(error);
     sum_up(run);
     return true;
+}
+
+/* From processes whose blocks are indexed. */
+static bool build(struct ringtrace_run *run, const struct rt_catalog_entry *entry,
+                  struct ringtrace_error *error)
+{
+    return rt_processes_resolve(run, error) && rt_run_finish(run, entry, error);
 }
 
 static struct ringtrace_run *new_run(const struct ringtrace_open_options *options,
@@ -48,11 +55,14 @@ static struct ringtrace_run *new_run(const struct ringtrace_open_options *option
     return run;
 }
 
-/* For a path that holds no trace. The error stays as it is unless the path holds .prof files. */
-static enum ringtrace_status open_prof(const char *path,
-                                       const struct ringtrace_open_options *options,
-                                       struct ringtrace_run **run, struct ringtrace_error *error)
+enum ringtrace_status rt_run_open_instead(const char *path,
+                                          const struct ringtrace_open_options *options,
+                                          struct ringtrace_run **run, struct ringtrace_error *error)
 {
+    bool no_trace =
+        error->status == RINGTRACE_ERROR_NOT_FOUND || error->status == RINGTRACE_ERROR_DAMAGED;
+    if (!no_trace || options->run)
+        return error->status;
     struct ringtrace_run *opened = new_run(options, error);
     struct rt_catalog_entry entry = {.path = "/" RT_PROF_RUN_ID, .id = RT_PROF_RUN_ID};
     if (!opened || rt_prof_import(opened, path, error) != RT_IMPORT_DONE ||
@@ -89,9 +99,7 @@ enum ringtrace_status ringtrace_run_open(const char *path,
     rt_catalog_close(&catalog);
     if (!done) {
         ringtrace_run_close(opened);
-        bool no_trace =
-            error->status == RINGTRACE_ERROR_NOT_FOUND || error->status == RINGTRACE_ERROR_DAMAGED;
-        return no_trace && !chosen.run ? open_prof(path, &chosen, run, error) : error->status;
+        return rt_run_open_instead(path, &chosen, run, error);
     }
     *run = opened;
     return RINGTRACE_OK;
@@ -101,6 +109,7 @@ void ringtrace_run_close(struct ringtrace_run *run)
 {
     if (!run)
         return;
+    rt_team_close(run->team);
     RT_EACH (struct rt_source, source, run->sources) {
         free(source->path);
         free(source->held.data);

@@ -27,6 +27,17 @@ bool rt_comms_unite(struct ringtrace_run *run);
 /* problems.c: reports on files and processes, and decides whether the run is complete. */
 bool rt_problems_find(struct ringtrace_run *run);
 
+/* open.c: the steps from the roster on. */
+bool rt_run_finish(struct ringtrace_run *run, const struct rt_catalog_entry *entry,
+                   struct ringtrace_error *error);
+
+/* open.c: after a failure that says the path holds no trace, opens its .prof files. Otherwise, or
+ * if it has none, the error stays as it is. */
+enum ringtrace_status rt_run_open_instead(const char *path,
+                                          const struct ringtrace_open_options *options,
+                                          struct ringtrace_run **run,
+                                          struct ringtrace_error *error);
+
 /* For the steps' own use: */
 
 /* Adds a problem, with a message as from printf. */
@@ -36,6 +47,18 @@ bool rt_problem_add(struct ringtrace_run *run, enum ringtrace_problem_kind kind,
 /* Visits this node's rings of the run. `ring_dir` may be NULL. */
 bool rt_run_rings_visit(const struct rt_catalog_entry *entry, const char *ring_dir,
                         rt_ring_visitor *visit, void *argument, struct ringtrace_error *error);
+
+/* Adds a copy of the ring to its argument, an array of struct rt_ring_copy *. */
+rt_ring_visitor rt_ring_gather;
+void rt_rings_close(struct rt_buffer *rings);
+
+/* rt_run_take, after which `pieces` are sorted, and those of merged files stand in their place.
+ * `all` says that the run has no other files. */
+bool rt_files_take(struct ringtrace_run *run, struct rt_buffer *pieces, struct rt_buffer *rings,
+                   bool all, struct ringtrace_error *error);
+
+/* Refuses a run whose files are newer than this reader. */
+bool rt_versions_check(const struct ringtrace_run *run, struct ringtrace_error *error);
 
 /* Refuses a file whose header says that it is newer than this reader. */
 bool rt_version_refuse(const struct rt_source *source, struct ringtrace_error *error);

@@ -2,6 +2,7 @@
 #include "reader/query/decoding.h"
 #include "reader/store/spans.h"
 #include "reader/support/workers.h"
+#include "reader/team/hooks.h"
 
 #include <ringtrace/program_events.h>
 #include <stdlib.h>
@@ -162,7 +163,9 @@ enum ringtrace_status ringtrace_totals_read(const struct ringtrace_run *run,
 {
     struct reading reading = {.run = run, .visit = visit, .argument = argument};
     bool done = rt_selection_open(run, filter, &reading.selection, error) &&
-                check_window(&reading, error) && read_processes(&reading, error);
+                check_window(&reading, error) &&
+                (run->condensed ? rt_team_totals(run, &reading.selection, visit, argument, error)
+                                : read_processes(&reading, error));
     rt_selection_close(&reading.selection);
     return done ? RINGTRACE_OK : error->status;
 }

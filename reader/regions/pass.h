@@ -28,6 +28,10 @@ const struct rt_process *rt_pass_next(struct rt_pass *pass, const char *task);
 /* Fails if there is a window, and not every event to cut it from. */
 bool rt_pass_check_window(const struct rt_pass *pass);
 
+/* The named region `scope`, or if that is 0 the numbered one. */
+struct ringtrace_region rt_region_make(const struct ringtrace_process *process, uint32_t scope,
+                                       int32_t number);
+
 struct ringtrace_subject rt_place_subject(const struct rt_process *process, struct rt_place place);
 
 /* Fails, as RINGTRACE_ERROR_STOPPED, unless `go_on`. */

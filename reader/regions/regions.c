@@ -1,6 +1,7 @@
 /* Pairs the entries to regions with their visits. An entry that is left over is still open. */
 #include "common/table.h"
 #include "reader/regions/pass.h"
+#include "reader/team/hooks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,13 +33,19 @@ static void add_entries(struct series *series, uint64_t count, int64_t last_ns)
     series->entries += count;
 }
 
+struct ringtrace_region rt_region_make(const struct ringtrace_process *process, uint32_t scope,
+                                       int32_t number)
+{
+    if (!scope)
+        return (struct ringtrace_region){process, NULL, 0, number};
+    const char *name = ringtrace_process_name(process, RINGTRACE_NAME_SCOPE, scope);
+    return (struct ringtrace_region){process, name ? name : "?", scope, RINGTRACE_NONE};
+}
+
 static struct ringtrace_region region_of(const struct ringtrace_process *process,
                                          struct series_key key)
 {
-    if (!key.scope)
-        return (struct ringtrace_region){process, NULL, 0, key.region};
-    const char *name = ringtrace_process_name(process, RINGTRACE_NAME_SCOPE, key.scope);
-    return (struct ringtrace_region){process, name ? name : "?", key.scope, RINGTRACE_NONE};
+    return rt_region_make(process, key.scope, key.region);
 }
 
 /* Visits */
@@ -265,10 +272,12 @@ ringtrace_regions_read(const struct ringtrace_run *run, const struct ringtrace_f
                        void *argument, struct ringtrace_error *error)
 {
     struct rt_pass pass;
+    bool done = rt_pass_open(&pass, run, filter, error) && rt_pass_check_window(&pass);
+    if (done && run->condensed)
+        return rt_pass_close(&pass, rt_team_regions(run, &pass.selection, visit, argument, error));
     struct rt_table sums = RT_TABLE_OF(struct sum);
     struct rt_table *tables = calloc(run->info.processes + 1, sizeof *tables);
-    bool done = rt_pass_open(&pass, run, filter, error) && rt_pass_check_window(&pass) &&
-                (tables || rt_fail_memory(error));
+    done = done && (tables || rt_fail_memory(error));
     bool windowed = pass.selection.windowed;
     struct walk walk = {&pass, RT_TABLE_OF(struct series), windowed ? add_visit : NULL, &sums};
     for (size_t i = 0; done && i < run->info.processes; i++)

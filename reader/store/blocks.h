@@ -37,6 +37,16 @@ enum {
 void rt_loader_open(struct rt_loader *loader, const struct ringtrace_run *run);
 void rt_loader_close(struct rt_loader *loader);
 
+static inline size_t rt_block_stored_size(const struct rt_block *block)
+{
+    return sizeof(struct rt_block_header) + block->stored_sizes[0] + block->stored_sizes[1];
+}
+
+/* Points to the block as it is stored, unchecked, as far as the chosen sections reach. */
+bool rt_loader_fetch(struct rt_loader *loader, const struct rt_process *process,
+                     const struct rt_block *block, unsigned sections, const uint8_t **bytes,
+                     struct ringtrace_error *error);
+
 /* Unpacks the chosen sections into loader->sections. */
 bool rt_loader_load(struct rt_loader *loader, const struct rt_process *process,
                     const struct rt_block *block, unsigned sections, struct ringtrace_error *error);

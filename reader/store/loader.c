@@ -1,6 +1,8 @@
 /* Fetches indexed blocks, trusting nothing to be as it was when they were indexed. */
 #include "reader/store/blocks.h"
 
+#include "reader/team/hooks.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -76,22 +78,31 @@ static bool is_as_indexed(const struct rt_block_header *header, const struct rt_
            header->sections[1].stored_size == block->stored_sizes[1];
 }
 
+bool rt_loader_fetch(struct rt_loader *loader, const struct rt_process *process,
+                     const struct rt_block *block, unsigned sections, const uint8_t **bytes,
+                     struct ringtrace_error *error)
+{
+    if (loader->run->team)
+        return rt_team_fetch(loader->run->team, process, block, &loader->stored, bytes, error);
+    const struct rt_source *source = source_of(loader, block);
+    if (!source || source->is_state) {
+        *bytes = (source ? source->held.data : process->salvaged.data) + block->offset;
+        return true;
+    }
+    size_t size =
+        rt_block_stored_size(block) - (sections & RT_LOAD_SECOND ? 0 : block->stored_sizes[1]);
+    if (!read_stored(loader, block, size, error))
+        return false;
+    *bytes = loader->stored.data;
+    return loader->stored.size == size || rt_loader_refuse(loader, process, block, error);
+}
+
 bool rt_loader_load(struct rt_loader *loader, const struct rt_process *process,
                     const struct rt_block *block, unsigned sections, struct ringtrace_error *error)
 {
-    const struct rt_source *source = source_of(loader, block);
     const uint8_t *bytes;
-    if (!source || source->is_state) {
-        bytes = (source ? source->held.data : process->salvaged.data) + block->offset;
-    } else {
-        size_t size = sizeof loader->header + block->stored_sizes[0] +
-                      (sections & RT_LOAD_SECOND ? block->stored_sizes[1] : 0);
-        if (!read_stored(loader, block, size, error))
-            return false;
-        if (loader->stored.size < size)
-            return rt_loader_refuse(loader, process, block, error);
-        bytes = loader->stored.data;
-    }
+    if (!rt_loader_fetch(loader, process, block, sections, &bytes, error))
+        return false;
     memcpy(&loader->header, bytes, sizeof loader->header);
     if (!is_as_indexed(&loader->header, process, block))
         return rt_loader_refuse(loader, process, block, error);
