@@ -212,7 +212,11 @@ static void report_bad_option(const struct rt_command *command, const char *word
     struct rt_suggestion suggestion = {.word = typed + strspn(typed, "-")};
     for (size_t i = 0; (option = rt_option_at(command, i)); i++)
         rt_suggestion_offer(&suggestion, option->name);
-    if (suggestion.best && (suggestion.distance == 0 || !rt_option_is_common(suggestion.word)))
+    if (strcmp(typed, "--parallel") == 0)
+        rt_error("--parallel is for answers from totals, such as summary and matrix, not for %s: "
+                 "leave it out",
+                 command->name);
+    else if (suggestion.best && (suggestion.distance == 0 || !rt_option_is_common(suggestion.word)))
         rt_error("%s has no option %s. Did you mean --%s?", command->name, typed, suggestion.best);
     else
         rt_error("%s has no option %s: see 'ringtrace %s --help'", command->name, typed,

@@ -24,7 +24,9 @@ enum rt_takes {
     RT_TAKES_FILTERS = RT_TAKES_REGION | RT_TAKES_RANKS | RT_TAKES_WINDOW,
 
     /* The operands are another program's command line, so options end at the first of them. */
-    RT_TAKES_PROGRAM = 32
+    RT_TAKES_PROGRAM = 32,
+
+    RT_TAKES_PARALLEL = 64 /* For those that read no events. */
 };
 
 struct rt_option {

@@ -3,6 +3,7 @@
 #include "cli/help.h"
 #include "manual/completion.h"
 #include "manual/pages.h"
+#include "mpi/parallel.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -39,6 +40,8 @@ static int execute(const struct rt_command *command, const struct rt_arguments *
         rt_help_command(command);
         return RT_EXIT_OK;
     }
+    if (!rt_parallel_check(arguments))
+        return RT_EXIT_FAILED;
     /* A closed pipe ends a command quietly, whatever its parent did. A traced program, though,
      * must inherit what it would have. */
     if (!(command->takes & RT_TAKES_PROGRAM))
@@ -106,10 +109,8 @@ static int dispatch(int argc, char **argv)
     return status;
 }
 
-int main(int argc, char **argv)
+static int run_and_flush(int argc, char **argv)
 {
-    /* Text is UTF-8 and numbers are spelled as in C, whatever the user's locale. */
-    setlocale(LC_CTYPE, "C.UTF-8");
     int status = dispatch(argc, argv);
     rt_progress_clear();
     if (fflush(stdout) != 0)
@@ -117,4 +118,11 @@ int main(int argc, char **argv)
     if (ferror(stdout))
         return rt_fail("cannot write the output: check that its disk has room");
     return status;
+}
+
+int main(int argc, char **argv)
+{
+    /* Text is UTF-8 and numbers are spelled as in C, whatever the user's locale. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    return rt_parallel_run(argc, argv, run_and_flush);
 }

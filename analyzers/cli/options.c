@@ -23,6 +23,8 @@ static const struct {
     {RT_TAKES_FORMAT, {"all", NULL, "Do not cut a table to the screen", 0}},
     {RT_TAKES_RUN, {"run", "ID", "Read this run instead of the newest", 0}},
     {RT_TAKES_RUN, {"strict", NULL, "Exit 2 if the trace is incomplete", 0}},
+    {RT_TAKES_PARALLEL,
+     {"parallel", NULL, "Under mpirun or srun: share the files among the ranks", 0}},
     {TAKES_HELP, {"help", NULL, "Show this help", 'h'}},
 };
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/align.h"
 #include "cli/command.h"
+#include "mpi/parallel.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -102,7 +103,7 @@ bool rt_trace_open(const struct rt_arguments *arguments, const char *path, struc
                                              .run = rt_arguments_value(arguments, "run"),
                                              .progress = rt_progress_follow};
     struct ringtrace_error error;
-    if (ringtrace_run_open(path, &options, &trace->run, &error) != RINGTRACE_OK) {
+    if (rt_parallel_open(path, &options, &trace->run, &error) != RINGTRACE_OK) {
         rt_error("%s", error.message);
         return false;
     }

@@ -109,6 +109,6 @@ const struct rt_command rt_command_binding = {
                "began a region.",
     .example = "ringtrace binding melt\n"
                "ringtrace binding melt --ranks 7 --format csv",
-    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_RANKS,
+    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_RANKS | RT_TAKES_PARALLEL,
     .analyze = analyze,
 };

@@ -79,7 +79,7 @@ const struct rt_command rt_command_calls = {
     .example = "ringtrace calls melt\n"
                "ringtrace calls melt --by site\n"
                "ringtrace calls melt --by rank --ranks 0-3 --format csv",
-    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_FILTERS,
+    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_FILTERS | RT_TAKES_PARALLEL,
     .by = "rank|site",
     .analyze = analyze,
 };

@@ -110,7 +110,7 @@ const struct rt_command rt_command_comms = {
                "once for each member. Bytes are those of 'matrix --class collective'.",
     .example = "ringtrace comms melt\n"
                "ringtrace comms melt --by rank --format csv",
-    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_FILTERS,
+    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_FILTERS | RT_TAKES_PARALLEL,
     .by = "rank",
     .analyze = analyze,
 };

@@ -55,6 +55,6 @@ const struct rt_command rt_command_counters = {
     .details = "Counters come from ringtrace_counter_add() in <ringtrace.h>. Each addition is in "
                "one row, that of its innermost region, so a counter's rows add up to its total.",
     .example = "ringtrace counters melt --region solve",
-    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_FILTERS,
+    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_FILTERS | RT_TAKES_PARALLEL,
     .analyze = analyze,
 };

@@ -160,6 +160,6 @@ const struct rt_command rt_command_energy = {
                "which read the node's sensors. --ranks chooses whole nodes.",
     .example = "ringtrace energy melt\n"
                "ringtrace energy melt --region solve --region-names 2=solve --format csv",
-    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_REGION | RT_TAKES_RANKS,
+    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_REGION | RT_TAKES_RANKS | RT_TAKES_PARALLEL,
     .analyze = analyze,
 };

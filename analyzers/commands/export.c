@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "mpi/parallel.h"
 #include "output/file.h"
 #include "traffic/traffic.h"
 
@@ -54,7 +55,8 @@ static bool write_file(const struct rt_export_format *format, const struct rt_tr
 static int run(const struct rt_arguments *arguments)
 {
     const struct rt_export_format *format = find_format(rt_arguments_value(arguments, "as"));
-    if (!format || !check_options(format, arguments))
+    if (!format || !check_options(format, arguments) ||
+        !rt_parallel_check_kind(arguments, format->name))
         return RT_EXIT_FAILED;
     const char *path = rt_arguments_value(arguments, "output");
     if (!path)
@@ -79,7 +81,7 @@ const struct rt_command rt_command_export = {
                "monitoring, and bgq that of BGQNCL. The output is whole or absent.",
     .example = "ringtrace export melt --as prof -o melt.prof\n"
                "ringtrace export melt --as mat --class p2p --value messages -o melt.mat",
-    .takes = RT_TAKES_RUN | RT_TAKES_FILTERS,
+    .takes = RT_TAKES_RUN | RT_TAKES_FILTERS | RT_TAKES_PARALLEL,
     .by = "rank|node",
     .options =
         (const struct rt_option[]){

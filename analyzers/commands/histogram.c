@@ -76,7 +76,7 @@ const struct rt_command rt_command_histogram = {
                "the same messages as 'matrix'.",
     .example = "ringtrace histogram melt\n"
                "ringtrace histogram melt --src 0 --dst 1-3 --format csv",
-    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_FILTERS,
+    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_FILTERS | RT_TAKES_PARALLEL,
     .options = (const struct rt_option[]){RT_OPTION_CLASS,
                                           {"src", "LIST", "Only messages from these ranks", 0},
                                           {"dst", "LIST", "Only messages to these ranks", 0},

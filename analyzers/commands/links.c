@@ -132,6 +132,6 @@ const struct rt_command rt_command_links = {
                "--ranks chooses whole nodes.",
     .example = "ringtrace links melt\n"
                "ringtrace links melt --region 2 --format csv",
-    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_REGION | RT_TAKES_RANKS,
+    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_REGION | RT_TAKES_RANKS | RT_TAKES_PARALLEL,
     .analyze = analyze,
 };

@@ -94,7 +94,7 @@ const struct rt_command rt_command_matrix = {
                "library's algorithm. A matrix of over 16,777,216 cells is refused: use --by node.",
     .example = "ringtrace matrix melt\n"
                "ringtrace matrix melt --class p2p,collective --by node --format csv",
-    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_FILTERS,
+    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_FILTERS | RT_TAKES_PARALLEL,
     .by = "rank|node",
     .options = (const struct rt_option[]){RT_OPTION_CLASS, {0}},
     .analyze = analyze,

@@ -180,7 +180,7 @@ const struct rt_command rt_command_placement = {
                "and after, and can write the file that makes a launcher place ranks so.",
     .example = "ringtrace placement melt\n"
                "ringtrace placement melt --nodes 16 --slots 64 --for openmpi -o ranks.txt",
-    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_REGION | RT_TAKES_WINDOW,
+    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_REGION | RT_TAKES_WINDOW | RT_TAKES_PARALLEL,
     .options =
         (const struct rt_option[]){
             {"nodes", "N", "Map onto this many nodes", 0},

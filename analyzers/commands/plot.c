@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "mpi/parallel.h"
 #include "plot/difference.h"
 #include "plot/gnuplot.h"
 #include "traffic/traffic.h"
@@ -74,7 +75,7 @@ static bool draw(const struct rt_plot_kind *kind, const struct rt_trace *base,
 static int run(const struct rt_arguments *arguments)
 {
     const struct rt_plot_kind *kind = find_kind(arguments->operands[0]);
-    if (!kind || !check_options(kind, arguments))
+    if (!kind || !check_options(kind, arguments) || !rt_parallel_check_kind(arguments, kind->name))
         return RT_EXIT_FAILED;
     const char *path = rt_arguments_value(arguments, "output");
     if (!path)
@@ -108,7 +109,7 @@ const struct rt_command rt_command_plot = {
     .example = "ringtrace plot matrix melt -o melt.png\n"
                "ringtrace plot matrix before after -o change.png\n"
                "ringtrace plot histogram melt --class p2p,collective --value bytes -o sizes.pdf",
-    .takes = RT_TAKES_RUN | RT_TAKES_FILTERS,
+    .takes = RT_TAKES_RUN | RT_TAKES_FILTERS | RT_TAKES_PARALLEL,
     .by = "rank|node",
     .options =
         (const struct rt_option[]){

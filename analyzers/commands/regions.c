@@ -112,7 +112,7 @@ const struct rt_command rt_command_regions = {
         "the ranks that entered the region.",
     .example = "ringtrace regions melt --region-names 1=setup,2=solve\n"
                "ringtrace regions melt --region solve --by rank",
-    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_FILTERS,
+    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_FILTERS | RT_TAKES_PARALLEL,
     .by = "rank",
     .analyze = analyze,
 };

@@ -18,6 +18,6 @@ const struct rt_command rt_command_summary = {
                "commonest message sizes. JSON is one object, and CSV one row.",
     .example = "ringtrace summary melt\n"
                "ringtrace summary melt --strict --format json",
-    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_FILTERS,
+    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_FILTERS | RT_TAKES_PARALLEL,
     .analyze = analyze,
 };

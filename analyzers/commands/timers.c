@@ -78,7 +78,7 @@ const struct rt_command rt_command_timers = {
         "to the region and the moment in which it was taken.",
     .example = "ringtrace timers melt\n"
                "ringtrace timers melt --by rank --format csv",
-    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_FILTERS,
+    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_FILTERS | RT_TAKES_PARALLEL,
     .by = "rank|region",
     .analyze = analyze,
 };

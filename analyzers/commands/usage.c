@@ -76,6 +76,6 @@ const struct rt_command rt_command_usage = {
                "rank that waits in MPI is usually busy. A node's figures include other jobs.",
     .example = "ringtrace usage melt\n"
                "ringtrace usage melt --region 2 --ranks 0 --format csv",
-    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_REGION | RT_TAKES_RANKS,
+    .takes = RT_TAKES_FORMAT | RT_TAKES_RUN | RT_TAKES_REGION | RT_TAKES_RANKS | RT_TAKES_PARALLEL,
     .analyze = analyze,
 };

@@ -17,12 +17,20 @@ static bool user_reads_utf8(void)
     return utf8;
 }
 
+static bool ignored;
+
+void rt_terminal_ignore(void)
+{
+    ignored = true;
+}
+
 const struct rt_terminal *rt_terminal(void)
 {
     static struct rt_terminal terminal;
     if (terminal.columns)
         return &terminal;
-    terminal = (struct rt_terminal){.present = isatty(STDOUT_FILENO), .columns = 100, .lines = 45};
+    terminal = (struct rt_terminal){
+        .present = !ignored && isatty(STDOUT_FILENO), .columns = 100, .lines = 45};
     if (!terminal.present)
         return &terminal;
 

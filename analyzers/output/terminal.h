@@ -14,6 +14,9 @@ struct rt_terminal {
 
 const struct rt_terminal *rt_terminal(void);
 
+/* Has stdout pass for a file. Call it before the above. */
+void rt_terminal_ignore(void);
+
 enum rt_style {
     RT_STYLE_PLAIN,
     RT_STYLE_BOLD,

@@ -1,0 +1,42 @@
+#include "mpi/launcher.h"
+
+#include "base/memory.h"
+#include "launch/position.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static uint32_t find_size(void)
+{
+    /* Slurm's is last, since under a launcher inside Slurm it counts that launcher's daemons. */
+    static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE", "PMI_SIZE",
+                                        "SLURM_STEP_NUM_TASKS"};
+    for (size_t i = 0; i < RT_LENGTH(names); i++) {
+        const char *size = getenv(names[i]);
+        if (size)
+            return (uint32_t)strtoul(size, NULL, 10);
+    }
+    return 0;
+}
+
+struct rt_launcher rt_launcher_find(void)
+{
+    struct rt_position position = rt_position_find("ringtrace");
+    struct rt_launcher launcher = {position.inside, position.speaks, find_size(), {NULL}};
+    bool open_mpi = getenv("OMPI_COMM_WORLD_RANK");
+    bool hydra = !open_mpi && getenv("MPI_LOCALRANKID");
+    bool open_mpi_first = open_mpi || (!hydra && getenv("PMIX_RANK"));
+    launcher.families[0] = open_mpi_first ? "openmpi" : "mpich";
+    if (!open_mpi && !hydra)
+        launcher.families[1] = open_mpi_first ? "mpich" : "openmpi";
+    return launcher;
+}
+
+/* Hydra takes no notice of a rank that ends before MPI_Init, unless it is told in PMI's words. */
+void rt_launcher_give_up(void)
+{
+    const char *socket = getenv("MPI_LOCALRANKID") ? getenv("PMI_FD") : NULL;
+    if (socket)
+        dprintf((int)strtol(socket, NULL, 10), "cmd=abort exitcode=%d\n", RT_EXIT_FAILED);
+}

@@ -1,0 +1,126 @@
+/* A team's messages over MPI. MPI's own waits spin, and would take cores from the ranks that still
+ * work, so a rank sleeps until its partner is ready. */
+#include "mpi/link.h"
+
+#include "base/message.h"
+
+#include <mpi.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define OPENING_BYTES 4000
+#define CHUNK_BYTES ((size_t)1 << 30)
+#define SHORTEST_SLEEP_NS 20000
+#define LONGEST_SLEEP_NS 5000000
+
+/* A message's size, and all of it if it fits. Otherwise chunks follow. */
+struct opening {
+    uint64_t size;
+    char bytes[OPENING_BYTES];
+};
+
+static bool running;
+
+static void abort_if_running(void)
+{
+    if (running) {
+        running = false;
+        MPI_Abort(MPI_COMM_WORLD, RT_EXIT_FAILED);
+    }
+}
+
+/* It oversleeps by an eighth of the wait at most. */
+static void await(MPI_Request *request)
+{
+    double start = MPI_Wtime();
+    for (;;) {
+        int done;
+        MPI_Test(request, &done, MPI_STATUS_IGNORE);
+        if (done)
+            return;
+        double ns = (MPI_Wtime() - start) * 1e9 / 8;
+        if (ns < SHORTEST_SLEEP_NS)
+            sched_yield();
+        else
+            nanosleep(&(struct timespec){0, ns < LONGEST_SLEEP_NS ? (long)ns : LONGEST_SLEEP_NS},
+                      NULL);
+    }
+}
+
+static int chunk_at(size_t at, size_t size)
+{
+    return (int)(size - at < CHUNK_BYTES ? size - at : CHUNK_BYTES);
+}
+
+static void send_message(uint32_t to, const void *bytes, size_t size, void *argument)
+{
+    (void)argument;
+    struct opening opening;
+    MPI_Request request;
+    opening.size = size;
+    if (size <= OPENING_BYTES) {
+        if (size)
+            memcpy(opening.bytes, bytes, size);
+        MPI_Isend(&opening, (int)(sizeof opening.size + size), MPI_BYTE, (int)to, 0, MPI_COMM_WORLD,
+                  &request);
+    } else {
+        MPI_Issend(&opening, sizeof opening.size, MPI_BYTE, (int)to, 0, MPI_COMM_WORLD, &request);
+    }
+    await(&request);
+    for (size_t at = 0; size > OPENING_BYTES && at < size; at += CHUNK_BYTES)
+        MPI_Send((const char *)bytes + at, chunk_at(at, size), MPI_BYTE, (int)to, 0,
+                 MPI_COMM_WORLD);
+}
+
+static void *receive_message(uint32_t from, size_t *size, void *argument)
+{
+    (void)argument;
+    struct opening opening;
+    MPI_Request request;
+    MPI_Irecv(&opening, sizeof opening, MPI_BYTE, (int)from, 0, MPI_COMM_WORLD, &request);
+    await(&request);
+    *size = opening.size;
+    char *bytes = malloc(*size + 1);
+    if (!bytes) {
+        fputs("ringtrace: error: out of memory for a message between ranks: give rank 0 more\n",
+              stderr);
+        exit(RT_EXIT_FAILED);
+    }
+    if (*size <= OPENING_BYTES)
+        return memcpy(bytes, opening.bytes, *size);
+    for (size_t at = 0; at < *size; at += CHUNK_BYTES)
+        MPI_Recv(bytes + at, chunk_at(at, *size), MPI_BYTE, (int)from, 0, MPI_COMM_WORLD,
+                 MPI_STATUS_IGNORE);
+    return bytes;
+}
+
+static void close_link(void)
+{
+    running = false;
+    MPI_Finalize();
+}
+
+void rt_link_open(struct rt_link *link)
+{
+    int provided;
+    int rank;
+    int size;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
+    running = true;
+    atexit(abort_if_running);
+    if (provided < MPI_THREAD_SERIALIZED) {
+        fputs("ringtrace: error: --parallel needs an MPI with MPI_THREAD_SERIALIZED\n", stderr);
+        exit(RT_EXIT_FAILED);
+    }
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    *link = (struct rt_link){.team = {.size = sizeof link->team,
+                                      .members = (uint32_t)size,
+                                      .send = send_message,
+                                      .receive = receive_message},
+                             .rank = (uint32_t)rank,
+                             .close = close_link};
+}

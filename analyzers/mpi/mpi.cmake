@@ -1,0 +1,28 @@
+# The command links no MPI. Each family's own compiler makes link.c a module, which then finds its
+# library as that MPI's programs do. Like the wrappers, it can be added to an installed tree.
+set(source "${CMAKE_CURRENT_LIST_DIR}/link.c")
+get_target_property(command_sources ringtrace SOURCES)
+list(REMOVE_ITEM command_sources "${source}")
+set_target_properties(ringtrace PROPERTIES SOURCES "${command_sources}")
+
+set(folder "${PROJECT_BINARY_DIR}/${RINGTRACE_MODULE_DIR}")
+set(headers "${PROJECT_SOURCE_DIR}/reader/include")
+foreach(family openmpi mpich)
+    set(module "${folder}/parallel-${family}.so")
+    if(NOT family IN_LIST RINGTRACE_MPI_FAMILIES)
+        # The command would still load what an earlier configuration built.
+        file(REMOVE "${module}")
+        continue()
+    endif()
+    add_custom_command(OUTPUT "${module}"
+        COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
+        COMMAND "${RINGTRACE_MPICC_${family}}" -std=gnu11 -O2 -Wall -Wextra -shared -fPIC
+            "-I${CMAKE_CURRENT_SOURCE_DIR}" "-I${headers}" "-I${PROJECT_SOURCE_DIR}/formats/include"
+            -o "${module}" "${source}"
+        DEPENDS "${source}" "${CMAKE_CURRENT_LIST_DIR}/link.h" "${headers}/ringtrace/team.h"
+        VERBATIM)
+    add_custom_target(parallel-${family} ALL DEPENDS "${module}")
+    add_dependencies(ringtrace parallel-${family})
+    add_dependencies(wrappers parallel-${family})
+    install(FILES "${module}" DESTINATION ${RINGTRACE_MODULE_DIR} COMPONENT wrappers)
+endforeach()
