@@ -94,6 +94,26 @@ void rt_text_cut(char *text, size_t width)
     memcpy(text + measure(text, &width), "...", sizeof "...");
 }
 
+/* $'...', since within plain quotes the \xff that a message shows would be four characters. */
+static char *escaped_shell_word(const char *text)
+{
+    char *word = rt_allocate(strlen(text) + 1, 4);
+    char *end = stpcpy(word, "$'");
+    while (*text) {
+        long code;
+        size_t length = decode(text, &code);
+        if (code < ' ' || code == 0x7f || is_wide_control(code))
+            for (size_t i = 0; i < length; i++)
+                end += sprintf(end, "\\x%02x", (unsigned char)text[i]);
+        else
+            end +=
+                sprintf(end, "%s%.*s", code == '\'' || code == '\\' ? "\\" : "", (int)length, text);
+        text += length;
+    }
+    *end = '\'';
+    return word;
+}
+
 char *rt_text_shell_word(const char *text)
 {
     bool plain = *text;
@@ -101,6 +121,11 @@ char *rt_text_shell_word(const char *text)
         plain = plain && (isalnum((unsigned char)*at) || strchr("+,-./:=@_", *at));
     if (plain)
         return rt_sprintf("%s", text);
+    char *shown = rt_text_printable(text);
+    bool printable = strcmp(shown, text) == 0;
+    free(shown);
+    if (!printable)
+        return escaped_shell_word(text);
 
     char *word = rt_allocate(strlen(text) + 1, 4);
     char *end = stpcpy(word, "'");

@@ -18,7 +18,8 @@ size_t rt_text_width(const char *text);
 /* Shortens printable text in place to `width` columns, at least 3, ending it with "...". */
 void rt_text_cut(char *text, size_t width);
 
-/* A copy, to be freed, that a shell reads as one word; quoted only if it must be. */
+/* A copy, to be freed, that is printable, and that a shell reads as one word; quoted only if it
+ * must be. */
 char *rt_text_shell_word(const char *text);
 
 /* The place of a word in a list such as "a|b|c", or -1. */

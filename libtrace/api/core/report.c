@@ -87,6 +87,26 @@ static void store(const char *site, const char *text, size_t length)
                   budget >> 10);
 }
 
+bool rt_report_open(struct rt_report *report)
+{
+    *report = (struct rt_report){.locale = newlocale(LC_ALL_MASK, "C", NULL)};
+    if (!report->locale)
+        return false;
+    report->out = open_memstream(&report->body, &report->size);
+    if (report->out)
+        report->programs_locale = uselocale(report->locale);
+    else
+        freelocale(report->locale);
+    return report->out != NULL;
+}
+
+static bool close_report(struct rt_report *report)
+{
+    uselocale(report->programs_locale);
+    freelocale(report->locale);
+    return fclose(report->out) == 0;
+}
+
 /* To be freed; NULL without memory. */
 static char *add_prefixes(const char *body, const char *site)
 {
@@ -106,7 +126,7 @@ static char *add_prefixes(const char *body, const char *site)
                 body);
         body += length + (body[length] == '\n');
     }
-    fclose(copy.out);
+    close_report(&copy);
     return copy.body;
 }
 
@@ -126,18 +146,11 @@ static const char *keep(char *text)
     return kept && text ? text : "";
 }
 
-bool rt_report_open(struct rt_report *report)
-{
-    *report = (struct rt_report){0};
-    report->out = open_memstream(&report->body, &report->size);
-    return report->out != NULL;
-}
-
 const char *rt_report_deliver(struct rt_report *report, FILE *stream, struct rt_site site)
 {
     struct rt_site_text where = rt_site_spell(site);
     char *text = NULL;
-    if (fclose(report->out) == 0 && report->body && report->size) {
+    if (close_report(report) && report->body && report->size) {
         store(where.text, report->body, report->size - (report->body[report->size - 1] == '\n'));
         text = add_prefixes(report->body, where.text);
     }

@@ -6,13 +6,18 @@
 #include "api/core/sampler.h"
 #include "sensors/usage.h"
 
+#include <locale.h>
+
 struct rt_report {
     FILE *out;
     char *body;
     size_t size;
+    locale_t locale;
+    locale_t programs_locale;
 };
 
-/* False without memory. */
+/* Until it is delivered, this thread spells numbers as in C, whatever locale the program has set.
+ * False without memory. */
 bool rt_report_open(struct rt_report *report);
 
 /* Closes the report, stores it, and writes and returns it with its prefixes. */
