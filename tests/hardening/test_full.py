@@ -6,8 +6,9 @@ import subprocess
 import sys
 import unittest
 
-from harness import MPIS, PROGRAMS, require
 from sensors.stage import Stage
+
+from harness import MPIS, PROGRAMS, require
 
 UNSHARE = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
 

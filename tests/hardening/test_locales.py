@@ -4,12 +4,23 @@ import subprocess
 import tempfile
 import unittest
 
-from harness import MPIS, PROGRAMS, require
 from sensors.stage import RAPL, Stage
+
+from harness import MPIS, PROGRAMS, require
 
 GERMAN, TURKISH = "de_DE.UTF-8", "tr_TR.ISO-8859-9"
 LOCALES = (GERMAN, TURKISH, "xx_YY.nonsense")
-ANSWERS = ("summary", "calls", "histogram", "timers", "counters", "usage", "energy", "waits", "dump")
+ANSWERS = (
+    "summary",
+    "calls",
+    "histogram",
+    "timers",
+    "counters",
+    "usage",
+    "energy",
+    "waits",
+    "dump",
+)
 FILES = {
     "timeline.svg": ("plot", "timeline"),
     "histogram.png": ("plot", "histogram"),
@@ -46,11 +57,15 @@ class Locales(Stage):
             with self.subTest(mpi=mpi, locale=locale):
                 env = {**settings, "LC_ALL": locale}
                 options = ("--internal",) * (mpi == "openmpi")
-                done = self.trace(mpi, 2, PROGRAMS / f"localized.{mpi}", env=env, run_options=options)
+                done = self.trace(
+                    mpi, 2, PROGRAMS / f"localized.{mpi}", env=env, run_options=options
+                )
                 self.assertEqual(done.stdout, ("1.5\n" if locale == LOCALES[-1] else "1,5\n") * 2)
                 self.assertNotRegex(done.stderr, "cannot|not recorded")
                 self.assertEqual(self.matrix("--strict"), {(0, 1): (1, 8)})
-                self.assertEqual([row["value"] for row in self.json("counters", "trace")], [1.5] * 2)
+                self.assertEqual(
+                    [row["value"] for row in self.json("counters", "trace")], [1.5] * 2
+                )
                 notes = [row["text"] for row in self.json("notes", "trace")]
                 self.assertEqual(len(notes), 2)
                 for text in notes:
@@ -79,7 +94,9 @@ class Locales(Stage):
         expected = self.results("C")
         self.assertIn("größe İı".encode(), expected["matrix.svg"])
         for locale in LOCALES:
-            different = [key for key, value in self.results(locale).items() if value != expected[key]]
+            different = [
+                key for key, value in self.results(locale).items() if value != expected[key]
+            ]
             self.assertEqual(different, [], locale)
 
 

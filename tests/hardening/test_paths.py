@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 
 from harness import BUILD, MPIS, PROGRAMS, Case, launcher, require
 
-ODD = os.fsdecode("it's \"größe\" $HOME `id` [a]*,%s\\<&> ".encode() + b"\xff")
+ODD = os.fsdecode('it\'s "größe" $HOME `id` [a]*,%s\\<&> '.encode() + b"\xff")
 CELLS = {(0, 1): (5, 304)}  # Of waiter.c with no input.
 
 
@@ -78,15 +78,26 @@ class Paths(Case):
         json.loads(self.write("json", "export", folder, "--as", "perfetto").read_bytes())
         self.assertIn(b"1 2 304", self.write("mtx", "export", folder, "--as", "mtx").read_bytes())
         self.sh("otf2-print", self.write("otf2", "export", folder, "--as", "otf2") / "traces.otf2")
-        self.assertIn("rank 1=", self.write("txt", "placement", folder, "--for", "openmpi").read_text())
+        self.assertIn(
+            "rank 1=", self.write("txt", "placement", folder, "--for", "openmpi").read_text()
+        )
         junit = self.work / f"{ODD}.xml"
         self.ringtrace("diff", self.write("json", "baseline", folder), folder, "--junit", junit)
         ElementTree.parse(junit)
 
     def test_a_live_job_and_its_recovery(self):
         env = {"RINGTRACE_FLUSH_INTERVAL": "60s"}
-        inside = [self.tree / "bin/ringtrace", "run", "-o", self.folder, "--", self.program("mpich")]
-        job = self.start(*launcher("mpich", 2), *inside, stdin=subprocess.PIPE, cwd=self.work, env=env)
+        inside = [
+            self.tree / "bin/ringtrace",
+            "run",
+            "-o",
+            self.folder,
+            "--",
+            self.program("mpich"),
+        ]
+        job = self.start(
+            *launcher("mpich", 2), *inside, stdin=subprocess.PIPE, cwd=self.work, env=env
+        )
         self.assertEqual(job.stdout.readline(), "ready\n")
         pids = [row["pid"] for row in self.json("top", "--once", "--interval", "0.05")]
         self.assertEqual(len(pids), 2)

@@ -10,8 +10,9 @@ import subprocess
 import sys
 import unittest
 
-from harness import BUILD, PROGRAMS, RINGTRACE, launcher, require
 from sensors.stage import RAPL, Stage
+
+from harness import BUILD, PROGRAMS, RINGTRACE, launcher, require
 
 STRANGER = 54321
 ACTOR = PROGRAMS / "sensors_actor"
