@@ -90,17 +90,18 @@ class Bench:
         cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
         return Launch(cpu, wall, result.stdout)
 
-    def launch(self, tool, ranks, *program, keep=None):
+    def launch(self, tool, ranks, *program, keep=None, under=()):
         """Runs an MPI program under a tool, and checks that the tool did its work.
 
-        The tool's files are removed, unless `keep` names a new folder in which to leave them."""
+        The tool's files are removed, unless `keep` names a new folder in which to leave them.
+        `under` is a command to put before the whole line."""
         command = [*harness.launcher("openmpi", ranks), "--bind-to", "none"]
         command += {"eztrace": ["eztrace", "-t", "openmpi"], "monitoring": MONITORING}.get(tool, [])
         if tool in LEVELS:
             command = [harness.RINGTRACE, "run", "-o", "trace", "--level", tool, "--", *command]
         output = keep or self.folder / "launch"
         output.mkdir()
-        launch = self.run([*command, *program], cwd=output)
+        launch = self.run([*under, *command, *program], cwd=output)
         launch.file_bytes = sum(path.stat().st_size for path in output.rglob("*") if path.is_file())
         if tool in LEVELS:
             ask = [harness.RINGTRACE, "summary", "trace", "--strict", "--format", "json"]
