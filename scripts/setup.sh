@@ -84,7 +84,14 @@ configure() {
     cmake -S "$root" -B "$build" --log-level=WARNING "$@" >/dev/null
 }
 
+# With the tests and the sanitizers. The arguments are more options for the compiler.
+configure_sanitized() {
+    configure -DRINGTRACE_TESTS=ON -DRINGTRACE_SANITIZE=ON -DCMAKE_C_COMPILER=clang \
+        -DCMAKE_BUILD_TYPE=Debug "-DCMAKE_C_FLAGS=-O1${*:+ $*}"
+}
+
+# The arguments are those of `cmake --build`.
 compile() {
     say "building in $build"
-    cmake --build "$build" --parallel "$(nproc)"
+    cmake --build "$build" --parallel "$(nproc)" "$@"
 }

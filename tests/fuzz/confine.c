@@ -1,0 +1,44 @@
+/* A trace names a folder of rings, sockets and programs, but no input may reach outside the
+ * fuzzer's own folder. The linker's --wrap puts these in the place of the reader's functions. */
+#include "reader/sites/binary.h"
+#include "reader/store/rings.h"
+#include "reader/tree/ask.h"
+#include "recipe.h"
+
+#include <errno.h>
+#include <string.h>
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+__typeof__(rt_rings_visit) __real_rt_rings_visit, __wrap_rt_rings_visit;
+__typeof__(rt_ask) __wrap_rt_ask;
+__typeof__(rt_binary_open) __wrap_rt_binary_open;
+unsigned __wrap_rt_workers_count(unsigned wanted);
+
+bool __wrap_rt_rings_visit(const char *folder, rt_ring_visitor *visit, void *argument,
+                           struct ringtrace_error *error)
+{
+    return strcmp(folder, RT_RECIPE_RINGS) != 0 ||
+           __real_rt_rings_visit(folder, visit, argument, error);
+}
+
+int __wrap_rt_ask(const struct rt_process *process, struct rt_tree_request request,
+                  unsigned timeout_ms, struct rt_buffer *tree)
+{
+    (void)process, (void)request, (void)timeout_ms, (void)tree;
+    return ECONNREFUSED;
+}
+
+struct rt_binary *__wrap_rt_binary_open(const struct rt_binary_name *name, const char **why)
+{
+    (void)name;
+    *why = "is not read by a fuzzer";
+    return NULL;
+}
+
+/* Threads would make the coverage of one input vary. */
+unsigned __wrap_rt_workers_count(unsigned wanted)
+{
+    (void)wanted;
+    return 1;
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)

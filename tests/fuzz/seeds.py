@@ -1,0 +1,138 @@
+"""seeds.py FOLDER: records and synthesises small runs, and writes FOLDER/<target>/<seed>."""
+
+import fcntl
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import harness
+import synth
+from harness import FRONT, PROGRAMS, launcher
+
+COMMANDS = Path(__file__).with_name("commands.def").read_text().count("RT_LINE(")
+SUBJECT = PROGRAMS / "fuzz_subject.openmpi"
+SENSORS = {
+    "powercap/intel-rapl:0": {"name": "package-0", "energy_uj": 5, "max_energy_range_uj": 99},
+    "net/eth0": {"operstate": "up", "type": 1, "device/vendor": 1},
+    "net/eth0/statistics": {"tx_bytes": 1, "rx_bytes": 2},
+}
+
+
+class Seeds(harness.Case):
+    def __init__(self, folder):
+        super().__init__()
+        self.folder = folder.resolve()
+
+    def setUp(self):
+        super().setUp()
+        for folder, files in SENSORS.items():
+            for name, value in files.items():
+                path = self.dir / "sys" / "class" / folder / name
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(f"{value}\n")
+        self.env.update(
+            RINGTRACE_SYSROOT=str(self.dir),
+            RINGTRACE_SAMPLE_INTERVAL="50ms",
+            OMPI_MCA_pml="ob1",
+            OMPI_MCA_osc="^ucx",
+            OMPI_MCA_odls_base_sigkill_timeout="0",
+        )
+
+    def add(self, target, name, files):
+        """One seed for each command; the fuzzer keeps those that reach something new."""
+        self.assertTrue(files, name)
+        recipe = subprocess.check_output([PROGRAMS / "write_recipe", *files])
+        (self.folder / target).mkdir(parents=True, exist_ok=True)
+        for command in range(COMMANDS):
+            (self.folder / target / f"{name}-{command}").write_bytes(bytes([command]) + recipe)
+
+    def files(self, name):
+        return sorted((self.dir / name).glob("*/*"))
+
+    def add_run(self, name, merged=True):
+        self.add("trace", name, self.files(name))
+        if merged:
+            self.ringtrace("merge", name, "-o", f"{name}.rt")
+            self.add("merged", name, [self.dir / f"{name}.rt"])
+
+    def synthetic(self):
+        for level in ("trace", "profile", "counts"):
+            with synth.Run(self.dir / level, ranks=3, level=level, per_node=2) as run:
+                for process in run:
+                    process.block_events = 4
+                    process.name("phase", 0, "first")
+                    process.send((process.rank + 1) % 3, 64)
+                    process.recv((process.rank + 2) % 3, 64)
+                    process.collective("MPI_Allreduce", 8, to=synth.TO_ALL)
+                run[0].polls("MPI_Iprobe", 5, thread=1)
+                for fate in ("tallied", "lost", "kept"):
+                    run[1].fate(fate)
+                    run[1].send(0, 1000, tag=3)
+                run[2].ending = "killed"
+            self.add_run(level)
+        with synth.Run(self.dir / "skewed", ranks=3, per_node=1) as run:
+            for step in range(4):
+                for process in run:
+                    start = 10_000 * step + 20_000 * (process.rank == 1) * (1 + step % 2)
+                    process.send((process.rank + 1) % 3, 8, start=start + 30_000 * step)
+                    process.recv((process.rank + 2) % 3, 8)
+                    process.collective("MPI_Barrier", to=synth.TO_ALL)
+        self.add_run("skewed", merged=False)
+
+    def recorded(self):
+        self.trace("openmpi", 2, SUBJECT, output="whole", run_options=["--internal"])
+        self.add_run("whole")
+        gpus = {"LD_LIBRARY_PATH": str(PROGRAMS / "nvml"), "STUB": str(self.dir)}
+        options = ["--level", "profile"]
+        self.trace("openmpi", 1, SUBJECT, output="gpus", run_options=options, env=gpus)
+        self.add_run("gpus", merged=False)
+        if (PROGRAMS / "ucx_alone").exists():
+            options = ["--set", "samplers=off"]
+            self.ringtrace("run", "-o", "ucx", *options, "--", PROGRAMS / "ucx_alone", "once")
+            self.add_run("ucx", merged=False)
+
+    def killed(self, name, ranks, **settings):
+        variables = [f"RINGTRACE_{key.upper()}={value}" for key, value in settings.items()]
+        program = ["env", f"LD_PRELOAD={FRONT}", f"RINGTRACE_OUTPUT={name}", *variables, SUBJECT]
+        self.sh(*launcher("openmpi", ranks), *program, "kill", status=None)
+        rings = sorted(self.rings.rglob("*.ring"))
+        for ring in rings:
+            with ring.open("rb") as file:
+                fcntl.lockf(file, fcntl.LOCK_SH, 1)  # Waits until its process is gone.
+        self.assertEqual(len(rings), ranks)
+        self.add("ring", name, rings + self.files(name))
+        if ranks > 1:
+            self.add_run(name)
+        for ring in rings:
+            ring.unlink()
+
+    def prof(self):
+        self.ringtrace("export", "whole", "--as", "prof", "-o", "exported.prof")
+        self.add("prof", "exported", [self.dir / "exported.prof"])
+        monitoring = {
+            "OMPI_MCA_pml": "ob1,monitoring",
+            "OMPI_MCA_pml_monitoring_enable": "2",
+            "OMPI_MCA_pml_monitoring_enable_output": "3",
+            "OMPI_MCA_pml_monitoring_filename": str(self.dir / "app"),
+        }
+        program = [PROGRAMS / "monitored.openmpi", "sends", "collectives"]
+        self.sh(*launcher("openmpi", 3), *program, env=monitoring)
+        self.add("prof", "ranks", sorted(self.dir.glob("app.*.prof")))
+
+    def write(self):
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.setUp()
+        try:
+            self.synthetic()
+            self.recorded()
+            self.killed("unwritten", 1, flush_interval="1h", samplers="off")
+            self.killed("tallied", 1, flush_interval="20ms", samplers="off", level="profile")
+            self.killed("pair", 2, flush_interval="150ms")
+            self.prof()
+        finally:
+            self.doCleanups()
+
+
+if __name__ == "__main__":
+    Seeds(Path(sys.argv[1])).write()

@@ -1,0 +1,16 @@
+/* Asks the public reader everything, and aborts where an answer breaks what its header promises. */
+#ifndef RT_TOUR_H
+#define RT_TOUR_H
+
+#include <ringtrace/reader.h>
+
+void rt_tour_run(const struct ringtrace_run *run);
+
+/* What takes a path instead of an open run. The first writes the file "merged". */
+void rt_tour_path(const char *path);
+void rt_tour_watch(const char *folder);
+
+/* Lists the rings, and then saves and removes them. */
+void rt_tour_rings(void);
+
+#endif

@@ -1,0 +1,174 @@
+/* write_recipe FILE...: prints the recipe for these trace, state, merged, ring and .prof files. */
+#include "check.h"
+#include "formats/definitions.h"
+#include "formats/merged.h"
+#include "recipe.h"
+
+#include <string.h>
+
+#define RING_ALIGNMENT 64
+
+static void put(enum rt_recipe_part type, const void *bytes, size_t size)
+{
+    printf(RT_RECIPE_MARK "%c", type);
+    fwrite(bytes, 1, size, stdout);
+}
+
+static struct rt_buffer read_file(const char *path)
+{
+    struct rt_buffer bytes = {0};
+    FILE *file = fopen(path, "r");
+    RT_CHECK(file);
+    for (size_t got = 1; got; bytes.size += got) {
+        RT_CHECK(rt_buffer_reserve(&bytes, BUFSIZ));
+        got = fread(bytes.data + bytes.size, 1, BUFSIZ, file);
+    }
+    fclose(file);
+    return bytes;
+}
+
+/* The recorder's blocks hold whole definitions. */
+static void put_definitions(const char *bytes, size_t size)
+{
+    struct rt_definition_header header;
+    for (size_t at = 0; at < size; at += sizeof header + header.size) {
+        RT_CHECK(size - at >= sizeof header);
+        memcpy(&header, bytes + at, sizeof header);
+        RT_CHECK(header.size <= size - at - sizeof header);
+        put(RT_PART_DEFINITION, &header.kind, sizeof header.kind);
+        fwrite(&header.id, 1, sizeof header.id, stdout);
+        fwrite(bytes + at + sizeof header, 1, header.size, stdout);
+    }
+}
+
+static void put_block(const struct rt_block_header *header, const uint8_t *stored, bool merged)
+{
+    put(RT_PART_HEADER, header, offsetof(struct rt_block_header, sections));
+    for (int i = 0; i < 2; stored += header->sections[i++].stored_size) {
+        uint32_t size = header->sections[i].size;
+        if (!size)
+            continue;
+        void *section = malloc(size);
+        bool whole = section && rt_section_unpack(&header->sections[i], stored, section);
+        if (whole && header->kind == RT_BLOCK_DEFINITIONS && !merged)
+            put_definitions(section, size);
+        else if (whole)
+            put(i ? RT_PART_SECOND : RT_PART_FIRST, section, size);
+        free(section);
+    }
+}
+
+/* A block's twin would only soak up mutations. In a merged file it stays, as offsets count it. */
+static void put_blocks(const struct rt_buffer *file)
+{
+    struct rt_block_header header;
+    struct rt_block_header last = {0};
+    bool merged = false;
+    for (size_t at = 0; at + sizeof header <= file->size;) {
+        memcpy(&header, file->data + at, sizeof header);
+        if (!rt_block_header_valid(&header) || rt_block_size(&header) > file->size - at) {
+            at++;
+            continue;
+        }
+        merged |= rt_block_is_of_merging(&header);
+        if (merged || memcmp(&header, &last, sizeof header) != 0)
+            put_block(&header, file->data + at + sizeof header, merged);
+        last = header;
+        at += rt_block_size(&header);
+    }
+    put(RT_PART_BYTES, "", 0);
+}
+
+/* Returns the offset of that many new zeros. */
+static uint64_t allot(struct rt_buffer *ring, size_t size)
+{
+    size = (size + RING_ALIGNMENT - 1) / RING_ALIGNMENT * RING_ALIGNMENT;
+    RT_CHECK(rt_buffer_reserve(ring, size));
+    memset(ring->data + ring->size, 0, size);
+    ring->size += size;
+    return ring->size - size;
+}
+
+/* Moves what a queue holds into the smallest one with room for it. */
+static void shrink_queue(const struct rt_ring *old, struct rt_span held, size_t item_size,
+                         uint64_t *offset, uint32_t *capacity, struct rt_buffer *out)
+{
+    const char *items = rt_ring_at(old, *offset);
+    uint32_t old_capacity = *capacity;
+    for (*capacity = 1; *capacity < held.to - held.from;)
+        *capacity *= 2;
+    *offset = allot(out, *capacity * item_size);
+    for (uint64_t at = held.from; at < held.to; at++)
+        memcpy(out->data + *offset + at % *capacity * item_size,
+               items + at % old_capacity * item_size, item_size);
+}
+
+static void shrink_tally(const struct rt_ring *old, struct rt_ring *ring, struct rt_buffer *out)
+{
+    const struct rt_tally_header *tally =
+        rt_ring_at(old, old->tally_offset[old->tally_generation % 2]);
+    const struct rt_span *spans = (const struct rt_span *)(tally + 1);
+    size_t head = sizeof *tally + ring->lane_count * sizeof *spans;
+    size_t totals = tally->total_count * sizeof(struct rt_total);
+    uint64_t offset = allot(out, head + totals);
+    memcpy(out->data + offset, tally, head);
+    memcpy(out->data + offset + head, spans + old->lane_count, totals);
+    ring->tally_offset[0] = ring->tally_offset[1] = offset;
+    ring->tally_capacity = tally->total_count + 1;
+}
+
+/* A real ring is megabytes of zeros, in which mutations would be lost. */
+static void put_ring(const struct rt_buffer *file)
+{
+    struct rt_ring *old = aligned_alloc(RING_ALIGNMENT, file->size);
+    RT_CHECK(old);
+    memcpy(old, file->data, file->size);
+    struct rt_ring ring = *old;
+    struct rt_buffer out = {0};
+    allot(&out, sizeof ring);
+    strcpy(ring.stem, "0");
+    ring.lane_count = old->lanes_used;
+    ring.lanes_offset = allot(&out, ring.lane_count * sizeof(struct rt_lane));
+    for (unsigned i = 0; i < ring.lane_count; i++) {
+        struct rt_lane *lane = rt_ring_lane(old, i);
+        shrink_queue(old, (struct rt_span){lane->tail, lane->head}, sizeof(struct rt_record),
+                     &lane->records_offset, &lane->capacity, &out);
+        memcpy(out.data + ring.lanes_offset + i * sizeof *lane, lane, sizeof *lane);
+    }
+    shrink_queue(old, (struct rt_span){old->definitions_tail, old->definitions_head}, 1,
+                 &ring.definitions_offset, &ring.definitions_capacity, &out);
+    shrink_tally(old, &ring, &out);
+    const struct rt_record *requests = rt_ring_at(old, old->requests_offset);
+    ring.requests_offset = out.size;
+    ring.request_capacity = 0;
+    for (uint32_t i = 0; i < old->request_capacity; i++) {
+        ring.request_capacity += requests[i].sig.kind != 0;
+        RT_CHECK(!requests[i].sig.kind || rt_buffer_append(&out, &requests[i], sizeof *requests));
+    }
+    ring.size = out.size;
+    put(RT_PART_RING, &ring, offsetof(struct rt_ring, output));
+    fwrite(out.data + sizeof ring, 1, out.size - sizeof ring, stdout);
+    free(out.data);
+    free(old);
+}
+
+int main(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++) {
+        struct rt_buffer file = read_file(argv[i]);
+        const char *dot = strrchr(argv[i], '.');
+        const char *suffix = dot ? dot : "";
+        if (strcmp(suffix, RT_RING_SUFFIX) == 0) {
+            put_ring(&file);
+        } else if (strcmp(suffix, ".prof") == 0) {
+            put(RT_PART_TEXT, file.data, file.size);
+        } else {
+            bool state = strcmp(suffix, RT_STATE_SUFFIX) == 0;
+            size_t header = state || !file.size ? 0 : sizeof(struct rt_file_header);
+            put(state ? RT_PART_STATE : RT_PART_FILE, file.data, header);
+            put_blocks(&file);
+        }
+        free(file.data);
+    }
+    return fflush(stdout) != 0;
+}
