@@ -30,7 +30,7 @@ RT_BUILD=$plain PYTHONPATH=$root/tests python3 -B "$root/tests/fuzz/seeds.py" "$
 TMPDIR=$(mktemp -d -p /dev/shm rt-fuzz-XXXXXX)
 trap 'rm -rf -- "$TMPDIR"' EXIT
 export TMPDIR ASAN_OPTIONS=quarantine_size_mb=16 UBSAN_OPTIONS=print_stacktrace=1
-export LSAN_OPTIONS=suppressions=\"$root/tests/leaks.txt\":print_suppressions=0
+export LSAN_OPTIONS=suppressions=\"$root/tests/sanitizers/leaks.txt\":print_suppressions=0
 mkdir -p "$build/findings"
 
 # Runs $target with these arguments, and ends the script with its report if it finds something.

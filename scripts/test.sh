@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Builds ringtrace with its tests and runs them. Arguments go to ctest, as in `-R mpi/`.
+# With --sanitize first, it does so with the sanitizers, in build-sanitize.
 # With CI=true, compiler warnings and skipped tests are failures.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
@@ -10,7 +11,13 @@ options=(-DRINGTRACE_TESTS=ON)
 
 install_test_packages
 install_trace_processor
-configure "${options[@]}"
+if [[ ${1:-} == --sanitize ]]; then
+    build=$root/build-sanitize
+    configure_sanitized
+    set -- --label-exclude unsanitized "${@:2}"
+else
+    configure "${options[@]}"
+fi
 compile
 
 cd "$build"

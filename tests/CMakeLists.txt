@@ -7,16 +7,22 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 
 function(ringtrace_add_test name)
     get_filename_component(folder "${CMAKE_CURRENT_SOURCE_DIR}" NAME)
-    add_test(NAME ${folder}/${name} COMMAND ${ARGN})
     set(environment "RT_BUILD=${PROJECT_BINARY_DIR}" "PYTHONDONTWRITEBYTECODE=1"
         "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests")
+    if(RINGTRACE_SANITIZE)
+        list(PREPEND ARGN "${PROJECT_SOURCE_DIR}/tests/sanitizers/watch.sh")
+        list(APPEND environment "RT_SANITIZER=${RINGTRACE_SANITIZER_RUNTIME}")
+    endif()
+    add_test(NAME ${folder}/${name} COMMAND ${ARGN})
     set_tests_properties(${folder}/${name} PROPERTIES
         SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT "${environment}")
 endfunction()
 
 # Makes a test of each test_*.py and test_*.c of the calling folder. The arguments are the
-# libraries that the C tests link, besides cmocka.
+# libraries that the C tests link, besides cmocka. A file with a comment line "unsanitized: REASON"
+# gets the label `unsanitized`, which the sanitized pass leaves out.
 function(ringtrace_add_tests)
+    get_filename_component(folder "${CMAKE_CURRENT_SOURCE_DIR}" NAME)
     file(GLOB files CONFIGURE_DEPENDS test_*.c test_*.py)
     foreach(file IN LISTS files)
         get_filename_component(target "${file}" NAME_WE)
@@ -26,7 +32,11 @@ function(ringtrace_add_tests)
         else()
             add_executable(${target} "${file}")
             target_link_libraries(${target} PRIVATE ${ARGN} dep::cmocka)
-            ringtrace_add_test(${name} ${target})
+            ringtrace_add_test(${name} $<TARGET_FILE:${target}>)
+        endif()
+        file(STRINGS "${file}" reason REGEX "^(#|/\\*) unsanitized: .")
+        if(reason)
+            set_property(TEST ${folder}/${name} APPEND PROPERTY LABELS unsanitized)
         endif()
     endforeach()
 endfunction()

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -18,6 +19,11 @@ RINGTRACE = BUILD / "bin" / "ringtrace"
 FRONT = BUILD / "lib" / "libringtrace.so"
 PROGRAMS = BUILD / "tests" / "bin"
 MPIS = ("openmpi", "mpich")
+SANITIZER = os.environ.get("RT_SANITIZER")  # Its runtime, in a sanitized build.
+# What never loads the tracer. The project's own, among these, are checked for leaks.
+UNTRACED = re.compile(
+    r"(ringtrace (?!run |doctor )|(print_\w+|synth|cc|c\+\+|gfortran|mpi(?!run)\S+|node) )"
+)
 
 
 def require(*programs):
@@ -32,6 +38,26 @@ def launcher(mpi, ranks):
     """The start of a command line that runs a program on this machine."""
     extra = ["--oversubscribe"] if mpi == "openmpi" else []
     return [f"mpirun.{mpi}", *extra, "-n", str(ranks)]
+
+
+def unsanitized(reason):
+    """Leaves one test method out of a sanitized build, where it cannot work for that reason."""
+    assert reason
+    return lambda method: None if SANITIZER else method
+
+
+def sanitized(words, env):
+    """The command and its environment, with the sanitizer's runtime first in each LD_PRELOAD.
+
+    `ringtrace run` puts the tracer before it, which does no harm: the tracer defines no malloc.
+    MPI and other people's programs leak, so these are not checked for leaks.
+    """
+    if not SANITIZER or UNTRACED.match(" ".join([Path(words[0]).name, *words[1:], ""])):
+        return words, env
+    words = [re.sub("^LD_PRELOAD=", f"LD_PRELOAD={SANITIZER}:", word) for word in words]
+    preload = ":".join(filter(None, [SANITIZER, env.get("LD_PRELOAD")]))
+    options = ":".join(filter(None, ["detect_leaks=0", env.get("ASAN_OPTIONS")]))
+    return words, {**env, "LD_PRELOAD": preload, "ASAN_OPTIONS": options}
 
 
 class Case(unittest.TestCase):
@@ -57,9 +83,10 @@ class Case(unittest.TestCase):
     def start(self, *command, env=None, **options):
         """Starts a command in a process group that is ended with the test."""
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        words, env = sanitized([str(word) for word in command], {**self.env, **(env or {})})
         process = subprocess.Popen(
-            [str(word) for word in command],
-            env={**self.env, **(env or {})},
+            words,
+            env=env,
             encoding="utf-8",
             errors="replace",
             start_new_session=True,
