@@ -11,6 +11,7 @@ import synth
 from harness import FRONT, PROGRAMS, launcher
 
 COMMANDS = Path(__file__).with_name("commands.def").read_text().count("RT_LINE(")
+REGION_VISIT = 33
 SUBJECT = PROGRAMS / "fuzz_subject.openmpi"
 SENSORS = {
     "powercap/intel-rapl:0": {"name": "package-0", "energy_uj": 5, "max_energy_range_uj": 99},
@@ -80,6 +81,20 @@ class Seeds(harness.Case):
                     process.collective("MPI_Barrier", to=synth.TO_ALL)
         self.add_run("skewed", merged=False)
 
+    def vast(self):
+        """Sums overflow only if several values are large, which mutations seldom bring about."""
+        with synth.Run(self.dir / "vast", ranks=3, per_node=2) as run:
+            for process in run:
+                process.name("scope", 1, "solve")
+                for thread in range(3):
+                    for start in (process.rank << 60, 1):
+                        large = {"start": start, "end": 1 << 62, "thread": thread, "scope": 1}
+                        process.send((process.rank + 1) % 3, 1 << 62, **large)
+                        process.recv((process.rank + 2) % 3, 1 << 62, **large)
+                        process.collective("MPI_Allreduce", 1 << 62, to=synth.TO_ALL, **large)
+                        process.event(REGION_VISIT, 0, peer=thread, **large)
+        self.add_run("vast", merged=False)
+
     def recorded(self):
         self.trace("openmpi", 2, SUBJECT, output="whole", run_options=["--internal"])
         self.add_run("whole")
@@ -125,6 +140,7 @@ class Seeds(harness.Case):
         self.setUp()
         try:
             self.synthetic()
+            self.vast()
             self.recorded()
             self.killed("unwritten", 1, flush_interval="1h", samplers="off")
             self.killed("tallied", 1, flush_interval="20ms", samplers="off", level="profile")

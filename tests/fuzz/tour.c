@@ -309,7 +309,7 @@ static void tour_merge(const char *path)
         return;
     int fd = open("merged", O_WRONLY | O_CREAT | O_TRUNC, 0600);
     RT_CHECK(fd >= 0);
-    if (succeeds(ringtrace_merge_write(merge, fd, NULL, NULL, &error))) {
+    if (succeeds(ringtrace_merge_write(merge, fd, &error))) {
         const struct ringtrace_problem *problem;
         for (size_t i = 0; (problem = ringtrace_merge_problem(merge, i)); i++)
             touch(problem->message);
