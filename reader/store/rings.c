@@ -20,6 +20,7 @@
 /* How often to try for a steady copy of something that a live process replaces as a whole. */
 #define ATTEMPTS 100
 #define MAX_REQUESTS (1U << 19)
+#define MAX_LANE_RECORDS (1U << 24) /* As many as the largest `lane_size` holds. */
 
 bool rt_ring_read_header(int fd, struct rt_ring *header)
 {
@@ -235,7 +236,8 @@ static bool fetch_lane(struct copier *copier, const struct rt_ring *header, unsi
     struct queue queue = {lane->records_offset, lane->capacity, sizeof(struct rt_record),
                           lane->head, offset + offsetof(struct rt_lane, tail)};
     struct rt_lane_copy copy = {0};
-    bool done = queue.capacity * queue.item_size <= copier->unclaimed &&
+    bool done = queue.capacity <= MAX_LANE_RECORDS &&
+                queue.capacity * queue.item_size <= copier->unclaimed &&
                 (!queue.head || fetch_queue(copier, queue, &copy.first, &copy.records));
     copier->unclaimed -= queue.capacity * queue.item_size;
     RT_EACH (const struct rt_record, record, copy.records) {
