@@ -101,7 +101,9 @@ enum rt_prof_line_type rt_prof_parse(char *text, struct rt_prof_line *line)
         bool tabbed = *rest == '\t' && !rest[strspn(rest, BLANKS "0123456789")];
         return tabbed || strstr(rest, " bytes") ? RT_PROF_MALFORMED : RT_PROF_OTHER;
     }
-    return RT_PROF_OTHER;
+    /* A sum whose start is damaged, or that follows other text on its line. */
+    return strstr(text, " bytes\t") && strstr(text, " msgs sent") ? RT_PROF_MALFORMED
+                                                                  : RT_PROF_OTHER;
 }
 
 bool rt_sizes_append(const struct ringtrace_sum *whole, const uint64_t bins[RT_PROF_BINS],

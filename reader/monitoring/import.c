@@ -1,6 +1,7 @@
 /* Gives each rank of a .prof file the blocks that a traced process would have written. */
 #include "formats/definitions.h"
 #include "reader/monitoring/prof.h"
+#include "reader/open/steps.h"
 #include "reader/store/blocks.h"
 
 #include <stdio.h>
@@ -119,6 +120,13 @@ enum rt_import rt_prof_import(struct ringtrace_run *run, const char *path,
 
     bool found = prof.ranks.count > 0;
     done = done && (!found || add_processes(run, &prof, path) || rt_fail_memory(error));
+    if (done && found && prof.broken_path)
+        done = rt_problem_add(run, RINGTRACE_PROBLEM_DAMAGED, RINGTRACE_NONE,
+                              "%s is cut short or edited: it lacks lines that Open MPI's "
+                              "monitoring writes for every rank",
+                              prof.broken_path) ||
+               rt_fail_memory(error);
+    free(prof.broken_path);
     for (size_t i = 0; i < prof.ranks.count; i++) {
         struct rt_prof_rank *rank = rt_table_at(&prof.ranks, i);
         free(rank->sums.data);

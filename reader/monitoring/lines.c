@@ -9,6 +9,7 @@
 
 #define BIT(kind) (1U << RINGTRACE_SUM_##kind)
 #define WORLD_ID 1
+#define COMM_SUMS 3
 
 struct histogram {
     struct {
@@ -43,6 +44,9 @@ struct reading {
     char *name;
     struct rt_buffer ranges;
     uint32_t number;
+    /* Every rank's output has its first and last heading, and every communicator three sums. */
+    int64_t open_outputs;
+    int64_t comm_sums_due;
 };
 
 static bool refuse(const struct reading *reading, const char *what, struct ringtrace_error *error)
@@ -98,6 +102,7 @@ static bool read_comm(struct reading *reading, const struct rt_prof_line *line,
     reading->name = strdup(line->name);
     reading->ranges.size = 0;
     reading->number = 0;
+    reading->comm_sums_due += COMM_SUMS;
     bool stored = reading->name != NULL;
     const char *at = line->members;
     for (char *end; stored && *(at += strspn(at, ", \t\r\n")); at = end) {
@@ -164,10 +169,14 @@ static bool read_sum(struct reading *reading, struct rt_prof_line *line,
         return refuse(reading, "no line D names its communicator", error);
     if (!rank || (of_comm && !reading->number && !define_comm(reading, rank)))
         return rt_fail_memory(error);
-    if (of_comm)
+    if (of_comm) {
         sum->peer = (int32_t)reading->number;
-    else
+        reading->comm_sums_due--;
+        prof->ranks_with_comms += !rank->lists_comms;
+        rank->lists_comms = true;
+    } else {
         prof->world_size = RT_MAX(prof->world_size, (uint32_t)sum->peer + 1);
+    }
     prof->kinds_with_lines |= 1U << sum->kind;
 
     struct seen_sum *seen = rt_table_insert(
@@ -224,14 +233,17 @@ static void apply_histograms(struct reading *reading)
         apply_histogram(reading, rt_table_at(&reading->histograms, i));
 }
 
-static void read_heading(struct rt_prof *prof, const char *text)
+static void read_heading(struct reading *reading, const char *text)
 {
+    struct rt_prof *prof = reading->prof;
     if (strstr(text, "# POINT TO POINT")) {
         prof->headings++;
+        reading->open_outputs++;
         prof->kinds |= BIT(P2P);
     } else if (strstr(text, "# OSC")) {
         prof->kinds |= BIT(RMA_OUT);
     } else if (strstr(text, "# COLLECTIVES")) {
+        reading->open_outputs--;
         prof->kinds |= BIT(COLLECTIVE);
     }
 }
@@ -257,7 +269,7 @@ static bool read_lines(struct reading *reading, FILE *file, struct ringtrace_err
         else if (type == RT_PROF_MALFORMED)
             done = refuse_line(reading, error);
         else if (strspn(text, " \t\xef\xbb\xbf") == strcspn(text, "#"))
-            read_heading(reading->prof, text);
+            read_heading(reading, text);
     }
     free(text);
     return done;
@@ -285,6 +297,11 @@ bool rt_prof_read(struct rt_prof *prof, const char *path, struct ringtrace_error
                        "%s repeats the rank of another file; move one of them away", path);
     if (done)
         apply_histograms(&reading);
+    /* A file without headings was filtered on purpose, as with grep. */
+    bool lacks_comms = prof->ranks_with_comms && prof->ranks_with_comms < prof->headings;
+    if (done && prof->headings > headings && !prof->broken_path &&
+        (reading.open_outputs || reading.comm_sums_due || lacks_comms))
+        done = (prof->broken_path = strdup(path)) || rt_fail_memory(error);
 
     /* Only the file's name tells of a rank that sent nothing. */
     size_t prefix_length;

@@ -28,12 +28,15 @@ struct rt_prof_rank {
     struct rt_buffer sums;        /* struct ringtrace_sum */
     struct rt_buffer definitions; /* Of its communicators. */
     uint32_t comms;
+    bool lists_comms;
 };
 
 struct rt_prof {
     struct rt_table ranks;
     uint32_t world_size;
     uint32_t headings; /* Each rank's output starts with one. */
+    uint32_t ranks_with_comms;
+    char *broken_path; /* The first file that lacks lines, or NULL. */
     uint64_t file_bytes;
     unsigned kinds; /* A bit for each kind of sum that occurs, or whose heading does. */
     unsigned kinds_with_lines;

@@ -1,4 +1,5 @@
 /* Live and dead rings, as the real recorder leaves them. */
+#include "answers.h"
 #include "core/producer.h"
 #include "core/recorder.h"
 #include "fixture.h"
@@ -253,43 +254,100 @@ TEST(nothing_falls_between_a_busy_ring_and_its_tally)
     check_busy_ring("counts");
 }
 
-static void read_whatever_is_there(void)
+static void flush_twice(void)
 {
+    record_sends(3);
+    rt_recorder_flush();
+    record_sends(2);
+    record_polls(4);
+    rt_recorder_flush();
+    record_sends(2);
+    record_polls(2);
+    rt_define_property("late", "yes");
+}
+
+/* The warning stands already: that the process died, and that its last calls may be missing. */
+static bool holds_no_more(const struct answers *seen, const struct answers *right, size_t at)
+{
+    (void)at;
+    return !seen->refused && !seen->complete && seen->count <= right->count &&
+           !count_wrong_events(seen, right);
+}
+
+static void try_state_file(const char *level)
+{
+    kill_child(start_child(flush_twice, level));
+    assert_int_equal(unlink(only_file("rings/*.ring")), 0);
+    expect_run(RINGTRACE_PROCESS_DEAD, 5, 4, 1);
+    struct trial trial = {.trace = "T", .file = only_file("T/*/*.state"), .judge = holds_no_more};
+    assert_true(try_cuts(trial) + try_changes(trial) > 500);
+}
+
+TEST(every_byte_of_the_state_of_a_trace)
+{
+    try_state_file("trace");
+}
+
+TEST(every_byte_of_the_state_of_a_profile)
+{
+    try_state_file("profile");
+}
+
+/* A ring has no checksums, so its values may be wrong; but the run is never called complete. */
+static bool is_incomplete(const struct answers *seen, const struct answers *right, size_t at)
+{
+    (void)right, (void)at;
+    return !seen->refused && !seen->complete;
+}
+
+static void try_ring(const char *level)
+{
+    kill_child(start_child(flush_twice, level));
+    expect_run(RINGTRACE_PROCESS_DEAD, 7, 6, 1);
+    struct trial trial = {.trace = "T", .file = only_file("rings/*.ring")};
+    struct rt_buffer file = read_file(trial.file);
+    struct rt_ring ring;
+    struct rt_lane lane;
+    memcpy(&ring, file.data, sizeof ring);
+    memcpy(&lane, file.data + ring.lanes_offset, sizeof lane);
+    free(file.data);
+    uint64_t tally = ring.tally_offset[ring.tally_generation % 2];
+    uint64_t totals =
+        tally + sizeof(struct rt_tally_header) + ring.lane_count * sizeof(struct rt_span);
+    /* All that is in use, from the end of the file. */
+    const struct rt_span parts[] = {
+        {lane.records_offset + lane.tail * sizeof(struct rt_record),
+         lane.records_offset + lane.head * sizeof(struct rt_record)},
+        {totals, totals + sizeof(struct rt_total)},
+        {tally, tally + sizeof(struct rt_tally_header) + sizeof(struct rt_span)},
+        {ring.definitions_offset + ring.definitions_tail,
+         ring.definitions_offset + ring.definitions_head},
+        {ring.lanes_offset + offsetof(struct rt_lane, tail), ring.lanes_offset + sizeof lane},
+        {ring.lanes_offset, ring.lanes_offset + offsetof(struct rt_lane, folds[1])},
+        {0, offsetof(struct rt_ring, host)},
+    };
+    for (size_t part = 0; part < sizeof parts / sizeof *parts; part++) {
+        trial.bytes = parts[part];
+        trial.judge = is_incomplete;
+        try_changes(trial);
+        trial.judge = is_honest;
+        assert_int_equal(try_cuts(trial), parts[part].to - parts[part].from);
+    }
+    assert_int_equal(truncate(trial.file, (off_t)ring.definitions_offset), 0);
     struct ringtrace_run *run = open_run("T");
-    assert_false(ringtrace_run_info(run)->complete);
-    sum_totals(run, NULL);
+    expect_problem(run, RINGTRACE_PROBLEM_DAMAGED, "its ring is damaged");
+    assert_int_equal(sum_totals(run, NULL).count, 9);
     ringtrace_run_close(run);
 }
 
-TEST(a_damaged_ring_does_no_harm)
+TEST(every_byte_of_the_ring_of_a_trace)
 {
-    kill_child(start_child(flush_midway, "profile"));
-    int fd = open(only_file("rings/*.ring"), O_RDWR);
-    struct rt_ring ring;
-    assert_int_equal(pread(fd, &ring, sizeof ring, 0), sizeof ring);
-    const struct rt_span parts[] = {
-        {0, offsetof(struct rt_ring, run)},
-        {ring.lanes_offset, ring.lanes_offset + offsetof(struct rt_lane, current)},
-        {ring.lanes_offset + offsetof(struct rt_lane, tail),
-         ring.lanes_offset + sizeof(struct rt_lane)},
-        {ring.tally_offset[ring.tally_generation % 2],
-         ring.tally_offset[ring.tally_generation % 2] + 64},
-    };
-    for (size_t part = 0; part < sizeof parts / sizeof *parts; part++) {
-        for (off_t at = (off_t)parts[part].from; at < (off_t)parts[part].to; at++) {
-            uint8_t byte;
-            assert_int_equal(pread(fd, &byte, 1, at), 1);
-            assert_int_equal(pwrite(fd, &(uint8_t){byte ^ 0x81}, 1, at), 1);
-            read_whatever_is_there();
-            assert_int_equal(pwrite(fd, &byte, 1, at), 1);
-        }
-    }
-    assert_int_equal(ftruncate(fd, (off_t)ring.definitions_offset), 0);
-    close(fd);
-    struct ringtrace_run *run = open_run("T");
-    expect_problem(run, RINGTRACE_PROBLEM_DAMAGED, "its ring is damaged");
-    assert_int_equal(sum_totals(run, NULL).count, 3055);
-    ringtrace_run_close(run);
+    try_ring("trace");
+}
+
+TEST(every_byte_of_the_ring_of_a_profile)
+{
+    try_ring("profile");
 }
 
 int main(void)
@@ -303,7 +361,10 @@ int main(void)
         CASE(only_the_runs_own_rings_are_joined),
         CASE(nothing_falls_between_a_busy_ring_and_its_file),
         CASE(nothing_falls_between_a_busy_ring_and_its_tally),
-        CASE(a_damaged_ring_does_no_harm),
+        CASE(every_byte_of_the_state_of_a_trace),
+        CASE(every_byte_of_the_state_of_a_profile),
+        CASE(every_byte_of_the_ring_of_a_trace),
+        CASE(every_byte_of_the_ring_of_a_profile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
