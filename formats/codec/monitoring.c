@@ -24,7 +24,7 @@ static bool take_number(char **at, uint64_t *number)
         return false;
     errno = 0;
     *number = strtoull(*at, at, 10);
-    return errno == 0;
+    return errno == 0 && (!**at || strchr(BLANKS ",", **at));
 }
 
 static bool take_rank(char **at, int32_t *rank)
@@ -99,7 +99,8 @@ enum rt_prof_line_type rt_prof_parse(char *text, struct rt_prof_line *line)
             return RT_PROF_SUM;
         /* A program's own line may start with one of these letters too. */
         bool tabbed = *rest == '\t' && !rest[strspn(rest, BLANKS "0123456789")];
-        return tabbed || strstr(rest, " bytes") ? RT_PROF_MALFORMED : RT_PROF_OTHER;
+        bool worded = strstr(rest, " bytes") || strstr(rest, " msgs sent");
+        return tabbed || worded ? RT_PROF_MALFORMED : RT_PROF_OTHER;
     }
     /* A sum whose start is damaged, or that follows other text on its line. */
     return strstr(text, " bytes\t") && strstr(text, " msgs sent") ? RT_PROF_MALFORMED
