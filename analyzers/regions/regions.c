@@ -12,7 +12,7 @@ struct mpi_time {
         int32_t number; /* RINGTRACE_NONE with a scope. */
         uint32_t scope;
     } key;
-    int64_t time_ns;
+    rt_sum time_ns;
 };
 
 struct list {
@@ -89,7 +89,7 @@ static int compare_times(const void *a, const void *b)
     return order ? order : RT_COMPARE(left->process->index, right->process->index);
 }
 
-static void credit(const struct list *list, struct ringtrace_region region, int64_t time_ns)
+static void credit(const struct list *list, struct ringtrace_region region, rt_sum time_ns)
 {
     struct rt_region_time key = {.total.region = region};
     struct rt_region_time *found =

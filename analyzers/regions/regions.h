@@ -9,7 +9,7 @@
 struct rt_region_time {
     struct ringtrace_region_total total;
     /* Without MPI_Init and MPI_Finalize; includes the regions inside. May be RINGTRACE_UNKNOWN. */
-    int64_t mpi_ns;
+    rt_sum mpi_ns;
 };
 
 /* What the trace's filter selects, by region (numbered ones first, then by name) and rank. To be

@@ -9,7 +9,7 @@
 
 struct pass {
     struct rt_calls *calls;
-    int64_t *mpi_ns; /* By process, each of which one worker reads. */
+    rt_sum *mpi_ns; /* By process, each of which one worker reads. */
 };
 
 static void add_total(const struct ringtrace_total *total, unsigned worker, void *argument)
@@ -30,7 +30,7 @@ static bool has_mpi_time(const struct ringtrace_process *process)
            !ringtrace_process_property(process, "caveat.paused");
 }
 
-static void add_split(const struct rt_report *report, const int64_t *mpi_ns)
+static void add_split(const struct rt_report *report, const rt_sum *mpi_ns)
 {
     const struct rt_trace *trace = report->trace;
     uint32_t ranks = trace->info->ranks, known = 0, overlapping = 0, unfinished = 0;

@@ -10,7 +10,7 @@
 
 struct rank_time {
     int32_t rank;
-    int64_t mpi_ns;
+    rt_sum mpi_ns;
     double share;
     int64_t region_ns; /* In the region of --region. */
 };
@@ -87,7 +87,7 @@ static struct spread find_spread(const struct rt_trace *trace, struct rank_time 
     for (size_t i = 0; (process = ringtrace_run_process(trace->run, i)); i++) {
         if (process->rank < 0 || !rt_ranks_contain(&trace->arguments->ranks, process->rank))
             continue;
-        int64_t mpi_ns = times[i].mpi_ns;
+        rt_sum mpi_ns = times[i].mpi_ns;
         int64_t span_ns =
             by_region(trace) ? times[i].region_ns : span_of(process, trace->arguments);
         spread.mpi_ns += mpi_ns;
