@@ -14,6 +14,7 @@ enum rt_definition_kind {
 };
 
 #define RT_DEFINITION_MAX (64U << 20)
+#define RT_MAX_RANKS (1U << 24) /* Of a world or a group. */
 
 struct rt_definition_header {
     uint32_t kind;

@@ -177,8 +177,12 @@ bool rt_definitions_read(struct rt_pool *pool, const struct rt_buffer *stream,
                    RT_TABLE_OF(struct rt_property), rt_property_compare, &process->properties))
         return false;
     uint64_t size;
-    if (rt_process_number(process, RT_KEY_SIZE, &size) && size <= INT32_MAX)
-        process->world_size = (uint32_t)size;
+    if (rt_process_number(process, RT_KEY_SIZE, &size)) {
+        if (size <= RT_MAX_RANKS)
+            process->world_size = (uint32_t)size;
+        else
+            process->flaw = "its world has more than 16,777,216 ranks, so its rank is not used";
+    }
     return read_kind(pool, stream, process, RT_DEFINE_NAME, read_name, RT_TABLE_OF(struct rt_name),
                      rt_name_compare, &process->names) &&
            read_kind(pool, stream, process, RT_DEFINE_COMM, read_comm,

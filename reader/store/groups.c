@@ -30,7 +30,8 @@ uint32_t rt_group_size(const char *ranges, uint32_t count, uint32_t world_size)
         else
             return 0;
     }
-    return inside <= world_size && inside + outside <= INT32_MAX ? (uint32_t)(inside + outside) : 0;
+    return inside <= world_size && inside + outside <= RT_MAX_RANKS ? (uint32_t)(inside + outside)
+                                                                    : 0;
 }
 
 /* Each member extends the last range if it can, so equal groups get equal ranges. */

@@ -5,12 +5,12 @@
 #include <stdlib.h>
 
 /* A fuzzer takes the abort for a finding. */
-#define RT_CHECK(condition)                                                    \
-    do {                                                                       \
-        if (!(condition)) {                                                    \
+#define RT_CHECK(condition)                                                     \
+    do {                                                                        \
+        if (!(condition)) {                                                     \
             fprintf(stderr, "%s:%d: not %s\n", __FILE__, __LINE__, #condition); \
-            abort();                                                           \
-        }                                                                      \
+            abort();                                                            \
+        }                                                                       \
     } while (0)
 
 #endif

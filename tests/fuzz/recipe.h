@@ -32,7 +32,7 @@ int rt_recipe_next(struct rt_bytes *rest, struct rt_bytes *part);
 #define RT_RECIPE_RINGS "rings"
 
 enum rt_recipe_kind {
-    RT_RECIPE_TRACE, /* Trace files and state files. */
+    RT_RECIPE_TRACE,  /* Trace files and state files. */
     RT_RECIPE_MERGED, /* One file, in the place of the folder. */
     RT_RECIPE_RING,   /* The same as a trace, with a ring. */
     RT_RECIPE_PROF

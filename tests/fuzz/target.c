@@ -1,5 +1,6 @@
-/* A libFuzzer target; rt_fuzz_kind says which. An input is a byte that chooses a command, and a recipe.
- * Through the linker's --wrap, __wrap_main starts the program and __real_main is the command's. */
+/* A libFuzzer target; rt_fuzz_kind says which. An input is a byte that chooses a command, and a
+ * recipe. Through the linker's --wrap, __wrap_main starts the program and __real_main is the
+ * command's. */
 #include "check.h"
 #include "recipe.h"
 #include "tour.h"

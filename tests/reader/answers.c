@@ -43,9 +43,8 @@ static void add_sum(const struct ringtrace_sum *sum, const struct ringtrace_comm
                     void *digest)
 {
     if (sum->kind != RINGTRACE_SUM_SIZES)
-        *(uint64_t *)digest +=
-            DIGEST(sum->kind, comm ? comm->groups[0]->size : (uint32_t)sum->peer, sum->messages,
-                   sum->bytes);
+        *(uint64_t *)digest += DIGEST(sum->kind, comm ? comm->groups[0]->size : (uint32_t)sum->peer,
+                                      sum->messages, sum->bytes);
 }
 
 static int compare_digests(const void *a, const void *b)
@@ -105,10 +104,10 @@ struct answers read_answers(const char *trace)
 size_t count_wrong_events(const struct answers *seen, const struct answers *right)
 {
     size_t wrong = 0;
-    RT_EACH (const uint64_t, event, seen->events)
-        wrong += !right->events.size ||
-                 !bsearch(event, right->events.data, RT_COUNT(right->events, uint64_t),
-                          sizeof *event, compare_digests);
+    RT_EACH(const uint64_t, event, seen->events)
+    wrong += !right->events.size ||
+             !bsearch(event, right->events.data, RT_COUNT(right->events, uint64_t), sizeof *event,
+                      compare_digests);
     return wrong;
 }
 

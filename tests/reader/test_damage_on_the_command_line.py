@@ -51,5 +51,28 @@ class Damage(harness.Case):
         self.try_sample("merged.rt", self.dir / "merged.rt")
 
 
+class Claims(harness.Case):
+    """Files whose checksums are right, and whose numbers are vast."""
+
+    def test_a_world_past_the_limit_is_a_warning(self):
+        for size, ranks in ((2**24, 2**24), (2**24 + 1, 1), (2**31 - 1, 1), (2**64 - 1, 1)):
+            with synth.Run(self.dir / str(size), ranks=1) as run:
+                run[0].set("size", size)
+                run[0].call("MPI_Wait")
+            self.assertEqual(self.json("runs", size)[0]["ranks"], ranks)
+            warnings = self.ringtrace("calls", size).stderr
+            self.assertEqual("more than 16,777,216 ranks" in warnings, ranks == 1, warnings)
+
+    def test_times_of_one_rank_add_up_past_64_bits(self):
+        each = 2**61
+        with synth.Run(self.dir / "trace", ranks=1) as run:
+            for thread in range(8):
+                run[0].call("MPI_Wait", start=0, end=each, thread=thread)
+        regions = self.json("regions", "trace")
+        self.assertAlmostEqual(self.json("summary", "trace")["mpi_seconds"] / each, 8e-9, 15)
+        self.assertAlmostEqual(regions[0]["rank_mean_mpi_seconds"] / each, 8e-9, 15)
+        self.ringtrace("report", "trace", "-o", "page.html")
+
+
 if __name__ == "__main__":
     unittest.main()
