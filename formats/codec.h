@@ -31,7 +31,8 @@ bool rt_tally_append(struct rt_block_header header, const struct rt_tally_header
                      struct rt_buffer *out);
 
 /* Decodes the unpacked section 0 of an EVENTS or TALLY block into header->rows totals, in ticks.
- * In a tally, sig.bytes is the floor of a size bin, and sig.tag is 0 except for collectives. */
+ * Of sig.bytes only the size bin is certain, and of sig.tag only a collective's or, in an EVENTS
+ * block, a negative one. */
 bool rt_totals_decode(const struct rt_block_header *header, const void *section,
                       struct rt_total *totals);
 
@@ -43,9 +44,23 @@ struct rt_decoded {
     uint32_t row;
 };
 
-/* Decodes the unpacked section 1 of an EVENTS block into header->count events. */
-bool rt_events_decode(const struct rt_block_header *header, const struct rt_total *totals,
-                      const void *section, struct rt_decoded *events);
+void rt_total_add_event(struct rt_total *total, const struct rt_decoded *event);
+
+/* Room to decode events in. */
+struct rt_decoder;
+
+/* NULL without memory. */
+struct rt_decoder *rt_decoder_open(void);
+void rt_decoder_close(struct rt_decoder *decoder);
+
+#define RT_DECODED_MAX_ROWS (RT_BLOCK_MAX_SIGNATURES + RT_BLOCK_MAX_EVENTS)
+
+/* Decodes the unpacked section 1 of an EVENTS block into header->count events. `totals` holds those
+ * of section 0, with room for one more for each event. They become `rows` totals, of which those
+ * with a count have exact tags and sizes. */
+bool rt_events_decode(struct rt_decoder *decoder, const struct rt_block_header *header,
+                      const void *section, struct rt_total *totals, struct rt_decoded *events,
+                      size_t *rows);
 
 /* Appends section 0 of a STATUS block for a ring whose offsets can be trusted. The ring may be in
  * use. `realtime_ns` becomes the heartbeat. */

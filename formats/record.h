@@ -74,4 +74,16 @@ static inline uint64_t rt_size_bin_floor(uint64_t bytes)
     return bytes ? UINT64_C(1) << (63 - __builtin_clzll(bytes)) : 0;
 }
 
+/* That bin's number: 0, 1, 2, 3, 4, ... */
+static inline unsigned rt_size_bin(uint64_t bytes)
+{
+    return 64 - (unsigned)__builtin_clzll(bytes | 1) - !bytes;
+}
+
+/* Whether a block may keep the tag and size with each event, and not with its totals. */
+static inline bool rt_signature_may_vary(const struct rt_signature *sig)
+{
+    return sig->kind <= RINGTRACE_LAST_MPI_KIND && sig->kind != RINGTRACE_POLLS;
+}
+
 #endif

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The low time plane is noise, in which LZ4 would otherwise hunt for matches at length. */
+/* The planes of times are noise, in which LZ4 would otherwise hunt for matches at length. */
 #define ACCELERATION 4
 
 bool rt_buffer_reserve(struct rt_buffer *buffer, size_t extra)

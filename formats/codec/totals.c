@@ -5,8 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The fields before peer, tag and size. A row that repeats an earlier row's shape refers to it, so
- * that tags or sizes that never repeat cost a few bytes each. */
+/* The fields before peer, tag and size. A row that repeats an earlier row's shape refers to it. */
 #define SHAPE_SIZE offsetof(struct rt_signature, peer)
 #define ROW_MAX (SHAPE_SIZE + 9 * (size_t)RT_VARINT_MAX)
 
@@ -45,11 +44,17 @@ static uint8_t *put_signatures(uint8_t *out, const struct rt_total *totals, uint
     return out;
 }
 
+static uint64_t usual_bytes(const struct rt_total *total)
+{
+    return total->sig.kind == RINGTRACE_POLLS ? 0 : total->count * total->sig.bytes;
+}
+
 static uint8_t *put_sums(uint8_t *out, const struct rt_block_header *header,
                          const struct rt_total *total)
 {
-    out = rt_varint_put(out, total->count);
-    if (header->kind == RT_BLOCK_TALLY)
+    bool has_bytes = total->bytes != usual_bytes(total);
+    out = rt_varint_put(out, total->count << 1 | has_bytes);
+    if (has_bytes)
         out = rt_varint_put(out, total->bytes);
     if (total->sig.flags & RINGTRACE_PART)
         return out;
@@ -98,11 +103,9 @@ static bool get_signature(struct rt_input *input, struct rt_total *totals, uint3
 static void get_sums(struct rt_input *input, const struct rt_block_header *header,
                      struct rt_total *total)
 {
-    total->count = rt_varint_get(input);
-    if (header->kind == RT_BLOCK_TALLY)
-        total->bytes = rt_varint_get(input);
-    else
-        total->bytes = total->sig.kind == RINGTRACE_POLLS ? 0 : total->count * total->sig.bytes;
+    uint64_t code = rt_varint_get(input);
+    total->count = code >> 1;
+    total->bytes = code & 1 ? rt_varint_get(input) : usual_bytes(total);
     bool part = total->sig.flags & RINGTRACE_PART;
     total->ticks = part ? 0 : rt_varint_get(input) << header->shift;
     total->min_ticks = total->max_ticks = total->ticks;

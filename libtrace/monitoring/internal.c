@@ -61,10 +61,9 @@ static void observe(const struct rt_total *totals, size_t count)
             out_of_memory = true;
             return;
         }
-        uint64_t size = total->sig.bytes;
         balance->messages -= total->count;
         balance->bytes -= total->bytes;
-        balance->bins[size ? 64 - __builtin_clzll(size) : 0] -= total->count;
+        balance->bins[rt_size_bin(total->sig.bytes)] -= total->count;
     }
 }
 

@@ -108,7 +108,7 @@ static bool look_ahead(struct rt_matcher *matcher, struct rt_party *party)
             (party->has_fates && !trace_back(matcher, party, block, true)))
             return false;
         RT_EACH (const struct rt_total, total, decoding->totals)
-            if (party->partitions && !rt_doubts_notice(matcher, party, total))
+            if (party->partitions && total->count && !rt_doubts_notice(matcher, party, total))
                 return false;
     }
     rt_table_clear(&matcher->partitioned);

@@ -11,6 +11,7 @@ void rt_decoding_open(struct rt_decoding *decoding, const struct ringtrace_run *
 void rt_decoding_close(struct rt_decoding *decoding)
 {
     rt_loader_close(&decoding->loader);
+    rt_decoder_close(decoding->decoder);
     free(decoding->totals.data);
     free(decoding->events.data);
     free(decoding->rows.data);
@@ -26,6 +27,16 @@ static bool resize(struct rt_buffer *array, size_t size)
     return true;
 }
 
+static bool make_room(struct rt_decoding *decoding, bool with_events)
+{
+    const struct rt_block_header *header = &decoding->loader.header;
+    size_t events = with_events ? header->count : 0;
+    if (with_events && !decoding->decoder && !(decoding->decoder = rt_decoder_open()))
+        return false;
+    return resize(&decoding->totals, (header->rows + events) * sizeof(struct rt_total)) &&
+           resize(&decoding->events, events * sizeof(struct rt_decoded));
+}
+
 bool rt_decoding_load(struct rt_decoding *decoding, const struct rt_process *process,
                       const struct rt_block *block, bool with_events, struct ringtrace_error *error)
 {
@@ -34,14 +45,16 @@ bool rt_decoding_load(struct rt_decoding *decoding, const struct rt_process *pro
     if (!rt_loader_load(loader, process, block, RT_LOAD_FIRST | (with_events ? RT_LOAD_SECOND : 0),
                         error))
         return false;
-    if (!resize(&decoding->totals, header->rows * sizeof(struct rt_total)) ||
-        !resize(&decoding->events, with_events ? header->count * sizeof(struct rt_decoded) : 0))
+    if (!make_room(decoding, with_events))
         return rt_fail_memory(error);
     struct rt_total *totals = RT_ITEMS(decoding->totals, struct rt_total);
-    return (rt_totals_decode(header, loader->sections[0].data, totals) &&
-            (!with_events || rt_events_decode(header, totals, loader->sections[1].data,
-                                              RT_ITEMS(decoding->events, struct rt_decoded)))) ||
-           rt_loader_refuse(loader, process, block, error);
+    size_t rows = header->rows;
+    bool done = rt_totals_decode(header, loader->sections[0].data, totals) &&
+                (!with_events ||
+                 rt_events_decode(decoding->decoder, header, loader->sections[1].data, totals,
+                                  RT_ITEMS(decoding->events, struct rt_decoded), &rows));
+    decoding->totals.size = rows * sizeof *totals;
+    return done || rt_loader_refuse(loader, process, block, error);
 }
 
 struct rt_row rt_row_make(const struct ringtrace_run *run, const struct rt_selection *selection,
@@ -83,7 +96,8 @@ bool rt_decoding_load_rows(struct rt_decoding *decoding, const struct rt_selecti
 {
     if (!rt_decoding_load(decoding, process, block, true, error))
         return false;
-    if (!resize(&decoding->rows, decoding->loader.header.rows * sizeof(struct rt_row)))
+    size_t rows = RT_COUNT(decoding->totals, struct rt_total);
+    if (!resize(&decoding->rows, rows * sizeof(struct rt_row)))
         return rt_fail_memory(error);
     struct rt_row *row = RT_ITEMS(decoding->rows, struct rt_row);
     RT_EACH (const struct rt_total, total, decoding->totals)

@@ -17,6 +17,7 @@ struct rt_row {
 /* The arrays hold the block last decoded. */
 struct rt_decoding {
     struct rt_loader loader;
+    struct rt_decoder *decoder; /* NULL until events are needed. */
     struct rt_buffer totals;    /* struct rt_total */
     struct rt_buffer events;    /* struct rt_decoded */
     struct rt_buffer rows;      /* struct rt_row */
@@ -29,7 +30,8 @@ struct rt_decoding {
 void rt_decoding_open(struct rt_decoding *decoding, const struct ringtrace_run *run);
 void rt_decoding_close(struct rt_decoding *decoding);
 
-/* Decodes the totals of an EVENTS or TALLY block and, if asked, the events of the former. */
+/* Decodes the totals of an EVENTS or TALLY block and, if asked, the events of the former. Only then
+ * are the totals' tags and sizes exact, and some totals may be empty. */
 bool rt_decoding_load(struct rt_decoding *decoding, const struct rt_process *process,
                       const struct rt_block *block, bool with_events,
                       struct ringtrace_error *error);

@@ -48,7 +48,7 @@ struct rt_timeline {
 struct rt_sorting {
     struct entry sorted[RT_BLOCK_MAX_EVENTS];
     struct entry stragglers[RT_BLOCK_MAX_EVENTS];
-    uint16_t slice_rows[RT_BLOCK_MAX_SIGNATURES]; /* 1 + where a row is in the slice, or 0. */
+    uint16_t slice_rows[RT_DECODED_MAX_ROWS]; /* 1 + where a row is in the slice, or 0. */
 };
 
 static int compare_entries(const void *left, const void *right)

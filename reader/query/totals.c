@@ -31,7 +31,7 @@ static bool emit_totals(const struct reading *reading, unsigned worker,
             .subject = &row.subject,
             .count = stored->count,
             .bytes = stored->bytes,
-            .size_bin = row.bytes ? 64 - (unsigned)__builtin_clzll(row.bytes) : 0,
+            .size_bin = rt_size_bin(row.bytes),
             .time_ns = timed ? rt_clock_duration(clock, stored->ticks) : RINGTRACE_UNKNOWN,
             .min_ns = timed ? rt_clock_duration(clock, stored->min_ticks) : RINGTRACE_UNKNOWN,
             .max_ns = timed ? rt_clock_duration(clock, stored->max_ticks) : RINGTRACE_UNKNOWN,
@@ -40,21 +40,6 @@ static bool emit_totals(const struct reading *reading, unsigned worker,
             return RT_FAIL(error, RINGTRACE_ERROR_STOPPED, "the caller stopped the reading");
     }
     return true;
-}
-
-static void add_event(struct rt_total *total, const struct rt_decoded *event)
-{
-    const struct rt_signature *sig = &total->sig;
-    uint64_t ticks = sig->flags & RINGTRACE_PART ? 0 : event->end_ticks - event->start_ticks;
-    struct rt_total one = {*sig, 1, sig->bytes, ticks, ticks, ticks};
-    if (sig->kind == RINGTRACE_POLLS)
-        one = (struct rt_total){
-            *sig, event->value, 0, sig->poll_ticks, sig->poll_min_ticks, sig->poll_max_ticks};
-    total->min_ticks = total->count ? RT_MIN(total->min_ticks, one.min_ticks) : one.min_ticks;
-    total->max_ticks = RT_MAX(total->max_ticks, one.max_ticks);
-    total->count += one.count;
-    total->bytes += one.bytes;
-    total->ticks += one.ticks;
 }
 
 /* Replaces a decoded block's totals with those of its events that count. */
@@ -70,7 +55,8 @@ static void total_again(struct rt_decoding *decoding, const struct rt_selection 
         if (rt_selection_has_time(selection,
                                   rt_clock_time(&process->clock, events[i].start_ticks)) &&
             !(tallied->size && rt_spans_count(tallied, (struct rt_span){id, id + 1})))
-            add_event(&RT_ITEMS(decoding->totals, struct rt_total)[events[i].row], &events[i]);
+            rt_total_add_event(&RT_ITEMS(decoding->totals, struct rt_total)[events[i].row],
+                               &events[i]);
     }
 }
 

@@ -1,3 +1,4 @@
+#include "common/table.h"
 #include "formats/codec.h"
 #include "unit.h"
 
@@ -7,7 +8,8 @@
 #define RECORDS 40000
 
 static struct rt_record records[RECORDS];
-static struct rt_total totals[RT_BLOCK_MAX_SIGNATURES];
+static struct rt_total totals[RT_DECODED_MAX_ROWS];
+static size_t rows;
 static struct rt_decoded events[RT_BLOCK_MAX_EVENTS];
 
 /* Any number of bits, so that every varint length and plane comes up. */
@@ -20,6 +22,7 @@ static void make_records(uint64_t seed, size_t count)
 {
     uint64_t variety = 1 + any_width(&seed, 16);
     unsigned time_bits = 1 + (unsigned)(next_random(&seed) % 40);
+    bool unrepeated = next_random(&seed) % 3 == 0;
     uint64_t now = UINT64_C(1) << 60;
     for (size_t i = 0; i < count; i++) {
         uint64_t pick = next_random(&seed) % variety;
@@ -35,6 +38,12 @@ static void make_records(uint64_t seed, size_t count)
                                              .peer = (int32_t)next_random(&pick),
                                              .tag = (int32_t)next_random(&pick),
                                              .bytes = any_width(&pick, 64)}};
+        /* Tags and sizes that never repeat, on a few shapes. */
+        if (unrepeated && next_random(&seed) % 8) {
+            record->sig.peer %= 3;
+            record->sig.tag = (int32_t)any_width(&seed, 32);
+            record->sig.bytes = any_width(&seed, 64) - 1;
+        }
         /* Some start before the one ahead of them, as the caller of a callback does. */
         record->start_ticks = next_random(&seed) % 16 ? now + any_width(&seed, time_bits)
                                                       : now - any_width(&seed, time_bits);
@@ -75,8 +84,12 @@ static void release(struct block *block)
 
 static bool decode(const struct block *block)
 {
-    return rt_totals_decode(&block->header, block->sections[0], totals) &&
-           rt_events_decode(&block->header, totals, block->sections[1], events);
+    struct rt_decoder *decoder = rt_decoder_open();
+    bool done =
+        rt_totals_decode(&block->header, block->sections[0], totals) &&
+        rt_events_decode(decoder, &block->header, block->sections[1], totals, events, &rows);
+    rt_decoder_close(decoder);
+    return done;
 }
 
 /* Adds records in uneven pieces until the block is full or they run out. */
@@ -115,22 +128,65 @@ static void check_events(const struct rt_block_header *header, const struct rt_r
     assert_int_equal(header->max_ticks, max_ticks);
 }
 
-static void check_totals(const struct rt_block_header *header)
+/* The given totals must equal those of the decoded events, once both are coarsened. */
+static void check_sums(const struct rt_block_header *header, size_t count,
+                       const struct rt_total *given,
+                       struct rt_signature (*coarsen)(struct rt_signature))
 {
-    static struct rt_total sums[RT_BLOCK_MAX_SIGNATURES];
-    for (uint32_t row = 0; row < header->rows; row++)
-        sums[row] = (struct rt_total){.sig = totals[row].sig, .min_ticks = UINT64_MAX};
-    for (const struct rt_decoded *event = events; event < events + header->count; event++) {
-        struct rt_total *sum = &sums[event->row];
-        uint64_t ticks =
-            sum->sig.flags & RINGTRACE_PART ? 0 : event->end_ticks - event->start_ticks;
-        sum->count++;
-        sum->bytes += sum->sig.bytes;
-        sum->ticks += ticks;
-        sum->min_ticks = ticks < sum->min_ticks ? ticks : sum->min_ticks;
-        sum->max_ticks = ticks > sum->max_ticks ? ticks : sum->max_ticks;
+    struct rt_table sums[2];
+    for (int side = 0; side < 2; side++) {
+        sums[side] = (struct rt_table){.key_size = sizeof given->sig, .entry_size = sizeof *given};
+        for (size_t i = 0; i < (side ? header->count : count); i++) {
+            struct rt_total one = side ? totals[events[i].row] : given[i];
+            if (side) {
+                uint64_t ticks = one.sig.flags & RINGTRACE_PART
+                                     ? 0
+                                     : events[i].end_ticks - events[i].start_ticks;
+                one = (struct rt_total){one.sig, 1, one.sig.bytes, ticks, ticks, ticks};
+            }
+            if (!one.count)
+                continue;
+            one.sig = coarsen(one.sig);
+            struct rt_total *sum = rt_table_insert(&sums[side], &one.sig);
+            if (!sum->count || one.min_ticks < sum->min_ticks)
+                sum->min_ticks = one.min_ticks;
+            sum->max_ticks = one.max_ticks > sum->max_ticks ? one.max_ticks : sum->max_ticks;
+            sum->count += one.count;
+            sum->bytes += one.bytes;
+            sum->ticks += one.ticks;
+        }
     }
-    assert_memory_equal(sums, totals, header->rows * sizeof *sums);
+    assert_int_equal(sums[0].count, sums[1].count);
+    for (size_t i = 0; i < sums[0].count; i++) {
+        const struct rt_total *other = rt_table_find(&sums[1], rt_table_at(&sums[0], i));
+        assert_non_null(other);
+        assert_memory_equal(rt_table_at(&sums[0], i), other, sizeof *other);
+    }
+    rt_table_close(&sums[0]);
+    rt_table_close(&sums[1]);
+}
+
+static struct rt_signature exactly(struct rt_signature sig)
+{
+    return sig;
+}
+
+/* What section 0 promises by itself. */
+static struct rt_signature by_bin(struct rt_signature sig)
+{
+    if (sig.tag > 0 && sig.kind != RINGTRACE_COLLECTIVE && sig.kind != RINGTRACE_FLOW)
+        sig.tag = 0;
+    sig.bytes = rt_size_bin_floor(sig.bytes);
+    sig.flags &= (uint8_t)~RT_SAME_TIME;
+    return sig;
+}
+
+static void check_totals(const struct block *block)
+{
+    static struct rt_total stored[RT_BLOCK_MAX_SIGNATURES];
+    assert_true(rt_totals_decode(&block->header, block->sections[0], stored));
+    check_sums(&block->header, block->header.rows, stored, by_bin);
+    check_sums(&block->header, rows, totals, exactly);
 }
 
 static void any_records_come_back(void **state)
@@ -144,11 +200,44 @@ static void any_records_come_back(void **state)
             assert_true(block.header.count > 0);
             assert_true(decode(&block));
             check_events(&block.header, records + done);
-            check_totals(&block.header);
+            check_totals(&block);
             done += block.header.count;
             release(&block);
         }
     }
+}
+
+static void make_unrepeated_sends(size_t count)
+{
+    uint64_t seed = 1;
+    for (size_t i = 0; i < count; i++)
+        records[i] = (struct rt_record){
+            {.kind = RINGTRACE_SEND, .tag = (int32_t)i, .bytes = next_random(&seed) % 512},
+            100 + 10 * i,
+            101 + 10 * i + i % 7,
+            0};
+}
+
+static void tags_and_sizes_that_never_repeat_need_few_rows(void **state)
+{
+    (void)state;
+    make_unrepeated_sends(RT_BLOCK_MAX_EVENTS);
+    struct block block = encode(records, RT_BLOCK_MAX_EVENTS, 0);
+    assert_int_equal(block.header.count, RT_BLOCK_MAX_EVENTS);
+    assert_in_range(block.header.rows, 10, 200);
+    assert_in_range(rt_block_size(&block.header), 0, 3 * RT_BLOCK_MAX_EVENTS);
+    assert_true(decode(&block));
+    check_events(&block.header, records);
+
+    struct rt_encoder *encoder = rt_encoder_open();
+    rt_encoder_begin(encoder, 0, true);
+    assert_int_equal(rt_encoder_add(encoder, records, RECORDS), RT_BLOCK_MAX_EVENTS);
+    size_t count;
+    const struct rt_total *summed = rt_encoder_totals(encoder, &count);
+    assert_in_range(count, 10, 200);
+    check_sums(&block.header, count, summed, by_bin);
+    rt_encoder_close(encoder);
+    release(&block);
 }
 
 static void folded_polls_count_one_by_one(void **state)
@@ -174,7 +263,7 @@ static void folded_polls_count_one_by_one(void **state)
 static void a_tally_comes_back(void **state)
 {
     (void)state;
-    struct rt_total rows[2] = {
+    struct rt_total sums[2] = {
         {{.kind = RINGTRACE_SEND, .peer = 7, .bytes = 64}, 3, 300, 90, 10, 50},
         {{.kind = RINGTRACE_RECV, .flags = RINGTRACE_PART, .peer = RINGTRACE_OUTSIDE},
          5,
@@ -188,10 +277,10 @@ static void a_tally_comes_back(void **state)
     } head = {{.epoch = 2, .generation = 9, .span_count = 1, .total_count = 2}, {10, 18}};
     struct rt_buffer bytes = {0};
     assert_true(
-        rt_tally_append((struct rt_block_header){0}, &head.header, &head.span, rows, &bytes));
+        rt_tally_append((struct rt_block_header){0}, &head.header, &head.span, sums, &bytes));
     struct block block = unpack(&bytes);
     assert_true(rt_totals_decode(&block.header, block.sections[0], totals));
-    assert_memory_equal(totals, rows, sizeof rows);
+    assert_memory_equal(totals, sums, sizeof sums);
     assert_memory_equal(block.sections[1], &head, sizeof head);
     release(&block);
     free(bytes.data);
@@ -201,7 +290,9 @@ static void a_tally_comes_back(void **state)
 static void cut_sections_are_refused_and_changed_ones_stay_in_bounds(void **state)
 {
     (void)state;
-    make_records(7, 300);
+    make_records(7, 100);
+    memcpy(records + 200, records, 100 * sizeof *records);
+    make_unrepeated_sends(200);
     struct block block = encode(records, 300, 0);
     for (int section = 0; section < 2; section++) {
         uint32_t size = block.header.sections[section].size;
@@ -211,7 +302,7 @@ static void cut_sections_are_refused_and_changed_ones_stay_in_bounds(void **stat
             block.header.sections[section].size = size;
             block.sections[section][at] ^= 0x81;
             for (uint32_t i = decode(&block) ? block.header.count : 0; i--;)
-                assert_true(events[i].row < block.header.rows);
+                assert_true(events[i].row < rows);
             block.sections[section][at] ^= 0x81;
         }
     }
@@ -240,6 +331,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_records_come_back),
+        cmocka_unit_test(tags_and_sizes_that_never_repeat_need_few_rows),
         cmocka_unit_test(folded_polls_count_one_by_one),
         cmocka_unit_test(a_tally_comes_back),
         cmocka_unit_test(cut_sections_are_refused_and_changed_ones_stay_in_bounds),
