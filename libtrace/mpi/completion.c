@@ -12,25 +12,39 @@ void rt_claims_open(struct rt_claims *claims, struct rt_frame *call, int count,
     if (handles && count > RT_CLAIMS_ON_STACK)
         claims->requests = rt_allocate(count, sizeof *claims->requests);
     claims->count = handles && claims->requests && count > 0 ? count : 0;
-    rt_requests_lock();
+    struct rt_shard *own = rt_shard_lock_own(call);
     for (int i = 0; i < claims->count; i++) {
-        claims->requests[i] = handles[i] == rt_mpi.null_request
-                                  ? NULL
-                                  : rt_request_await(call, RT_KEY_OF(handles[i]));
+        claims->requests[i] =
+            handles[i] == rt_mpi.null_request
+                ? NULL
+                : rt_request_await(call, rt_shard_claim(own, RT_KEY_OF(handles[i])));
     }
-    rt_requests_unlock();
+    rt_shard_unlock(own);
+    for (int i = 0; rt_mpi.threaded && i < claims->count; i++) {
+        if (!claims->requests[i] && handles[i] != rt_mpi.null_request)
+            claims->requests[i] =
+                rt_request_await(call, rt_requests_claim_anywhere(RT_KEY_OF(handles[i])));
+    }
     rt_call_begin(call);
 }
 
 void rt_claims_close(struct rt_claims *claims)
 {
-    rt_requests_lock();
+    struct rt_shard *locked = NULL;
     /* Backwards, so that those that share a handle keep their order. */
     for (int i = claims->count - 1; i >= 0; i--) {
-        if (claims->requests[i])
-            rt_request_settle(claims->requests[i], claims->handles[i]);
+        struct rt_request *request = claims->requests[i];
+        if (!request)
+            continue;
+        if (request->home != locked) {
+            if (locked)
+                rt_shard_unlock(locked);
+            locked = rt_shard_lock(request->home);
+        }
+        rt_request_settle(request, claims->handles[i]);
     }
-    rt_requests_unlock();
+    if (locked)
+        rt_shard_unlock(locked);
     if (claims->requests != claims->few_requests) {
         free(claims->requests);
         free(claims->statuses);
@@ -149,11 +163,8 @@ void rt_claims_freed(struct rt_claims *claims)
 struct rt_message_claim rt_message_open(struct rt_frame *call, const MPI_Message *handle)
 {
     struct rt_message_claim claim = {NULL, call, handle};
-    if (handle) {
-        rt_requests_lock();
-        claim.request = rt_request_await(call, RT_MESSAGE_KEY(*handle));
-        rt_requests_unlock();
-    }
+    if (handle)
+        claim.request = rt_request_await(call, rt_requests_claim(call, RT_MESSAGE_KEY(*handle)));
     rt_call_begin(call);
     return claim;
 }
@@ -166,12 +177,12 @@ void rt_message_close(struct rt_message_claim *claim)
     bool taken = RT_MESSAGE_KEY(*claim->handle) != request->key;
     if (taken && claim->call->returned)
         rt_request_end(request, claim->call, RT_FAILED, NULL); /* Unless it was received. */
-    rt_requests_lock();
+    struct rt_shard *home = rt_shard_lock(request->home);
     if (taken)
         rt_requests_drop(request);
     else
         rt_requests_put(request, true);
-    rt_requests_unlock();
+    rt_shard_unlock(home);
 }
 
 void rt_message_received(struct rt_message_claim *claim, const MPI_Status *status)
@@ -187,8 +198,8 @@ void rt_message_posted(struct rt_message_claim *claim)
         return;
     }
     claim->request->began->end_ticks = 0;
-    rt_requests_lock();
+    struct rt_shard *home = rt_shard_lock(claim->request->home);
     rt_request_settle(claim->request, *claim->call->handle);
-    rt_requests_unlock();
+    rt_shard_unlock(home);
     claim->request = NULL;
 }

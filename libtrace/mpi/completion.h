@@ -67,16 +67,16 @@ RT_INLINE void rt_request_end(struct rt_request *request, struct rt_frame *call,
     began->kind = 0;
 }
 
-/* Claims a request, and tells outsiders which thread waits for it. Needs the lock. */
-RT_INLINE struct rt_request *rt_request_await(const struct rt_frame *call, uint64_t key)
+/* Tells outsiders which thread waits for a claimed request, which may be NULL. */
+RT_INLINE struct rt_request *rt_request_await(const struct rt_frame *call,
+                                              struct rt_request *request)
 {
-    struct rt_request *request = rt_requests_claim(key);
     if (request)
         request->began->end_ticks = (uint64_t)call->call << 16 | (1U + call->producer->lane_number);
     return request;
 }
 
-/* Gives up a claim, by what MPI has left in the program's variable. Needs the lock. */
+/* Gives up a claim, by what MPI has left in the program's variable. Needs its home's lock. */
 RT_INLINE void rt_request_settle(struct rt_request *request, MPI_Request handle)
 {
     if (handle == rt_mpi.null_request) {
@@ -100,11 +100,8 @@ struct rt_claim {
 RT_INLINE struct rt_claim rt_claim_open(struct rt_frame *call, const MPI_Request *handle)
 {
     struct rt_claim claim = {NULL, handle};
-    if (RT_LIKELY(handle)) {
-        rt_requests_lock();
-        claim.request = rt_request_await(call, RT_KEY_OF(*handle));
-        rt_requests_unlock();
-    }
+    if (RT_LIKELY(handle && *handle != rt_mpi.null_request))
+        claim.request = rt_request_await(call, rt_requests_claim(call, RT_KEY_OF(*handle)));
     rt_call_begin(call);
     return claim;
 }
@@ -113,9 +110,9 @@ RT_INLINE void rt_claim_close(struct rt_claim *claim)
 {
     if (!claim->request)
         return;
-    rt_requests_lock();
+    struct rt_shard *home = rt_shard_lock(claim->request->home);
     rt_request_settle(claim->request, *claim->handle);
-    rt_requests_unlock();
+    rt_shard_unlock(home);
 }
 
 /* Here and below, `flag` is NULL for a call that waits. */

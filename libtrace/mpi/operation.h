@@ -13,7 +13,7 @@ RT_INLINE void rt_operation_empty(struct rt_frame *call)
 {
     if (call->mode == RT_BLOCKING || call->request)
         return;
-    call->request = rt_requests_add(RT_KEY_OF(*call->handle), NULL, 0);
+    call->request = rt_requests_add(call, RT_KEY_OF(*call->handle), NULL, 0);
     if (call->mode == RT_PERSISTENT && call->request)
         call->request->persistent = call->request->has_extras = true;
 }
@@ -24,7 +24,7 @@ RT_INLINE void rt_operation_track(struct rt_frame *call, uint64_t key, struct rt
     struct rt_record record;
     event.flags |= RINGTRACE_REQUEST;
     rt_call_fill(call, event, &record);
-    call->request = rt_requests_add(key, &record, rt_call_append(call, &record));
+    call->request = rt_requests_add(call, key, &record, rt_call_append(call, &record));
 }
 
 RT_INLINE void rt_operation_add(struct rt_frame *call, struct rt_event event)

@@ -5,71 +5,101 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FIRST_BITS 8
 #define BATCH 64
 
-static struct rt_request *first_buckets[1 << FIRST_BITS];
-static size_t entry_count;
+struct rt_shard rt_shards[RT_SHARDS];
+static _Atomic unsigned shards_used; /* Those from this one on have never had an entry. */
+static _Atomic size_t slots_taken;
 
-struct rt_requests rt_requests = {
-    .buckets = first_buckets, .shift = 64 - FIRST_BITS, .lock = PTHREAD_MUTEX_INITIALIZER};
+/* A shard that has no entries yet searches these. */
+static struct rt_request *no_buckets[2];
 
-static size_t bucket_count(void)
+__attribute__((constructor)) static void open_shards(void)
 {
-    return (size_t)1 << (64 - rt_requests.shift);
+    for (struct rt_shard *shard = rt_shards; shard < rt_shards + RT_SHARDS; shard++)
+        *shard = (struct rt_shard){PTHREAD_MUTEX_INITIALIZER, .buckets = no_buckets, .shift = 63};
 }
 
-static void double_buckets(void)
+static size_t bucket_count(const struct rt_shard *shard)
 {
-    size_t count = bucket_count();
-    struct rt_request **old = rt_requests.buckets;
-    struct rt_request **buckets = rt_allocate(2 * count, sizeof *buckets);
+    return (size_t)1 << (64 - shard->shift);
+}
+
+/* Keeps at least twice as many buckets as entries. */
+static bool grow_buckets(struct rt_shard *shard, size_t entry_count)
+{
+    size_t count = bucket_count(shard);
+    if (2 * entry_count <= count)
+        return true;
+    unsigned shift = (unsigned)__builtin_clzll(4 * entry_count - 1);
+    struct rt_request **old = shard->buckets;
+    struct rt_request **buckets = rt_allocate((size_t)1 << (64 - shift), sizeof *buckets);
     if (!buckets)
-        return;
-    rt_requests.buckets = buckets;
-    rt_requests.shift--;
+        return false;
+    shard->buckets = buckets;
+    shard->shift = shift;
     for (size_t i = 0; i < count; i++) {
         while (old[i]) {
             struct rt_request *request = old[i];
             old[i] = request->next;
             request->next = NULL;
-            *rt_requests_link(request->key) = request;
+            *rt_shard_link(shard, request->key) = request;
         }
     }
-    if (old != first_buckets)
+    if (old != no_buckets)
         free(old);
+    return true;
 }
 
 /* Entries are never freed, and each keeps its slot: in the ring while there are some. */
-static void add_spares(void)
+static void add_spares(struct rt_shard *shard)
 {
+    if (!grow_buckets(shard, shard->entry_count + BATCH))
+        return;
     const struct rt_ring *ring = rt_recorder_ring();
-    bool in_ring = ring && entry_count + BATCH <= ring->request_capacity;
+    size_t first_slot = atomic_fetch_add(&slots_taken, BATCH);
+    bool in_ring = ring && first_slot + BATCH <= ring->request_capacity;
     struct rt_request *batch =
         rt_allocate(BATCH, sizeof *batch + (in_ring ? 0 : sizeof(struct rt_record)));
     if (!batch)
         return;
     struct rt_record *slots =
-        in_ring ? (struct rt_record *)rt_ring_at(ring, ring->requests_offset) + entry_count
+        in_ring ? (struct rt_record *)rt_ring_at(ring, ring->requests_offset) + first_slot
                 : (struct rt_record *)(batch + BATCH);
     for (int i = BATCH - 1; i >= 0; i--) {
+        batch[i].home = shard;
         batch[i].began = &slots[i];
         batch[i].in_ring = in_ring;
         rt_requests_drop(&batch[i]);
     }
-    entry_count += BATCH;
-    if (2 * entry_count > bucket_count())
-        double_buckets();
+    shard->entry_count += BATCH;
+    unsigned used = shards_used;
+    while (used <= shard - rt_shards &&
+           !atomic_compare_exchange_weak(&shards_used, &used, (unsigned)(shard - rt_shards) + 1))
+        continue;
 }
 
-struct rt_request *rt_requests_spare_slowly(void)
+struct rt_request *rt_shard_spare_slowly(struct rt_shard *shard)
 {
-    if (!rt_requests.spares[false])
-        add_spares();
-    struct rt_request **spares = &rt_requests.spares[rt_requests.spares[true] != NULL];
+    if (!shard->spares[false])
+        add_spares(shard);
+    struct rt_request **spares = &shard->spares[shard->spares[true] != NULL];
     struct rt_request *request = *spares;
     if (request)
         *spares = request->next;
+    return request;
+}
+
+/* Keeps each shard locked once searched. Otherwise another thread could take the entry of a shared
+ * handle from a shard ahead, having left its own in one behind. */
+struct rt_request *rt_requests_claim_anywhere(uint64_t key)
+{
+    struct rt_request *request = NULL;
+    unsigned locked = 0;
+    while (!request && locked < shards_used)
+        request = rt_shard_claim(rt_shard_lock(&rt_shards[locked++]), key);
+    while (locked)
+        rt_shard_unlock(&rt_shards[--locked]);
     return request;
 }
 

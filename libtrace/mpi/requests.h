@@ -2,7 +2,10 @@
  *
  * Several live requests can share a handle; they then leave in the order in which they came. MPI
  * may give a handle to another thread as soon as it completes, so a call claims its entries, which
- * takes them out of the map, before the real call, and puts back those that live on. */
+ * takes them out of the map, before the real call, and puts back those that live on.
+ *
+ * Under MPI_THREAD_MULTIPLE the map is dealt out over shards. A thread adds to its own and looks
+ * there first, so that threads which complete their own requests share no lock and no memory. */
 #ifndef RT_REQUESTS_H
 #define RT_REQUESTS_H
 
@@ -25,6 +28,7 @@ struct rt_request {
     struct rt_request *last_twin; /* and, in the first of them, the last. */
     struct rt_record *began;      /* Its slot. The kind is 0 while there is nothing to end. */
     uint64_t id;                  /* Of that event. */
+    struct rt_shard *home;
     bool persistent;
     bool ignores_status; /* MPI does not fill it in: a receive gets `known_bytes`. */
     bool in_ring;
@@ -34,18 +38,26 @@ struct rt_request {
     uint64_t known_bytes;
 };
 
-#pragma GCC visibility push(hidden)
+#define RT_SHARDS 32
 
-extern struct rt_requests {
+struct rt_shard {
+    _Alignas(128) pthread_mutex_t lock;
     struct rt_request **buckets;
     unsigned shift;
     struct rt_request *spares[2]; /* By `in_ring`. */
-    pthread_mutex_t lock;
-} rt_requests;
+    size_t entry_count;
+};
 
-/* These two need the lock. */
-struct rt_request *rt_requests_spare_slowly(void);
+#pragma GCC visibility push(hidden)
+
+extern struct rt_shard rt_shards[RT_SHARDS];
+
+/* These two need the shard's lock. */
+struct rt_request *rt_shard_spare_slowly(struct rt_shard *shard);
 void rt_request_clear_extras(struct rt_request *request);
+
+/* Claims from whichever shard has the key. The caller holds no lock. */
+struct rt_request *rt_requests_claim_anywhere(uint64_t key);
 
 void rt_request_plan(struct rt_request *request, uint32_t comm, struct rt_event event);
 
@@ -54,23 +66,31 @@ void rt_request_plan(struct rt_request *request, uint32_t comm, struct rt_event 
 /* Messages and requests can have equal handles. */
 #define RT_MESSAGE_KEY(handle) (RT_KEY_OF(handle) ^ UINT64_C(1) << 63)
 
-RT_INLINE void rt_requests_lock(void)
+RT_INLINE struct rt_shard *rt_shard_lock(struct rt_shard *shard)
 {
     if (RT_UNLIKELY(rt_mpi.threaded))
-        pthread_mutex_lock(&rt_requests.lock);
+        pthread_mutex_lock(&shard->lock);
+    return shard;
 }
 
-RT_INLINE void rt_requests_unlock(void)
+RT_INLINE struct rt_shard *rt_shard_lock_own(const struct rt_frame *call)
+{
+    if (RT_LIKELY(!rt_mpi.threaded))
+        return rt_shards;
+    return rt_shard_lock(&rt_shards[call->producer->lane_number % RT_SHARDS]);
+}
+
+RT_INLINE void rt_shard_unlock(struct rt_shard *shard)
 {
     if (RT_UNLIKELY(rt_mpi.threaded))
-        pthread_mutex_unlock(&rt_requests.lock);
+        pthread_mutex_unlock(&shard->lock);
 }
 
-/* The functions from here to rt_requests_claim need the lock. */
+/* The functions from here to rt_shard_claim need the lock of the shard, or the request's home. */
 
-RT_INLINE struct rt_request **rt_requests_link(uint64_t key)
+RT_INLINE struct rt_request **rt_shard_link(const struct rt_shard *shard, uint64_t key)
 {
-    struct rt_request **link = &rt_requests.buckets[rt_key_slot(key, rt_requests.shift)];
+    struct rt_request **link = &shard->buckets[rt_key_slot(key, shard->shift)];
     while (*link && RT_UNLIKELY((*link)->key != key))
         link = &(*link)->next;
     return link;
@@ -79,7 +99,7 @@ RT_INLINE struct rt_request **rt_requests_link(uint64_t key)
 /* `oldest` is for an entry that was claimed. */
 RT_INLINE void rt_requests_put(struct rt_request *request, bool oldest)
 {
-    struct rt_request **link = rt_requests_link(request->key);
+    struct rt_request **link = rt_shard_link(request->home, request->key);
     struct rt_request *first = *link;
     if (first && !oldest) {
         request->twin = NULL;
@@ -97,14 +117,14 @@ RT_INLINE void rt_requests_drop(struct rt_request *request)
     request->began->sig.kind = 0;
     if (RT_UNLIKELY(request->has_extras))
         rt_request_clear_extras(request);
-    request->next = rt_requests.spares[request->in_ring];
-    rt_requests.spares[request->in_ring] = request;
+    request->next = request->home->spares[request->in_ring];
+    request->home->spares[request->in_ring] = request;
 }
 
 /* NULL if there is none. */
-RT_INLINE struct rt_request *rt_requests_claim(uint64_t key)
+RT_INLINE struct rt_request *rt_shard_claim(const struct rt_shard *shard, uint64_t key)
 {
-    struct rt_request **link = rt_requests_link(key);
+    struct rt_request **link = rt_shard_link(shard, key);
     struct rt_request *request = *link;
     if (!request)
         return NULL;
@@ -115,6 +135,14 @@ RT_INLINE struct rt_request *rt_requests_claim(uint64_t key)
         *link = request->twin;
     }
     return request;
+}
+
+RT_INLINE struct rt_request *rt_requests_claim(const struct rt_frame *call, uint64_t key)
+{
+    struct rt_shard *shard = rt_shard_lock_own(call);
+    struct rt_request *request = rt_shard_claim(shard, key);
+    rt_shard_unlock(shard);
+    return RT_LIKELY(request || !rt_mpi.threaded) ? request : rt_requests_claim_anywhere(key);
 }
 
 /* Fills the slot of a request that nobody else can reach. */
@@ -128,22 +156,22 @@ RT_INLINE void rt_request_begin(struct rt_request *request, const struct rt_reco
 
 /* Adds an entry, begun by `record` unless that is NULL. NULL without memory. A thread that waits
  * for a shared handle may take the entry at once; other entries stay the caller's to adjust. */
-RT_INLINE struct rt_request *rt_requests_add(uint64_t key, const struct rt_record *record,
-                                             uint64_t id)
+RT_INLINE struct rt_request *rt_requests_add(const struct rt_frame *call, uint64_t key,
+                                             const struct rt_record *record, uint64_t id)
 {
-    rt_requests_lock();
-    struct rt_request *request = rt_requests.spares[true];
+    struct rt_shard *shard = rt_shard_lock_own(call);
+    struct rt_request *request = shard->spares[true];
     if (RT_LIKELY(request))
-        rt_requests.spares[true] = request->next;
+        shard->spares[true] = request->next;
     else
-        request = rt_requests_spare_slowly();
+        request = rt_shard_spare_slowly(shard);
     if (RT_LIKELY(request)) {
         request->key = key;
         if (record)
             rt_request_begin(request, record, id);
         rt_requests_put(request, false);
     }
-    rt_requests_unlock();
+    rt_shard_unlock(shard);
     return request;
 }
 

@@ -1,14 +1,18 @@
 /* On 1 rank: 8 threads each exchange 10,000 messages with themselves, of a size that is their tag.
- */
+ * Some are completed by the next thread, and the last receives by the main one. */
 #include "scenario.h"
 
 #include <pthread.h>
+#include <string.h>
 
 enum {
     THREADS = 8
 };
 
 static MPI_Request left_over[THREADS];
+
+static MPI_Request passed[THREADS][2];
+static pthread_barrier_t barrier;
 
 static void *work(void *argument)
 {
@@ -18,6 +22,14 @@ static void *work(void *argument)
         int indices[2];
         MPI_Irecv(in + 10 * tag, 10, MPI_INT, MPI_ANY_SOURCE, tag, WORLD, &pair[0]);
         MPI_Isend(out, tag, MPI_INT, 0, tag, WORLD, &pair[1]);
+        if (i % 100 == 0) {
+            memcpy(passed[tag], pair, sizeof pair);
+            pthread_barrier_wait(&barrier);
+            memcpy(pair, passed[(tag + 1) % THREADS], sizeof pair);
+            MPI_Wait(&pair[i / 100 % 2], MPI_STATUS_IGNORE);
+            MPI_Waitall(2, pair, IGNORE_ALL);
+            pthread_barrier_wait(&barrier);
+        }
         for (int count = 0; count != MPI_UNDEFINED;)
             MPI_Testsome(2, pair, &count, indices, IGNORE_ALL);
     }
@@ -32,6 +44,7 @@ int main(int argc, char **argv)
     pthread_t threads[THREADS];
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &level);
     CHECK(level == MPI_THREAD_MULTIPLE);
+    pthread_barrier_init(&barrier, NULL, THREADS);
     for (int i = 0; i < THREADS; i++)
         pthread_create(&threads[i], NULL, work, &left_over[i]);
     for (int i = 0; i < THREADS; i++)
