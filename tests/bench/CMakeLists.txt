@@ -1,6 +1,12 @@
 # The benchmarks are built with the tests, but are none: their figures need a quiet machine.
 add_executable(bench_generate generate.c synthetic/solver.c synthetic/instruments.c)
 target_link_libraries(bench_generate PRIVATE rt_synth)
+add_executable(read_ringtrace read_ringtrace.c)
+target_link_libraries(read_ringtrace PRIVATE ringtrace_reader)
+if(TARGET dep::otf2)
+    add_executable(read_otf2 read_otf2.c)
+    target_link_libraries(read_otf2 PRIVATE dep::otf2)
+endif()
 
 # Their workloads use Open MPI, as both peers do.
 if(NOT "openmpi" IN_LIST RINGTRACE_MPI_FAMILIES)

@@ -13,7 +13,7 @@ def compare(bench, name, ranks, *program):
     bench.launch("eztrace", ranks, *program, keep=theirs)
     commands = {
         "waits": [harness.RINGTRACE, "waits", ours / "trace", "--strict", "--format", "csv"],
-        "libotf2": [harness.PROGRAMS / "read_otf2", next(theirs.glob("*/*.otf2"))],
+        "libotf2": [harness.PROGRAMS / "read_otf2", "time", next(theirs.glob("*/*.otf2"))],
     }
     results = bench.interleave(commands, lambda tool: bench.run(commands[tool]))
     if int(results["libotf2"][0].stdout) < calls:

@@ -13,9 +13,3 @@ add_executable(print_matches print_matches.c)
 target_link_libraries(print_matches PRIVATE ringtrace_reader)
 
 ringtrace_add_tests()
-
-# For tests/bench/measure_waits.py.
-if(TARGET dep::otf2)
-    add_executable(read_otf2 read_otf2.c)
-    target_link_libraries(read_otf2 PRIVATE dep::otf2)
-endif()

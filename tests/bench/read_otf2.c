@@ -1,9 +1,10 @@
-/* read_otf2 ANCHOR: reads every event of an OTF2 trace in time order, does nothing with it, and
- * prints how many there were. It is what the benchmark of `waits` compares with. */
+/* read_otf2 time|process ANCHOR: reads every event of an OTF2 trace in that order, and prints how
+ * many there were. It registers no callback for them, so this is libotf2 at its fastest. */
 #include <inttypes.h>
 #include <otf2/otf2.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define MAX_LOCATIONS 1024
 
@@ -28,9 +29,32 @@ static OTF2_CallbackCode note_location(void *argument, OTF2_LocationRef location
     return OTF2_CALLBACK_SUCCESS;
 }
 
+static uint64_t read_by_time(OTF2_Reader *reader)
+{
+    uint64_t count;
+    for (size_t i = 0; i < location_count; i++)
+        require(OTF2_Reader_GetEvtReader(reader, locations[i]) != NULL, "open a location");
+    OTF2_GlobalEvtReader *events = OTF2_Reader_GetGlobalEvtReader(reader);
+    require(events && !OTF2_Reader_ReadAllGlobalEvents(reader, events, &count), "read events");
+    return count;
+}
+
+static uint64_t read_by_process(OTF2_Reader *reader)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < location_count; i++) {
+        uint64_t count;
+        OTF2_EvtReader *events = OTF2_Reader_GetEvtReader(reader, locations[i]);
+        require(events && !OTF2_Reader_ReadAllLocalEvents(reader, events, &count), "read events");
+        OTF2_Reader_CloseEvtReader(reader, events);
+        sum += count;
+    }
+    return sum;
+}
+
 int main(int argc, char **argv)
 {
-    OTF2_Reader *reader = argc == 2 ? OTF2_Reader_Open(argv[1]) : NULL;
+    OTF2_Reader *reader = argc == 3 ? OTF2_Reader_Open(argv[2]) : NULL;
     require(reader && !OTF2_Reader_SetSerialCollectiveCallbacks(reader), "open the trace");
     OTF2_GlobalDefReader *definitions = OTF2_Reader_GetGlobalDefReader(reader);
     OTF2_GlobalDefReaderCallbacks *callbacks = OTF2_GlobalDefReaderCallbacks_New();
@@ -43,10 +67,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < location_count; i++)
         OTF2_Reader_SelectLocation(reader, locations[i]);
     require(!OTF2_Reader_OpenEvtFiles(reader), "open the events");
-    for (size_t i = 0; i < location_count; i++)
-        require(OTF2_Reader_GetEvtReader(reader, locations[i]) != NULL, "open a location");
-    OTF2_GlobalEvtReader *events = OTF2_Reader_GetGlobalEvtReader(reader);
-    require(events && !OTF2_Reader_ReadAllGlobalEvents(reader, events, &count), "read events");
-    printf("%" PRIu64 "\n", count);
+    printf("%" PRIu64 "\n",
+           strcmp(argv[1], "time") ? read_by_process(reader) : read_by_time(reader));
     return OTF2_Reader_Close(reader) != OTF2_SUCCESS;
 }
