@@ -19,6 +19,7 @@ struct rt_evidence {
     /* A collective proves an order for each pair of members. Shown are the pairs with one chosen
      * member: a fixed one or, if there are pushes to go by, the last to enter. */
     const struct rt_buffer *pushes; /* By node, or NULL. */
+    bool by_time;                   /* What is near in time is shown together. */
 
     uint64_t violations; /* Pushes aside. */
     bool partial;        /* Some order was not shown. */

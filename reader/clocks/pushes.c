@@ -75,7 +75,9 @@ bool rt_pushes_find(const struct ringtrace_run *run, struct rt_buffer *pushes, u
     pusher->pushes = pushes;
     pusher->moved = true;
     bool done = true;
-    for (int reading = 0; done && pusher->moved && reading < MAX_READINGS; reading++) {
+    for (int reading = 0; done && pusher->moved && reading <= MAX_READINGS; reading++) {
+        /* The first reading mostly finds nothing to move, so it takes the quickest order. */
+        evidence.by_time = reading > 0;
         pusher->moved = false;
         pusher->count = 0;
         done = rt_evidence_read(run, &evidence, error) &&

@@ -109,6 +109,9 @@ struct rt_matcher {
 
     struct rt_turn *turns; /* A heap of the parties that are neither parked nor finished. */
     size_t turn_count;
+    bool by_time;
+    int64_t place; /* Of the present turn, unless turns go by time. */
+    unsigned events_out_of_turn;
     size_t load_limit;
 
     struct rt_table fates;
@@ -140,9 +143,10 @@ static inline bool rt_matcher_heed(struct rt_matcher *matcher, bool go_on)
 
 /* walk.c */
 
-/* ringtrace_matches_read, with its progress shown as that of `task`. */
+/* ringtrace_matches_read, with its progress shown as that of `task`. With `by_time` it delivers
+ * nearly in order of time, which is slower. */
 bool rt_matches_read(const struct ringtrace_run *run, const struct ringtrace_matching *matching,
-                     const char *task, struct ringtrace_error *error);
+                     const char *task, bool by_time, struct ringtrace_error *error);
 
 /* One of the party's sides no longer waits. */
 void rt_party_unload(struct rt_matcher *matcher, struct rt_party *party);

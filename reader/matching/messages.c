@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Empty queues are kept for the next message, until they outnumber the busy ones by this many. */
+/* Empty queues are kept for the next message, until they outnumber the busy ones by this many,
+ * and by more for each process. */
 #define IDLE_QUEUES 65536
+#define IDLE_QUEUES_PER_PROCESS 8
 
 /* The sides that wait on a route: all sends, or all receives. */
 struct queue {
@@ -90,7 +92,8 @@ static void drop_idle_queues(struct rt_table *queues)
 static struct rt_message *find_message(struct rt_matcher *matcher, struct rt_party *party,
                                        struct rt_route route, enum rt_side side)
 {
-    if (matcher->queues.count > 2 * matcher->busy_queues + IDLE_QUEUES)
+    size_t most_idle = IDLE_QUEUES + (size_t)IDLE_QUEUES_PER_PROCESS * matcher->run->info.processes;
+    if (matcher->queues.count > 2 * matcher->busy_queues + most_idle)
         drop_idle_queues(&matcher->queues);
     struct queue *queue = rt_table_insert(&matcher->queues, &route);
     if (!queue)

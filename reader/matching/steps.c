@@ -1,5 +1,6 @@
-/* Finds what each call waited for. Events are read in order of their starts, so by a thread's next
- * call, all that started while its last one ran has been read. */
+/* Finds what each call waited for. A call that may have waited keeps its step until the earliest
+ * event left is its thread's next call, so by then all that started while its last one ran has been
+ * read. */
 #include "formats/calls/calls.h"
 #include "reader/matching/matcher.h"
 
@@ -19,6 +20,10 @@ static void consider(struct ringtrace_step *step, const struct ringtrace_call *p
 static void consider_message(const struct rt_matcher *matcher, struct ringtrace_step *step,
                              const struct rt_message *message, enum rt_side own)
 {
+    /* A receive that was posted later may have been read already, but was not waited for. */
+    const struct ringtrace_call *receive = &message->sides[RT_RECEIVING].posted;
+    if (own == RT_SENDING && receive->process && receive->start_ns > step->call.end_ns)
+        return;
     if (rt_message_match(matcher, message) == RINGTRACE_MATCHED)
         consider(step, &message->sides[!own].posted,
                  own == RT_SENDING ? RINGTRACE_RECEIVER : RINGTRACE_SENDER);

@@ -1,5 +1,9 @@
-/* Reads the processes in turn, earliest event first. Where clocks disagree, that alone would let
- * one process run far ahead of its partners, so one with too many sides waiting is parked. */
+/* Reads the processes in turns. A turn is as long as it may be, since among thousands of processes
+ * each change of turn misses the cache.
+ *
+ * Steps need the earliest event to go first, but only where a call depends on others. Messages and
+ * collectives need no order, so without steps the turns go round by rank, and a process with too
+ * many sides waiting is parked until its partners have caught up. */
 #include "formats/calls/calls.h"
 #include "reader/matching/matcher.h"
 
@@ -9,26 +13,32 @@
 /* Waiting sides for all processes together, and the least and most for each, until more are really
  * in flight. */
 #define LOAD_BUDGET 65536
-#define MIN_LOAD_LIMIT 4
+#define MIN_LOAD_LIMIT 16
 #define MAX_LOAD_LIMIT 1024
 
+#define MOST_EVENTS_OUT_OF_TURN 256
 #define EVENTS_PER_REPORT 4096
 
 struct rt_turn {
-    int64_t ns;
+    int64_t ns; /* Unless turns go by time, a place in the rounds. */
     struct rt_party *party;
 };
 
 /* A process without events has one last turn, when its last call ends. */
-static struct rt_turn turn_of(struct rt_party *party)
+static struct rt_turn turn_of(const struct rt_matcher *matcher, struct rt_party *party)
 {
+    if (!matcher->by_time) {
+        int64_t round = matcher->run->info.processes;
+        int64_t place = matcher->place - matcher->place % round + (party - matcher->parties);
+        return (struct rt_turn){place > matcher->place ? place : place + round, party};
+    }
     return (struct rt_turn){party->event.subject ? party->event.start_ns : party->latest_ns, party};
 }
 
 static void add_turn(struct rt_matcher *matcher, struct rt_party *party)
 {
     struct rt_turn *turns = matcher->turns;
-    struct rt_turn turn = turn_of(party);
+    struct rt_turn turn = turn_of(matcher, party);
     size_t at = matcher->turn_count++;
     for (; at && turn.ns < turns[(at - 1) / 2].ns; at = (at - 1) / 2)
         turns[at] = turns[(at - 1) / 2];
@@ -42,6 +52,8 @@ static struct rt_party *swap_turn(struct rt_matcher *matcher, struct rt_turn tur
     struct rt_turn *turns = matcher->turns;
     struct rt_party *earliest = turns[0].party;
     size_t at = 0;
+    matcher->place = turns[0].ns;
+    matcher->events_out_of_turn = 0;
     for (size_t child; (child = 2 * at + 1) < matcher->turn_count; at = child) {
         child += child + 1 < matcher->turn_count && turns[child + 1].ns < turns[child].ns;
         if (turns[child].ns >= turn.ns)
@@ -169,6 +181,27 @@ static bool close_party(struct rt_matcher *matcher, struct rt_party *party)
     return !matcher->failed;
 }
 
+/* Nothing that another process does changes what this event leads to, or the reverse. */
+static bool needs_no_turn(const struct rt_party *party)
+{
+    const struct ringtrace_event *event = &party->event;
+    if (!event->subject || event->start_ns >= party->gap_ns)
+        return false;
+    if (event->subject->kind > RINGTRACE_LAST_MPI_KIND)
+        return true;
+    const struct rt_pending_step *step = &party->steps[event->thread];
+    return event->subject->kind != RINGTRACE_COLLECTIVE && !step->links.size && !step->probes;
+}
+
+static bool keeps_turn(struct rt_matcher *matcher, struct rt_party *party)
+{
+    if (!matcher->turn_count ||
+        (matcher->by_time && turn_of(matcher, party).ns <= matcher->turns[0].ns))
+        return true;
+    return matcher->events_out_of_turn++ < MOST_EVENTS_OUT_OF_TURN &&
+           (!matcher->by_time || (party->steps && needs_no_turn(party)));
+}
+
 static bool walk(struct rt_matcher *matcher, const char *task)
 {
     uint64_t events = 0;
@@ -186,8 +219,8 @@ static bool walk(struct rt_matcher *matcher, const char *task)
         } else if (party->load > matcher->load_limit && !party->steps && party->event.subject) {
             party->parked = true;
             party = take_turn(matcher);
-        } else if (matcher->turn_count && matcher->turns[0].ns < turn_of(party).ns) {
-            party = swap_turn(matcher, turn_of(party));
+        } else if (!keeps_turn(matcher, party)) {
+            party = swap_turn(matcher, turn_of(matcher, party));
         }
     }
     return true;
@@ -267,14 +300,18 @@ static void close_matcher(struct rt_matcher *matcher)
 }
 
 bool rt_matches_read(const struct ringtrace_run *run, const struct ringtrace_matching *matching,
-                     const char *task, struct ringtrace_error *error)
+                     const char *task, bool by_time, struct ringtrace_error *error)
 {
-    struct rt_matcher matcher = {.run = run, .error = error};
+    struct rt_matcher matcher = {
+        .run = run,
+        .error = error,
+    };
     if (!rt_options_copy(matching, "ringtrace_matching", &matcher.visitor, sizeof matcher.visitor,
                          error) ||
         !rt_events_require(run, "matching messages", error) ||
         (matcher.visitor.step && ringtrace_clocks_align(run, NULL, error) != RINGTRACE_OK))
         return false;
+    matcher.by_time = by_time || matcher.visitor.step;
     matcher.failed = !open_matcher(&matcher) || !walk(&matcher, task);
     close_matcher(&matcher);
     return !matcher.failed;
@@ -284,5 +321,5 @@ enum ringtrace_status ringtrace_matches_read(const struct ringtrace_run *run,
                                              const struct ringtrace_matching *matching,
                                              struct ringtrace_error *error)
 {
-    return rt_matches_read(run, matching, "Matching", error) ? RINGTRACE_OK : error->status;
+    return rt_matches_read(run, matching, "Matching", false, error) ? RINGTRACE_OK : error->status;
 }

@@ -2,30 +2,30 @@
  * wait in order of their earliest start, and join a heap when the merge reaches it. */
 #include "reader/query/timeline.h"
 
+#include "reader/query/slice.h"
+
 #include <stdlib.h>
-#include <string.h>
 
-#define MIN_SLICE_BYTES 512
+/* Whatever the budget, no block is decoded more often: else time would grow with the square of the
+ * number of ranks. */
+#define MOST_SLICES 12
+#define LEAST_SLICE_EVENTS 16
 
-struct entry {
-    int64_t start_ns;
-    int64_t end_ns;
-    uint64_t value;
-    uint32_t row;
-    uint32_t index; /* In the block. */
+/* A block that may hold selected events. */
+struct waiting {
+    const struct rt_process *process;
+    const struct rt_block *block;
+    int64_t earliest_ns;
+    size_t order; /* Among all blocks, by process, lane and position. */
 };
 
 /* A block's selected events, in order. */
 struct stream {
-    const struct rt_process *process;
-    const struct rt_block *block;
-    int64_t earliest_ns;
-    size_t order;        /* Among all blocks, by process, lane and position. */
-    struct entry *slice; /* Followed by the rows that its entries use. */
-    uint32_t slice_count;
-    uint32_t at;
-    uint32_t taken; /* In this slice and earlier ones. */
-    uint32_t count;
+    struct rt_slice slice; /* Empty once all have been given. */
+    uint32_t taken;        /* In this slice and earlier ones. */
+    uint16_t lane;
+    bool has_more;
+    const struct waiting *source;
 };
 
 struct heap_item {
@@ -35,45 +35,45 @@ struct heap_item {
 };
 
 struct rt_timeline {
+    struct rt_buffer heap; /* struct heap_item */
+    int64_t next_join_ns;  /* The earliest start of the blocks that wait; INT64_MAX if none do. */
+    bool top_is_used; /* The top's event was handed out, and its row must last until the next. */
     const struct rt_selection *selection;
     struct rt_decoding *decoding;
-    struct rt_buffer streams; /* struct stream, by earliest start. */
+    struct rt_buffer waiting; /* struct waiting, by earliest start. */
     size_t joined;
-    struct heap_item *heap;
-    size_t heap_count;
-    bool top_is_used; /* The top's event was handed out, and its row must last until the next. */
     size_t slice_bytes;
 };
 
 struct rt_sorting {
-    struct entry sorted[RT_BLOCK_MAX_EVENTS];
-    struct entry stragglers[RT_BLOCK_MAX_EVENTS];
-    uint16_t slice_rows[RT_DECODED_MAX_ROWS]; /* 1 + where a row is in the slice, or 0. */
+    struct rt_slice_event sorted[RT_BLOCK_MAX_EVENTS];
+    struct rt_slice_event stragglers[RT_BLOCK_MAX_EVENTS];
+    struct rt_packing packing;
 };
 
 static int compare_entries(const void *left, const void *right)
 {
-    const struct entry *a = left;
-    const struct entry *b = right;
+    const struct rt_slice_event *a = left;
+    const struct rt_slice_event *b = right;
     return a->start_ns != b->start_ns ? RT_COMPARE(a->start_ns, b->start_ns)
                                       : RT_COMPARE(a->index, b->index);
 }
 
 /* Sorts the decoded block's selected events. Nearly all are in order already, so only the
  * stragglers are sorted, and merged back. */
-static uint32_t sort_block(struct rt_timeline *timeline, const struct stream *stream)
+static uint32_t sort_block(struct rt_timeline *timeline, const struct waiting *stream)
 {
     const struct rt_decoded *events = RT_ITEMS(timeline->decoding->events, struct rt_decoded);
     const struct rt_row *rows = RT_ITEMS(timeline->decoding->rows, struct rt_row);
     const struct rt_clock_map clock = stream->process->clock;
-    struct entry *sorted = timeline->decoding->sorting->sorted;
-    struct entry *stragglers = timeline->decoding->sorting->stragglers;
+    struct rt_slice_event *sorted = timeline->decoding->sorting->sorted;
+    struct rt_slice_event *stragglers = timeline->decoding->sorting->stragglers;
     uint32_t count = 0;
     uint32_t late = 0;
     for (uint32_t i = stream->block->skip; i < stream->block->count; i++) {
-        struct entry entry = {rt_clock_time(&clock, events[i].start_ticks),
-                              rt_clock_time(&clock, events[i].end_ticks), events[i].value,
-                              events[i].row, i};
+        struct rt_slice_event entry = {rt_clock_time(&clock, events[i].start_ticks),
+                                       rt_clock_time(&clock, events[i].end_ticks), events[i].value,
+                                       events[i].row, i};
         if (!rows[entry.row].selected ||
             !rt_selection_has_time(timeline->selection, entry.start_ns))
             continue;
@@ -91,50 +91,29 @@ static uint32_t sort_block(struct rt_timeline *timeline, const struct stream *st
     return total;
 }
 
-static struct rt_row *rows_of(const struct stream *stream)
-{
-    return (struct rt_row *)(stream->slice + stream->slice_count);
-}
-
-/* Replaces the stream's slice with the next, which is empty if no event is left. */
+/* Fills the stream's empty slice with the next, unless no event is left. */
 static bool load_slice(struct rt_timeline *timeline, struct stream *stream,
                        struct ringtrace_error *error)
 {
-    free(stream->slice);
-    stream->slice = NULL;
-    if (!rt_decoding_load_rows(timeline->decoding, timeline->selection, stream->process,
-                               stream->block, error))
+    struct rt_decoding *decoding = timeline->decoding;
+    const struct rt_block *block = stream->source->block;
+    if (!rt_decoding_load_rows(decoding, timeline->selection, stream->source->process, block,
+                               error))
         return false;
-    stream->count = sort_block(timeline, stream);
-    const struct rt_buffer *rows = &timeline->decoding->rows;
-    const struct entry *next = timeline->decoding->sorting->sorted + stream->taken;
-    uint16_t *slice_rows = timeline->decoding->sorting->slice_rows;
-    memset(slice_rows, 0, RT_COUNT(*rows, struct rt_row) * sizeof *slice_rows);
-
-    uint32_t count = 0;
-    uint16_t row_count = 0;
-    size_t size = 0;
-    for (; stream->taken + count < stream->count && size < timeline->slice_bytes; count++) {
-        size += sizeof *next;
-        if (!slice_rows[next[count].row]) {
-            slice_rows[next[count].row] = ++row_count;
-            size += sizeof(struct rt_row);
-        }
-    }
-    stream->at = 0;
-    stream->slice_count = count;
-    stream->taken += count;
-    if (!count)
+    uint32_t count = sort_block(timeline, stream->source);
+    if (count <= stream->taken)
         return true;
-    if (!(stream->slice = malloc(size)))
+    const struct rt_slice_source source = {.events = decoding->sorting->sorted + stream->taken,
+                                           .rows = RT_ITEMS(decoding->rows, struct rt_row),
+                                           .first_id = rt_event_id(block->lane, block->first),
+                                           .count = count - stream->taken,
+                                           .least =
+                                               RT_MAX(count / MOST_SLICES + 1, LEAST_SLICE_EVENTS),
+                                           .size = timeline->slice_bytes};
+    if (!rt_slice_pack(&stream->slice, &source, &decoding->sorting->packing))
         return rt_fail_memory(error);
-    for (uint32_t i = 0; i < count; i++) {
-        stream->slice[i] = next[i];
-        stream->slice[i].row = slice_rows[next[i].row] - 1U;
-    }
-    for (size_t row = 0; row < RT_COUNT(*rows, struct rt_row); row++)
-        if (slice_rows[row])
-            rows_of(stream)[slice_rows[row] - 1] = RT_ITEMS(*rows, struct rt_row)[row];
+    stream->taken += stream->slice.left + 1;
+    stream->has_more = stream->taken < count;
     return true;
 }
 
@@ -143,86 +122,119 @@ static bool precedes(struct heap_item a, struct heap_item b)
     return a.start_ns != b.start_ns ? a.start_ns < b.start_ns : a.order < b.order;
 }
 
-static struct heap_item item_of(struct stream *stream)
+static bool push(struct rt_timeline *timeline, struct heap_item item)
 {
-    return (struct heap_item){stream->slice[stream->at].start_ns, stream->order, stream};
-}
-
-static void push(struct rt_timeline *timeline, struct heap_item item)
-{
-    struct heap_item *heap = timeline->heap;
-    size_t at = timeline->heap_count++;
+    size_t at = RT_COUNT(timeline->heap, item);
+    if (!RT_PUSH(timeline->heap, item))
+        return false;
+    struct heap_item *heap = RT_ITEMS(timeline->heap, struct heap_item);
     for (; at && precedes(item, heap[(at - 1) / 2]); at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];
     heap[at] = item;
+    return true;
 }
 
-static void replace_top(struct rt_timeline *timeline, struct heap_item item)
+static inline void replace_top(struct rt_timeline *timeline, struct heap_item item)
 {
-    struct heap_item *heap = timeline->heap;
+    struct heap_item *heap = RT_ITEMS(timeline->heap, struct heap_item);
+    size_t count = RT_COUNT(timeline->heap, item);
     size_t at = 0;
-    for (size_t child; (child = 2 * at + 1) < timeline->heap_count; at = child) {
-        child += child + 1 < timeline->heap_count && precedes(heap[child + 1], heap[child]);
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && precedes(heap[child + 1], heap[child]);
         if (!precedes(heap[child], item))
             break;
         heap[at] = heap[child];
     }
     heap[at] = item;
+    /* Among thousands of streams, those that come next have long left the cache. */
+    if (at && count > 2) {
+        __builtin_prefetch(heap[0].stream->slice.next);
+        __builtin_prefetch(heap[1].stream);
+        __builtin_prefetch(heap[2].stream);
+    }
 }
 
 static bool advance_top(struct rt_timeline *timeline, struct ringtrace_error *error)
 {
-    struct stream *stream = timeline->heap[0].stream;
-    if (++stream->at == stream->slice_count && stream->taken < stream->count &&
-        !load_slice(timeline, stream, error))
-        return false;
-    if (stream->at < stream->slice_count) {
-        replace_top(timeline, item_of(stream));
-        return true;
+    struct heap_item *heap = RT_ITEMS(timeline->heap, struct heap_item);
+    struct heap_item item = heap[0];
+    struct rt_slice *slice = &item.stream->slice;
+    if (slice->left) {
+        rt_slice_step(slice);
+    } else {
+        rt_slice_close(slice);
+        if (item.stream->has_more && !load_slice(timeline, item.stream, error))
+            return false;
     }
-    free(stream->slice);
-    stream->slice = NULL;
-    timeline->heap_count--;
-    replace_top(timeline, timeline->heap[timeline->heap_count]);
+    item.start_ns = slice->event.start_ns;
+    if (!slice->rows) {
+        free(item.stream);
+        timeline->heap.size -= sizeof item;
+        item = heap[RT_COUNT(timeline->heap, item)];
+    }
+    replace_top(timeline, item);
     return true;
+}
+
+static bool join_stream(struct rt_timeline *timeline, const struct waiting *source,
+                        struct ringtrace_error *error)
+{
+    struct stream *stream = malloc(sizeof *stream);
+    if (!stream)
+        return rt_fail_memory(error);
+    *stream = (struct stream){.lane = source->block->lane, .source = source};
+    bool done = load_slice(timeline, stream, error);
+    if (done && stream->slice.rows) {
+        if (push(timeline, (struct heap_item){stream->slice.event.start_ns, source->order, stream}))
+            return true;
+        done = rt_fail_memory(error);
+    }
+    rt_slice_close(&stream->slice);
+    free(stream);
+    return done;
+}
+
+static bool is_due(const struct rt_timeline *timeline, int64_t ns)
+{
+    return !timeline->heap.size || ns <= RT_ITEMS(timeline->heap, struct heap_item)->start_ns;
 }
 
 static bool join_streams(struct rt_timeline *timeline, struct ringtrace_error *error)
 {
-    for (; timeline->joined < RT_COUNT(timeline->streams, struct stream); timeline->joined++) {
-        struct stream *stream = &RT_ITEMS(timeline->streams, struct stream)[timeline->joined];
-        if (timeline->heap_count && stream->earliest_ns > timeline->heap[0].start_ns)
-            break;
-        if (!load_slice(timeline, stream, error))
+    for (; timeline->joined < RT_COUNT(timeline->waiting, struct waiting); timeline->joined++) {
+        const struct waiting *next = &RT_ITEMS(timeline->waiting, struct waiting)[timeline->joined];
+        timeline->next_join_ns = next->earliest_ns;
+        if (!is_due(timeline, next->earliest_ns))
+            return true;
+        if (!join_stream(timeline, next, error))
             return false;
-        if (stream->slice)
-            push(timeline, item_of(stream));
     }
+    timeline->next_join_ns = INT64_MAX;
     return true;
 }
 
 bool rt_timeline_next(struct rt_timeline *timeline, struct ringtrace_event *event,
                       struct ringtrace_error *error)
 {
-    if ((timeline->top_is_used && !advance_top(timeline, error)) || !join_streams(timeline, error))
+    if ((timeline->top_is_used && !advance_top(timeline, error)) ||
+        (is_due(timeline, timeline->next_join_ns) && !join_streams(timeline, error)))
         return false;
-    const struct stream *stream = timeline->heap[0].stream;
-    timeline->top_is_used = timeline->heap_count && stream->slice;
+    timeline->top_is_used = timeline->heap.size != 0;
     event->subject = NULL;
     if (!timeline->top_is_used)
         return true;
-    const struct entry *entry = &stream->slice[stream->at];
-    rt_event_fill(event, &rows_of(stream)[entry->row], entry->start_ns, entry->end_ns,
-                  entry->value);
-    event->id = rt_event_id(stream->block->lane, stream->block->first + entry->index);
-    event->thread = stream->block->lane;
+    const struct stream *stream = RT_ITEMS(timeline->heap, struct heap_item)->stream;
+    const struct rt_slice_event *next = &stream->slice.event;
+    rt_event_fill(event, &stream->slice.rows[next->row], next->start_ns, next->end_ns, next->value);
+    event->id = stream->slice.first_id + next->index;
+    event->thread = stream->lane;
     return true;
 }
 
 static int compare_streams(const void *a, const void *b)
 {
-    return RT_COMPARE(((const struct stream *)a)->earliest_ns,
-                      ((const struct stream *)b)->earliest_ns);
+    return RT_COMPARE(((const struct waiting *)a)->earliest_ns,
+                      ((const struct waiting *)b)->earliest_ns);
 }
 
 static int compare_times(const void *a, const void *b)
@@ -236,16 +248,17 @@ static bool list_streams(struct rt_timeline *timeline, struct rt_buffer *ends)
     RT_EACH (const struct rt_process *, each, timeline->selection->processes) {
         const struct rt_process *process = *each;
         RT_EACH (const struct rt_block, block, process->blocks[RT_BLOCK_EVENTS]) {
-            struct stream stream = {.process = process, .block = block};
-            stream.order = RT_COUNT(timeline->streams, struct stream);
+            struct waiting stream = {.process = process, .block = block};
+            stream.order = RT_COUNT(timeline->waiting, struct waiting);
             stream.earliest_ns = rt_clock_time(&process->clock, block->min_ticks);
             int64_t end_ns = rt_clock_time(&process->clock, block->max_ticks);
             if (rt_selection_meets(timeline->selection, process, block) &&
-                !(RT_PUSH(timeline->streams, stream) && RT_PUSH(*ends, end_ns)))
+                !(RT_PUSH(timeline->waiting, stream) && RT_PUSH(*ends, end_ns)))
                 return false;
         }
     }
-    RT_SORT(timeline->streams, struct stream, compare_streams);
+    rt_buffer_trim(&timeline->waiting);
+    RT_SORT(timeline->waiting, struct waiting, compare_streams);
     RT_SORT(*ends, int64_t, compare_times);
     return true;
 }
@@ -256,7 +269,7 @@ static size_t deepest_overlap(const struct rt_buffer *streams, const struct rt_b
     size_t deepest = 1;
     size_t started = 0;
     size_t ended = 0;
-    RT_EACH (const struct stream, stream, *streams) {
+    RT_EACH (const struct waiting, stream, *streams) {
         while (ended < started && RT_ITEMS(*ends, int64_t)[ended] < stream->earliest_ns)
             ended++;
         started++;
@@ -268,7 +281,7 @@ static size_t deepest_overlap(const struct rt_buffer *streams, const struct rt_b
 struct rt_timeline *rt_timeline_open(const struct rt_selection *selection,
                                      struct rt_decoding *decoding, size_t budget)
 {
-    if (!decoding->sorting && !(decoding->sorting = malloc(sizeof *decoding->sorting)))
+    if (!decoding->sorting && !(decoding->sorting = calloc(1, sizeof *decoding->sorting)))
         return NULL;
     struct rt_timeline *timeline = calloc(1, sizeof *timeline);
     if (!timeline)
@@ -276,13 +289,12 @@ struct rt_timeline *rt_timeline_open(const struct rt_selection *selection,
     timeline->selection = selection;
     timeline->decoding = decoding;
     struct rt_buffer ends = {0};
-    if (list_streams(timeline, &ends)) {
-        size_t share = budget / deepest_overlap(&timeline->streams, &ends);
-        timeline->slice_bytes = RT_MAX(share, MIN_SLICE_BYTES);
-        timeline->heap = calloc(RT_COUNT(ends, int64_t) + 1, sizeof *timeline->heap);
-    }
+    timeline->next_join_ns = INT64_MIN;
+    bool listed = list_streams(timeline, &ends);
+    if (listed)
+        timeline->slice_bytes = budget / deepest_overlap(&timeline->waiting, &ends);
     free(ends.data);
-    if (timeline->heap)
+    if (listed)
         return timeline;
     rt_timeline_close(timeline);
     return NULL;
@@ -292,9 +304,11 @@ void rt_timeline_close(struct rt_timeline *timeline)
 {
     if (!timeline)
         return;
-    RT_EACH (struct stream, stream, timeline->streams)
-        free(stream->slice);
-    free(timeline->streams.data);
-    free(timeline->heap);
+    RT_EACH (struct heap_item, item, timeline->heap) {
+        rt_slice_close(&item->stream->slice);
+        free(item->stream);
+    }
+    free(timeline->waiting.data);
+    free(timeline->heap.data);
     free(timeline);
 }

@@ -5,7 +5,8 @@
 #include "reader/query/decoding.h"
 
 /* What a cursor spends on decoded events. Where so many blocks overlap in time that they do not
- * fit, each is held a slice at a time, and decoded again for the next. */
+ * fit, each is held a slice at a time, and decoded again for the next. A slice is at least a
+ * twelfth of its block, so tens of thousands of full blocks pass the budget. */
 #define RT_TIMELINE_BUDGET ((size_t)384 << 20)
 
 struct rt_timeline;

@@ -144,7 +144,8 @@ static void expect_same_in_slices(const struct ringtrace_run *run)
     for (const struct ringtrace_event *event; (event = next_event(cursor));) {
         assert_true(rt_timeline_next(timeline, &sliced, &error));
         assert_true(sliced.subject->process == event->subject->process && sliced.id == event->id &&
-                    sliced.bytes == event->bytes && sliced.end_ns == event->end_ns);
+                    sliced.bytes == event->bytes && sliced.end_ns == event->end_ns &&
+                    sliced.start_ns == event->start_ns && sliced.value == event->value);
     }
     assert_true(rt_timeline_next(timeline, &sliced, &error));
     assert_null(sliced.subject);
