@@ -10,8 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#define STACK_SIZE (8U << 20)
 
 /* How one script loads another that lies beside it. */
 #define LOAD "load here.\""
@@ -104,6 +107,16 @@ enum scratch {
     SCRATCH_COUNT
 };
 
+/* Each thread of gnuplot's font libraries reserves a whole `ulimit -s`, which clusters set so high
+ * that a few would pass `ulimit -v`. Returns the limit as it was. */
+static struct rlimit lower_stack_limit(void)
+{
+    struct rlimit before = {RLIM_INFINITY, RLIM_INFINITY};
+    if (getrlimit(RLIMIT_STACK, &before) == 0 && before.rlim_cur > STACK_SIZE)
+        setrlimit(RLIMIT_STACK, &(struct rlimit){STACK_SIZE, before.rlim_max});
+    return before;
+}
+
 static bool run_gnuplot(FILE *const *scratch)
 {
     posix_spawn_file_actions_t actions;
@@ -115,7 +128,9 @@ static bool run_gnuplot(FILE *const *scratch)
     snprintf(script, sizeof script, "/dev/fd/%d", fileno(scratch[SCRIPT]));
     char *command[] = {"gnuplot", "--default-settings", script, NULL};
     pid_t child;
+    struct rlimit stack = lower_stack_limit();
     int cause = posix_spawnp(&child, command[0], &actions, NULL, command, environ);
+    setrlimit(RLIMIT_STACK, &stack);
     posix_spawn_file_actions_destroy(&actions);
     if (cause) {
         rt_error("cannot run gnuplot (%s): install it (Debian and Ubuntu: gnuplot-nox) or load its "
