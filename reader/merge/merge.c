@@ -69,8 +69,12 @@ static bool copy_pieces(struct copying *copying, const struct rt_input *inputs, 
         }
     }
     struct rt_buffer rings = {(uint8_t *)&ring, ring ? sizeof ring : 0, 0};
-    const struct rt_intake intake = {&copying->pieces, &rings, copy_block,
-                                     copying,          NULL,   copying->meter};
+    const struct rt_intake intake = {.pieces = &copying->pieces,
+                                     .rings = &rings,
+                                     .tap = copy_block,
+                                     .argument = copying,
+                                     .meter = copying->meter,
+                                     .folded = true};
     bool done = rt_run_take(copying->run, &intake, error);
     rt_ring_copy_close(ring);
     return done && rt_processes_resolve(copying->run, error);

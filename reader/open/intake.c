@@ -87,7 +87,21 @@ static bool index_block(struct taking *taking, size_t index, const struct rt_sca
                rt_buffer_append(&source->held, block->bytes, rt_block_size(&block->header));
     if (!(flags & RT_PIECE_RING))
         process->file = source;
-    return rt_index_add(process, &block->header, taking->carriers[index], block->offset);
+    if (!rt_index_add(process, &block->header, taking->carriers[index], block->offset))
+        return false;
+    if (taking->intake->folded && block->header.kind == RT_BLOCK_EVENTS)
+        rt_index_fold(process);
+    return true;
+}
+
+/* Else the spare room of every process would add up until the last has been scanned. */
+static void trim_shares(const struct rt_table *shares)
+{
+    for (size_t i = 0; i < shares->count; i++) {
+        struct rt_process *process = ((struct share *)rt_table_at(shares, i))->process;
+        for (int kind = 0; process && kind < RT_BLOCK_KINDS; kind++)
+            rt_buffer_trim(&process->blocks[kind]);
+    }
 }
 
 static bool keep_findings(struct rt_source *source, const struct rt_source *found)
@@ -127,6 +141,7 @@ static bool scan_piece(size_t index, unsigned worker, void *argument, struct rin
         }
     }
     rt_meter_add(intake->meter, RT_METER_UNIT - metered);
+    trim_shares(&taking->shares[index]);
     done = rt_piece_scan_close(&scan, error) && done;
     if (intake->merged)
         intake->merged[index] = scan.merged;

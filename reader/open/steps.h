@@ -73,6 +73,7 @@ struct rt_intake {
     void *argument;
     bool *merged; /* If set, it marks the pieces that are merged files, and then takes nothing. */
     struct rt_meter *meter; /* Gains an RT_METER_UNIT for each piece. */
+    bool folded;            /* No events will be loaded: see rt_index_fold. */
 };
 
 /* intake.c: fills the empty run's sources and processes. */

@@ -11,7 +11,7 @@
  * before, and its value. The u32 has their lengths in four bits each, this flag, and the row. */
 #define RT_SLICE_NAMES_EVENT (1U << 16) /* The value is stored as its distance from the id. */
 #define RT_SLICE_ROW_SHIFT 17
-#define RT_SLICE_MAX_ROWS (1U << (32 - RT_SLICE_ROW_SHIFT))
+_Static_assert(RT_DECODED_MAX_ROWS >> (32 - RT_SLICE_ROW_SHIFT) == 0, "a row fits");
 
 struct rt_slice_event {
     int64_t start_ns;
@@ -32,7 +32,7 @@ struct rt_slice {
 
 /* Room to pack in. It may be shared, and must start with `places` zeroed. */
 struct rt_packing {
-    uint16_t places[RT_SLICE_MAX_ROWS]; /* 1 + where a row is in the slice, or 0. */
+    uint16_t places[RT_DECODED_MAX_ROWS]; /* 1 + where a row is in the slice, or 0. */
     uint16_t used[RT_BLOCK_MAX_EVENTS];
     uint8_t bytes[RT_BLOCK_MAX_EVENTS * (sizeof(uint32_t) + sizeof(struct rt_slice_event))];
 };

@@ -7,9 +7,13 @@
 
 #include <pthread.h>
 
+#define RT_POOL_SHORTCUTS 2048
+
 struct rt_pool {
     pthread_mutex_t lock;
     struct rt_table chains;
+    /* By hash, copies that were asked for again. They spare hundreds of workers the lock. */
+    const struct rt_pooled *_Atomic shortcuts[RT_POOL_SHORTCUTS];
 };
 
 void rt_pool_open(struct rt_pool *pool);
