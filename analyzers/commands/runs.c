@@ -1,11 +1,29 @@
 #include "base/memory.h"
 #include "cli/command.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 struct listing {
     const char *path;
     const struct rt_output *output;
     struct rt_rows *rows; /* Opened late, so that a refusal prints no header. */
 };
+
+/* To find a run in the whole folder takes a look at every other, so its own folder goes first. */
+static struct ringtrace_run *open_run(const char *folder, const char *id)
+{
+    struct ringtrace_open_options options = {
+        .size = sizeof options, .run = id, .progress = rt_progress_follow};
+    struct ringtrace_run *run;
+    struct ringtrace_error error;
+    char *own = rt_sprintf("%s/%s", folder, id);
+    if ((strchr(id, '/') || ringtrace_run_open(own, &options, &run, &error) != RINGTRACE_OK) &&
+        ringtrace_run_open(folder, &options, &run, &error) != RINGTRACE_OK)
+        rt_warn("%s", error.message);
+    free(own);
+    return run;
+}
 
 static bool list_run(const struct ringtrace_run_entry *entry, void *argument)
 {
@@ -14,14 +32,9 @@ static bool list_run(const struct ringtrace_run_entry *entry, void *argument)
         {"ranks", NULL, 0}, {"complete", NULL, 0}, {"seconds", "time", 0},
     };
     struct listing *listing = argument;
-    struct ringtrace_open_options options = {
-        .size = sizeof options, .run = entry->id, .progress = rt_progress_follow};
-    struct ringtrace_run *run;
-    struct ringtrace_error error;
-    if (ringtrace_run_open(listing->path, &options, &run, &error) != RINGTRACE_OK) {
-        rt_warn("%s", error.message);
+    struct ringtrace_run *run = open_run(listing->path, entry->id);
+    if (!run)
         return true;
-    }
     if (!listing->rows)
         listing->rows = rt_rows_open(listing->output, columns, RT_LENGTH(columns));
     const struct ringtrace_run_info *info = ringtrace_run_info(run);

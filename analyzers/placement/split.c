@@ -1,7 +1,9 @@
 #include "placement/split.h"
 
 #include "base/memory.h"
+#include "base/message.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,6 +58,8 @@ struct splitting {
     rt_partition_function *partition;
     unsigned attempts;
     const uint32_t *sizes; /* By part. */
+    double work;           /* Vertices times halvings. */
+    double done;
 };
 
 /* The best of the attempts at two sides of these sizes. */
@@ -84,7 +88,7 @@ static bool bisect(const struct splitting *splitting, const struct rt_rank_graph
 
 /* Choosing the best at each halving finds the flat cuts of a grid, which one run of Scotch over
  * all the parts rarely does everywhere at once. */
-static bool split(const struct splitting *splitting, const struct rt_rank_graph *graph,
+static bool split(struct splitting *splitting, const struct rt_rank_graph *graph,
                   uint32_t first_part, uint32_t part_count, uint32_t *part_of)
 {
     if (part_count == 1) {
@@ -99,7 +103,9 @@ static bool split(const struct splitting *splitting, const struct rt_rank_graph 
     uint32_t *side_of = rt_allocate(graph->size, 3 * sizeof *side_of);
     uint32_t *members = side_of + graph->size;
     uint32_t *part_of_member = members + graph->size;
+    rt_progress_show("Placing ranks", splitting->done / splitting->work);
     bool done = bisect(splitting, graph, sizes, side_of);
+    splitting->done += graph->size;
     for (uint32_t side = 0; done && side < 2; side++) {
         for (uint32_t vertex = 0, count = 0; vertex < graph->size; vertex++)
             if (side_of[vertex] == side)
@@ -124,8 +130,10 @@ bool rt_split_improve(rt_partition_function *partition, const struct rt_rank_gra
     uint32_t *candidate = rt_allocate(graph->size, sizeof *candidate);
     for (uint32_t vertex = 0; vertex < graph->size; vertex++)
         sizes[part_of[vertex]]++;
-    bool done =
-        split(&(struct splitting){partition, attempts, sizes}, graph, 0, part_count, candidate);
+    struct splitting splitting = {partition, attempts, sizes, graph->size * ceil(log2(part_count)),
+                                  0};
+    bool done = split(&splitting, graph, 0, part_count, candidate);
+    rt_progress_clear();
     if (done && rt_split_cut(graph, candidate) < present)
         memcpy(part_of, candidate, graph->size * sizeof *part_of);
     free(candidate);

@@ -25,7 +25,7 @@ TASKS = {
     "check trace": {"Preparing to match", "Matching"},
     "waits trace": {"Aligning clocks", "Matching"},
     "dump trace --format csv": {"Aligning clocks", "Reading events"},
-    "placement trace": {"Reading totals"},
+    "placement trace": {"Reading totals", "Placing ranks"},
     "diff trace trace": OPENING | {"Reading totals"},
     "report trace -o page.html": {"Reading totals", "Matching"},
     "plot timeline trace -o plot.svg": {"Reading events", "Reading regions"},
