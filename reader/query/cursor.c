@@ -1,4 +1,5 @@
 /* The cursor, and its walk process by process. */
+#include "reader/query/stretch.h"
 #include "reader/query/timeline.h"
 
 #include <stdlib.h>
@@ -9,6 +10,7 @@ struct ringtrace_cursor {
     const struct rt_decoded *next;
     const struct rt_decoded *end;
     uint64_t next_id;
+    struct rt_stretch stretch; /* Empty unless it lies in the window. */
     struct rt_clock_map clock;
     size_t process_index;
     size_t block_index; /* Of the one to decode next. */
@@ -86,6 +88,9 @@ static bool load_next_block(struct ringtrace_cursor *cursor)
         cursor->next_id = rt_event_id(block->lane, block->first + block->skip);
         cursor->event.thread = block->lane;
         cursor->clock = process->clock;
+        cursor->stretch = rt_selection_holds(&cursor->selection, process, block)
+                              ? rt_stretch_of(&process->clock, block)
+                              : (struct rt_stretch){0};
         break;
     }
     return true;
@@ -121,9 +126,9 @@ static bool step_beyond_block(struct ringtrace_cursor *cursor)
     return true;
 }
 
-enum ringtrace_status ringtrace_cursor_next(struct ringtrace_cursor *cursor,
-                                            const struct ringtrace_event **event,
-                                            struct ringtrace_error *error)
+__attribute__((noinline)) static enum ringtrace_status
+step_carefully(struct ringtrace_cursor *cursor, const struct ringtrace_event **event,
+               struct ringtrace_error *error)
 {
     *event = &cursor->event;
     if (step_in_block(cursor))
@@ -136,4 +141,25 @@ enum ringtrace_status ringtrace_cursor_next(struct ringtrace_cursor *cursor,
     *event = NULL;
     *error = cursor->failure;
     return error->status;
+}
+
+/* The usual step calls nothing and saves no register. */
+enum ringtrace_status ringtrace_cursor_next(struct ringtrace_cursor *cursor,
+                                            const struct ringtrace_event **event,
+                                            struct ringtrace_error *error)
+{
+    const struct rt_decoded *decoded = cursor->next;
+    if (decoded == cursor->end)
+        return step_carefully(cursor, event, error);
+    const struct rt_row *row = &RT_ITEMS(cursor->decoding.rows, struct rt_row)[decoded->row];
+    const struct rt_stretch *stretch = &cursor->stretch;
+    if (!row->selected || !rt_stretch_covers(stretch, decoded->start_ticks) ||
+        !rt_stretch_covers(stretch, decoded->end_ticks))
+        return step_carefully(cursor, event, error);
+    *event = &cursor->event;
+    cursor->next++;
+    cursor->event.id = cursor->next_id++;
+    rt_event_fill(&cursor->event, row, rt_stretch_time(stretch, decoded->start_ticks),
+                  rt_stretch_time(stretch, decoded->end_ticks), decoded->value);
+    return RINGTRACE_OK;
 }

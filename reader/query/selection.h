@@ -38,6 +38,15 @@ static inline bool rt_selection_meets(const struct rt_selection *selection,
            rt_clock_time(&process->clock, block->min_ticks) < selection->to_ns;
 }
 
+/* True if all of them must. */
+static inline bool rt_selection_holds(const struct rt_selection *selection,
+                                      const struct rt_process *process,
+                                      const struct rt_block *block)
+{
+    return rt_selection_has_time(selection, rt_clock_time(&process->clock, block->min_ticks)) &&
+           rt_selection_has_time(selection, rt_clock_time(&process->clock, block->max_ticks));
+}
+
 /* Fails with RINGTRACE_ERROR_NOT_KEPT if the run's level keeps no events. */
 bool rt_events_require(const struct ringtrace_run *run, const char *question,
                        struct ringtrace_error *error);

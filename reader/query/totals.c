@@ -70,10 +70,7 @@ static bool read_events_block(const struct reading *reading, unsigned worker,
     uint64_t in_tallies = rt_spans_count(tallied, span);
     if (in_tallies == span.to - span.from || !rt_selection_meets(selection, process, block))
         return true;
-    bool whole =
-        !block->skip && !in_tallies &&
-        rt_selection_has_time(selection, rt_clock_time(&process->clock, block->min_ticks)) &&
-        rt_selection_has_time(selection, rt_clock_time(&process->clock, block->max_ticks));
+    bool whole = !block->skip && !in_tallies && rt_selection_holds(selection, process, block);
     if (!rt_decoding_load(decoding, process, block, !whole, error))
         return false;
     if (!whole)
