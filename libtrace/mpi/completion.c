@@ -36,7 +36,7 @@ void rt_claims_close(struct rt_claims *claims)
         struct rt_request *request = claims->requests[i];
         if (!request)
             continue;
-        if (request->home != locked) {
+        if (!locked || request->home != locked) {
             if (locked)
                 rt_shard_unlock(locked);
             locked = rt_shard_lock(request->home);
