@@ -18,9 +18,9 @@ const char *rt_object_path(const void *address)
 
 bool rt_object_is_front(const void *address)
 {
-    Dl_info own;
-    Dl_info other;
-    return dladdr(&anchor, &own) && dladdr(address, &other) && own.dli_fbase == other.dli_fbase;
+    /* The linker's names for this library's bounds. dladdr would go through all its symbols. */
+    __attribute__((visibility("hidden"))) extern const char __ehdr_start[], _end[];
+    return (uintptr_t)address >= (uintptr_t)__ehdr_start && (uintptr_t)address < (uintptr_t)_end;
 }
 
 static void *open_loaded(const char *path)
