@@ -67,8 +67,9 @@ static bool is_weak_mpi_reference(const ElfW(Sym) * symbol, const char *strings)
            strncmp(name + (*name == 'P'), "MPI", 3) == 0;
 }
 
-/* A C++ library has some hundred undefined symbols, and a hundred times as many relocations. The
- * undefined ones stand before those in the GNU hash table, unless that is empty. */
+/* A C++ library has some hundred undefined symbols, and a hundred times as many relocations. In a
+ * library the undefined ones stand before those in the GNU hash table, unless that is empty. A
+ * program's table also holds those that it both calls and takes the address of. */
 static bool may_refer_weakly(const uint32_t *table, const ElfW(Sym) * symbols, const char *strings)
 {
     uint32_t bucket_count = table[0];
@@ -96,7 +97,9 @@ static int collect(struct dl_phdr_info *info, size_t size, void *found)
         rt_object_address(info->dlpi_addr, dynamic_value(dynamic, DT_SYMTAB));
     const char *strings = rt_object_address(info->dlpi_addr, dynamic_value(dynamic, DT_STRTAB));
     ElfW(Addr) table = dynamic_value(dynamic, DT_GNU_HASH);
-    if (table && !may_refer_weakly(rt_object_address(info->dlpi_addr, table), symbols, strings))
+    bool is_library = *info->dlpi_name;
+    if (is_library && table &&
+        !may_refer_weakly(rt_object_address(info->dlpi_addr, table), symbols, strings))
         return 0;
     size_t count = dynamic_value(dynamic, DT_RELASZ) / sizeof *relocations;
     /* Those that name no symbol come first. */

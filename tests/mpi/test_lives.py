@@ -1,5 +1,6 @@
 """Unusual starts, ends and surroundings: the known answers of programs/lives.c."""
 
+import os
 import re
 import shlex
 import unittest
@@ -7,7 +8,7 @@ import unittest
 import traced
 from traced import calls
 
-from harness import FRONT, MPIS, PROGRAMS, RINGTRACE, launcher
+from harness import FRONT, MPIS, PROGRAMS, RINGTRACE, SOURCE, launcher
 
 BOTH = {(0, 0): (2, 12)}
 
@@ -161,6 +162,21 @@ class Lives(traced.TracedCase):
         plain = self.sh(*launcher(self.mpi, 1), program).stdout
         self.assertRegex(plain, r"^1 .*0")
         self.assertEqual(self.trace(self.mpi, 1, program, output=self.mpi).stdout, plain)
+
+    def test_weak_references_do_not_find_what_was_there_at_link_time(self):
+        source = SOURCE / "tests" / "mpi" / "loading" / "weak_caller.c"
+        library = ["cc", "-shared", "-fPIC", "-o"]
+        linked = ["-L.", "-Wl,--no-as-needed,-rpath,$ORIGIN"]
+        self.sh(*library, "libnewer.so", "-DNEWER", source)
+        self.sh(*library, "libcaller.so", source, *linked, "-lnewer")
+        self.sh("cc", "-o", "in-library", *linked, "-lcaller")
+        self.sh("cc", "-o", "in-program", "-fPIC", "-pie", source, *linked, "-lnewer")
+        self.assertEqual(self.sh("./in-program").stdout, "found\n")
+        self.sh(*library, "libnewer.so", "-xc", os.devnull)
+        for program in ("./in-library", "./in-program"):
+            with self.subTest(program):
+                result = self.sh(RINGTRACE, "run", "--", program)
+                self.assertEqual(result.stdout, "absent\n")
 
     @each_mpi
     def test_functions_from_the_librarys_own_handle_are_reported_as_untraced(self):
