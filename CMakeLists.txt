@@ -51,16 +51,7 @@ function(ringtrace_layer target scope folder)
 endfunction()
 
 include(scripts/cmake/dependencies.cmake)
-
-# What is built once for each MPI is both the target and the install component `wrappers`, which
-# can be added to an installed tree later.
-add_custom_target(wrappers)
-set(fingerprint "include([[${PROJECT_SOURCE_DIR}/scripts/cmake/fingerprint.cmake]])")
-set(written "${PROJECT_BINARY_DIR}/sources.sha256")
-install(CODE "${fingerprint}\nringtrace_write_fingerprint([[${PROJECT_SOURCE_DIR}]] [[${written}]])")
-install(FILES "${written}" DESTINATION ${RINGTRACE_MODULE_DIR})
-install(CODE "${fingerprint}\nringtrace_check_fingerprint([[${PROJECT_SOURCE_DIR}]]
-    ${RINGTRACE_MODULE_DIR}/sources.sha256)" COMPONENT wrappers)
+include(scripts/cmake/wrappers.cmake)
 
 add_subdirectory(formats)
 add_subdirectory(libtrace)
