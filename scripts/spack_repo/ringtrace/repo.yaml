@@ -1,0 +1,3 @@
+repo:
+  namespace: ringtrace
+  api: v2.0
