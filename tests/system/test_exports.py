@@ -1,18 +1,17 @@
-"""The public libraries export what their headers declare, and nothing that could clash."""
+"""The public libraries export exactly the symbols of exports/, which their headers declare.
+
+Programs are linked against those names and versions: a release may add to a list, and never drops
+from one."""
+
+# unsanitized: the sanitizers add symbols and libraries.
 
 import re
 import unittest
 
 import harness
 
-# Other libraries' functions that the tracer passes on.
-STAND_INS = {
-    "dlclose",
-    "ucp_worker_destroy",
-    "ucs_vfs_obj_remove",
-    "uct_iface_close",
-    "uct_md_open",
-}
+LISTS = harness.SOURCE / "tests" / "system" / "exports"
+READER = harness.BUILD / "lib" / "libringtrace-reader.so"
 
 
 def declared(folder):
@@ -25,29 +24,38 @@ def declared(folder):
 
 
 class Exports(harness.Case):
+    def dynamic(self, library, tag):
+        return re.findall(rf"\({tag}\).*\[(.*)\]", self.sh("readelf", "--dynamic", library).stdout)
+
     def exported(self, library):
-        listing = self.sh("nm", "--dynamic", "--defined-only", "--portability", library).stdout
-        symbols = [line.split() for line in listing.splitlines()]
-        return {name.split("@")[0] for name, kind, *_ in symbols if kind != "A"}  # A: a version.
+        table = self.sh("readelf", "--wide", "--dyn-syms", library).stdout
+        return set(re.findall(r" (?:GLOBAL|WEAK|UNIQUE) .* \d+ (\S+)$", table, re.M))
+
+    def check(self, library, folder):
+        (soname,) = self.dynamic(library, "SONAME")
+        path = LISTS / f"{soname}.txt"
+        listed, exported = set(path.read_text().split()), self.exported(library)
+        self.assertEqual(sorted(listed - exported), [], "programs may need these: put them back")
+        self.assertEqual(sorted(exported - listed), [], f"hide these, or add them to {path}")
+        own = {name.split("@")[0] for name in exported if name.startswith("ringtrace_")}
+        self.assertEqual(own, declared(folder))
 
     def test_reader(self):
-        exported = self.exported(harness.BUILD / "lib" / "libringtrace-reader.so")
-        self.assertIn("ringtrace_run_open", exported)
-        self.assertEqual(exported, declared("reader"))
+        self.check(READER, "reader")
 
     def test_tracer(self):
-        exported = self.exported(harness.FRONT)
-        mpi = {name for name in exported if re.match(r"P?MPIX?_|mpi_init_", name)}
-        self.assertLessEqual({"MPI_Init", "MPI_Send", "PMPI_Send"}, mpi)
-        self.assertEqual(exported - mpi, declared("libtrace") | STAND_INS)
+        self.check(harness.FRONT, "libtrace")
 
     def test_tracer_brings_no_library_into_the_program(self):
-        dynamic = self.sh("readelf", "--dynamic", harness.FRONT).stdout
-        needed = set(re.findall(r"\(NEEDED\).*\[([a-z]+)", dynamic))
-        self.assertIn("libc", needed)
-        self.assertLessEqual(needed, {"ld", "libc", "libdl", "libpthread"})
+        modules = harness.BUILD / "lib" / "ringtrace"
+        system = {"ld", "libc", "libdl", "libpthread"}
+        for library in (harness.FRONT, modules / "core.so", *modules.glob("mpi-*.so")):
+            needed = {re.match(r"[a-z_0-9]+", name)[0] for name in self.dynamic(library, "NEEDED")}
+            self.assertIn("libc", needed)
+            later = set() if library == harness.FRONT else {"core", "rt", "librt", "libgcc_s"}
+            self.assertLessEqual(needed, system | later, library)
 
 
 if __name__ == "__main__":
-    harness.require("nm", "readelf")
+    harness.require("readelf")
     unittest.main()
