@@ -23,6 +23,10 @@ add_compile_definitions(_GNU_SOURCE RINGTRACE_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow
     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
     $<$<BOOL:${RINGTRACE_WERROR}>:-Werror>)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 12)
+    # It warns of designated initializers too, where they hold a compound literal.
+    add_compile_options(-Wno-missing-field-initializers)
+endif()
 
 if(RINGTRACE_SANITIZE)
     include(tests/sanitize.cmake)
