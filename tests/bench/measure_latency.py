@@ -1,14 +1,18 @@
-"""The slowest calls of the loop, by the wall clock."""
+"""The slowest calls of the loop and its harder patterns, by the wall clock."""
 
 from bench import Figure
+from measure_patterns import PATTERNS
 
 NAMES = {"bare": "untraced", "trace": "ringtrace", "eztrace": "EZTrace"}
 
 
 def measure(bench):
     rounds = bench.scaled(1_000_000)
-    reports = bench.interleave(NAMES, lambda tool: bench.loop(tool, rounds, "-l").report)
-    for tool, name in NAMES.items():
-        yield Figure(f"99.9th percentile, {name}", [r["p999_ns"] for r in reports[tool]], "ns")
-    for tool, name in NAMES.items():
-        yield Figure(f"Maximum, {name}", [r["max_ns"] / 1000 for r in reports[tool]], "us")
+    cases = [(pattern, tool) for pattern in PATTERNS for tool in ("bare", "trace")]
+    cases.insert(2, ("plain", "eztrace"))
+    reports = bench.interleave(
+        cases, lambda case: bench.loop(case[1], rounds, "-l", *PATTERNS[case[0]][0]).report
+    )
+    for title, key, unit, scale in (("99.9%", "p999_ns", "ns", 1), ("Most", "max_ns", "us", 1000)):
+        for (pattern, tool), each in reports.items():
+            yield Figure(f"{title}: {pattern}, {NAMES[tool]}", [r[key] / scale for r in each], unit)

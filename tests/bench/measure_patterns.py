@@ -16,8 +16,8 @@ ABOUT_THE_SAME = 1.25
 def measure(bench):
     def cost(case):
         options, threads = PATTERNS[case[0]]
-        rounds = bench.scaled(2_000_000 / threads)
-        return bench.loop_cost(case[1], rounds, *options, threads=threads)[0]
+        rounds = bench.scaled(1_500_000 / threads)
+        return bench.loop_cost(case[1], rounds, *options, threads=threads, tries=3)[0]
 
     results = bench.interleave([(p, tool) for p in PATTERNS for tool in ("bare", "trace")], cost)
     costs = {p: added(results[p, "trace"], results[p, "bare"]) for p in PATTERNS}
