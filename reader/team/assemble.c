@@ -23,6 +23,7 @@ static void put_sources(const struct rt_share *share, struct rt_message *reply)
         rt_put_text(reply, source->path);
         /* Its place among all sources. The merged files themselves come last. */
         rt_put_text(reply, piece && strcmp(piece->path, source->path) ? piece->path : NULL);
+        rt_put_text(reply, piece ? piece->container : NULL);
         rt_put_number(reply, piece ? piece->note.offset : UINT64_MAX);
         number++;
     }
@@ -90,6 +91,7 @@ struct placed_source {
     const uint8_t *facts;
     const char *path;
     const char *piece_path;
+    const char *container; /* Or the file itself. */
     uint64_t offset;
     struct rt_origin origin;
 };
@@ -102,6 +104,8 @@ static int compare_sources(const void *left, const void *right)
     int order = RT_COMPARE(a->offset == UINT64_MAX, b->offset == UINT64_MAX);
     if (!order)
         order = strcmp(a->piece_path, b->piece_path);
+    if (!order)
+        order = strcmp(a->container, b->container);
     return order ? order : RT_COMPARE(a->offset, b->offset);
 }
 
@@ -115,9 +119,12 @@ static bool read_sources(struct rt_team *team, uint32_t member, struct rt_buffer
                                        .origin = {member, number}};
         source.path = rt_get_text(reply);
         source.piece_path = rt_get_text(reply);
+        source.container = rt_get_text(reply);
         source.offset = rt_get_number(reply);
         if (!source.piece_path)
             source.piece_path = source.path;
+        if (!source.container)
+            source.container = source.path;
         done = RT_PUSH(*placed, source);
     }
     return done;
