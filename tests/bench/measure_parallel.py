@@ -38,10 +38,8 @@ def bytes_to_rank_0(bench):
     return sum(cell["bytes"] for cell in cells if cell["dst"] == 0)
 
 
-def compare(bench, name, processes, steps):
-    options = ("--ranks", processes, "--per-node", processes, "--steps", steps)
-    if processes > 1024:
-        options = ("--ranks", processes, "--per-node", 128, "--steps", steps)
+def compare(bench, name, processes, steps, memory=False):
+    options = ("--ranks", processes, "--per-node", 128, "--steps", steps)
     bench.run([harness.PROGRAMS / "bench_generate", "trace", *options, "--block-events", 4096])
     size = sum(path.stat().st_size for path in bench.folder.glob("trace/*/*"))
     results = bench.interleave((0, RANKS), lambda ranks: summarize(bench, "trace", ranks))
@@ -60,7 +58,7 @@ def compare(bench, name, processes, steps):
     yield ratio(f"{name}: busiest but rank 0 / serial", others, serial_seconds)
     yield Figure(f"{name}: sent to rank 0 / files", [sent / size], "ratio")
     yield Figure(f"{name}: sent, per process", [sent / processes * RANKS / (RANKS - 1)], "B")
-    if processes > 1024:
+    if memory:
         yield Figure(f"{name}: serial memory", [b / processes for _, b in serial], "B/process")
         yield Figure(f"{name}: rank 0's", [u[0][1] / processes for u in parallel], "B/process")
 
@@ -71,4 +69,4 @@ def measure(bench):
     yield Figure("Starting and ending MPI, on a rank", [used[0][0] for _, used in starts], "s")
     yield from compare(bench, "Short", 256, bench.scaled(10_000))
     yield from compare(bench, "Long", 256, bench.scaled(100_000))
-    yield from compare(bench, "Wide", max(bench.scaled(50_000), 2000), 20)
+    yield from compare(bench, "Wide", bench.scaled(100_000), 20, memory=True)

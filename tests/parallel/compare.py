@@ -5,6 +5,7 @@ import random
 import shlex
 
 import synth
+
 from harness import MPIS, RINGTRACE, Case, launcher, require
 
 require(*(f"mpirun.{mpi}" for mpi in MPIS))

@@ -3,9 +3,9 @@
 import shutil
 import unittest
 
+import synth
 from compare import REGION_ENTER, ParallelCase, flip, solver
 
-import synth
 from harness import MPIS, PROGRAMS, SOURCE, require
 
 QUESTIONS = (

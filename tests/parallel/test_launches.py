@@ -62,7 +62,8 @@ class Launches(ParallelCase):
             ("export", "T", "--as", "perfetto", "-o", "-"),
         ):
             self.assert_refused(self.parallel(*words, status=None), "is for answers from totals")
-        self.assert_refused(self.ringtrace("waits", "T", "--parallel", status=None), "not for waits")
+        result = self.ringtrace("waits", "T", "--parallel", status=None)
+        self.assert_refused(result, "not for waits")
 
     def test_without_a_launcher(self):
         result = self.ringtrace("matrix", "T", "--parallel", status=None)
