@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <ringtrace/program_events.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -293,7 +294,9 @@ static struct lane *lane_at(struct rt_synth *synth, unsigned number)
 
 static void convert_times(const struct rt_synth *synth, struct rt_record *record)
 {
-    uint64_t rate = synth->timed ? ticks_of(synth, 1) : 0;
+    bool of_region =
+        record->sig.kind == RINGTRACE_REGION_ENTER || record->sig.kind == RINGTRACE_REGION_VISIT;
+    uint64_t rate = synth->timed || of_region ? ticks_of(synth, 1) : 0;
     record->start_ticks *= rate;
     record->end_ticks *= rate;
     if (record->sig.kind == RINGTRACE_POLLS) {
