@@ -75,6 +75,9 @@ struct rt_process {
      * run is open they hold only those that count: DEFINITIONS in stream order, EVENTS by lane and
      * position, the best TALLY of each epoch, the newest STATUS, the newest of each SNAPSHOT. */
     struct rt_buffer blocks[RT_BLOCK_KINDS];
+    /* If there are ranges, EVENTS blocks are listed only after rt_events_require; see folds.h. */
+    struct rt_buffer fold_ranges;
+    struct rt_buffer outline;
     /* Whole blocks made from its ring and its open folds, fit to be appended to its trace file. */
     struct rt_buffer salvaged;
     struct rt_ring_copy *ring; /* Only while the run is being opened. */
@@ -116,6 +119,8 @@ struct ringtrace_run {
     struct rt_buffer problems;  /* struct ringtrace_problem */
     struct rt_aligned aligned;
     struct rt_listener listener;
+    bool may_fold;
+    _Atomic bool folded;  /* Some process's EVENTS blocks are not listed. */
     struct rt_team *team; /* NULL unless other processes have its files; see team/team.h. */
     bool condensed;       /* Its totals and regions come from the team, not from blocks. */
 };

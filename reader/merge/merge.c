@@ -74,7 +74,7 @@ static bool copy_pieces(struct copying *copying, const struct rt_input *inputs, 
                                      .tap = copy_block,
                                      .argument = copying,
                                      .meter = copying->meter,
-                                     .folded = true};
+                                     .fold_after = 1};
     bool done = rt_run_take(copying->run, &intake, error);
     rt_ring_copy_close(ring);
     return done && rt_processes_resolve(copying->run, error);

@@ -1,6 +1,7 @@
 /* Collects a run's blocks. The order is rings, state files, trace files: a live process moves its
  * data the same way, so whatever moves while it is being read is met again. */
 #include "reader/open/steps.h"
+#include "reader/store/folds.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -108,8 +109,10 @@ static bool expand(struct rt_buffer *pieces, const bool *merged, struct ringtrac
 static bool take(struct ringtrace_run *run, struct rt_intake intake, struct ringtrace_error *error)
 {
     struct rt_meter meter;
-    rt_meter_open(&meter, run->listener, "Checking files",
-                  RT_COUNT(*intake.pieces, struct rt_piece) * RT_METER_UNIT);
+    size_t count = RT_COUNT(*intake.pieces, struct rt_piece);
+    if (run->may_fold)
+        intake.fold_after = RT_FOLD_LEAST + RT_FOLD_BUDGET / (count + 1);
+    rt_meter_open(&meter, run->listener, "Checking files", count * RT_METER_UNIT);
     intake.meter = &meter;
     bool done = rt_run_take(run, &intake, error);
     rt_meter_close(&meter);

@@ -1,5 +1,6 @@
 /* Scans pieces on all cores, and sorts their blocks by process. */
 #include "reader/open/steps.h"
+#include "reader/store/folds.h"
 #include "reader/support/workers.h"
 
 #include <stdlib.h>
@@ -89,9 +90,10 @@ static bool index_block(struct taking *taking, size_t index, const struct rt_sca
         process->file = source;
     if (!rt_index_add(process, &block->header, taking->carriers[index], block->offset))
         return false;
-    if (taking->intake->folded && block->header.kind == RT_BLOCK_EVENTS)
-        rt_index_fold(process);
-    return true;
+    size_t most = taking->intake->fold_after;
+    return !most || block->header.kind != RT_BLOCK_EVENTS ||
+           RT_COUNT(process->blocks[RT_BLOCK_EVENTS], struct rt_block) <= most ||
+           rt_folds_add(process);
 }
 
 /* Else the spare room of every process would add up until the last has been scanned. */

@@ -90,6 +90,7 @@ enum ringtrace_status ringtrace_run_open(const char *path,
     if (!opened)
         return error->status;
 
+    opened->may_fold = true;
     struct rt_buffer catalog = {0};
     const struct rt_catalog_entry *entry;
     bool done = rt_catalog_open(path, chosen.ring_dir, &catalog, error) &&

@@ -2,6 +2,7 @@
 #include "common/settings.h"
 #include "reader/open/steps.h"
 #include "reader/store/definitions.h"
+#include "reader/store/folds.h"
 #include "reader/store/rings.h"
 #include "reader/support/workers.h"
 
@@ -217,6 +218,7 @@ static bool resolve(size_t index, unsigned worker, void *argument, struct ringtr
     rt_index_settle(process, RT_BLOCK_SNAPSHOT);
     process->view.state = state_of(resolving, process, view.status);
     rt_coverage_count(process, &workspace->covered, &view);
+    rt_folds_settle(process);
     if (view.status)
         note_status(process, view.status);
 
@@ -247,6 +249,8 @@ bool rt_processes_resolve(struct ringtrace_run *run, struct ringtrace_error *err
     rt_meter_close(&resolving.meter);
     RT_EACH (struct rt_process *, each, run->processes) {
         const struct rt_process *process = *each;
+        if (process->fold_ranges.size)
+            run->folded = true;
         if (process->file && ((process->salvaged.size && process->ring_path) ||
                               process->view.state == RINGTRACE_PROCESS_RUNNING))
             process->file->tail_excused = true;
@@ -269,6 +273,8 @@ void rt_process_close(struct rt_process *process)
         free(process->blocks[kind].data);
     rt_ring_copy_close(process->ring);
     free(process->ring_path);
+    free(process->fold_ranges.data);
+    free(process->outline.data);
     free(process->salvaged.data);
     free(process->properties.data);
     free(process->names.data);

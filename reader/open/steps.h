@@ -73,7 +73,7 @@ struct rt_intake {
     void *argument;
     bool *merged; /* If set, it marks the pieces that are merged files, and then takes nothing. */
     struct rt_meter *meter; /* Gains an RT_METER_UNIT for each piece. */
-    bool folded;            /* No events will be loaded: see rt_index_fold. */
+    size_t fold_after;      /* This many EVENTS entries of a process in one piece; 0 for never. */
 };
 
 /* intake.c: fills the empty run's sources and processes. */

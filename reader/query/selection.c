@@ -1,5 +1,7 @@
 #include "reader/query/selection.h"
 
+#include "reader/store/folds.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -155,8 +157,9 @@ bool rt_selection_has_subject(const struct rt_selection *selection,
 bool rt_events_require(const struct ringtrace_run *run, const char *question,
                        struct ringtrace_error *error)
 {
-    return run->info.level == RINGTRACE_LEVEL_TRACE ||
-           RT_FAIL(error, RINGTRACE_ERROR_NOT_KEPT,
+    if (run->info.level == RINGTRACE_LEVEL_TRACE)
+        return rt_folds_undo(run, error);
+    return RT_FAIL(error, RINGTRACE_ERROR_NOT_KEPT,
                    "%s needs events, and this run kept only totals (level %s); record it with "
                    "--level trace",
                    question, run->info.level == RINGTRACE_LEVEL_PROFILE ? "profile" : "counts");

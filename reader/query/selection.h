@@ -47,7 +47,7 @@ static inline bool rt_selection_holds(const struct rt_selection *selection,
            rt_selection_has_time(selection, rt_clock_time(&process->clock, block->max_ticks));
 }
 
-/* Fails with RINGTRACE_ERROR_NOT_KEPT if the run's level keeps no events. */
+/* Lists every process's EVENTS blocks. RINGTRACE_ERROR_NOT_KEPT if the level keeps no events. */
 bool rt_events_require(const struct ringtrace_run *run, const char *question,
                        struct ringtrace_error *error);
 

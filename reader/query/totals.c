@@ -1,5 +1,6 @@
 /* Streams totals, counting each position once: from a tally if one has it, else from its block. */
 #include "reader/query/decoding.h"
+#include "reader/store/folds.h"
 #include "reader/store/spans.h"
 #include "reader/support/workers.h"
 #include "reader/team/hooks.h"
@@ -13,7 +14,7 @@ struct reading {
     bool (*visit)(const struct ringtrace_total *total, unsigned worker, void *argument);
     void *argument;
     struct rt_decoding *decodings; /* For each worker. */
-    struct rt_meter meter;         /* Counts processes and their EVENTS blocks. */
+    struct rt_meter meter;         /* Counts processes and their events. */
 };
 
 static bool emit_totals(const struct reading *reading, unsigned worker,
@@ -93,13 +94,17 @@ static bool read_process(size_t index, unsigned worker, void *argument,
               emit_totals(reading, worker, process, error)))
             return false;
     rt_meter_add(&reading->meter, 1);
-    RT_EACH (const struct rt_block, block, process->blocks[RT_BLOCK_EVENTS]) {
-        if (!read_events_block(reading, worker, process, block,
-                               use_tallies ? &process->tallied : &nothing, error))
-            return false;
-        rt_meter_add(&reading->meter, 1);
+    struct rt_buffer room = {0};
+    const struct rt_buffer *blocks = rt_folds_list(reading->run, process, &room, error);
+    bool done = blocks != NULL;
+    RT_EACH (const struct rt_block, block, *(done ? blocks : &nothing)) {
+        if (!(done = read_events_block(reading, worker, process, block,
+                                       use_tallies ? &process->tallied : &nothing, error)))
+            break;
+        rt_meter_add(&reading->meter, block->count - block->skip);
     }
-    return true;
+    free(room.data);
+    return done;
 }
 
 static bool check_window(const struct reading *reading, struct ringtrace_error *error)
@@ -127,7 +132,7 @@ static bool read_processes(struct reading *reading, struct ringtrace_error *erro
         rt_decoding_open(&reading->decodings[i], reading->run);
     uint64_t work = 0;
     RT_EACH (const struct rt_process *, process, reading->selection.processes)
-        work += 1 + RT_COUNT((*process)->blocks[RT_BLOCK_EVENTS], struct rt_block);
+        work += 1 + (*process)->kept_events - (*process)->tallied_events;
     rt_meter_open(&reading->meter, reading->run->listener, "Reading totals", work);
     bool done = rt_workers_run(workers, RT_COUNT(reading->selection.processes, struct rt_process *),
                                read_process, reading, error);

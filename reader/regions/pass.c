@@ -1,5 +1,9 @@
 #include "reader/regions/pass.h"
 
+#include "reader/store/folds.h"
+
+#include <stdlib.h>
+
 bool rt_pass_open(struct rt_pass *pass, const struct ringtrace_run *run,
                   const struct ringtrace_filter *filter, struct ringtrace_error *error)
 {
@@ -37,6 +41,7 @@ bool rt_pass_check_window(const struct rt_pass *pass)
 enum ringtrace_status rt_pass_close(struct rt_pass *pass, bool done)
 {
     rt_meter_close(&pass->meter);
+    free(pass->blocks.data);
     rt_decoding_close(&pass->decoding);
     rt_selection_close(&pass->selection);
     return done ? RINGTRACE_OK : pass->error->status;
@@ -71,7 +76,9 @@ bool rt_pass_events(struct rt_pass *pass, const struct rt_process *process, unsi
                     void *argument)
 {
     struct rt_decoding *decoding = &pass->decoding;
-    const struct rt_buffer *blocks = &process->blocks[RT_BLOCK_EVENTS];
+    const struct rt_buffer *blocks = rt_folds_list(pass->run, process, &pass->blocks, pass->error);
+    if (!blocks)
+        return false;
     RT_EACH (const struct rt_block, block, *blocks) {
         uint64_t part =
             rt_meter_part((size_t)((const uint8_t *)block - blocks->data), blocks->size);

@@ -13,6 +13,7 @@ struct rt_pass {
     struct rt_selection selection;
     struct rt_decoding decoding;
     struct ringtrace_error *error;
+    struct rt_buffer blocks; /* For rt_folds_list. */
     struct rt_meter meter;
     size_t begun; /* How many processes rt_pass_next has given. */
 };

@@ -14,11 +14,6 @@ bool rt_index_add_salvaged(struct rt_process *process, size_t offset);
 /* Adds the blocks of `piece`, which another file holds of the same process. */
 bool rt_index_join(struct rt_process *process, const struct rt_process *piece);
 
-/* Makes the newest EVENTS block a part of the one that it continues, if there is one. The index
- * then tells which positions there are, in no more room however long the run, but cannot load them.
- */
-void rt_index_fold(struct rt_process *process);
-
 /* Sorts the blocks of one kind and drops those that others repeat or replace. Tallies are settled
  * by rt_tallies_settle instead. */
 void rt_index_settle(struct rt_process *process, enum rt_block_kind kind);

@@ -66,6 +66,9 @@ bool rt_index_join(struct rt_process *process, const struct rt_process *piece)
         RT_EACH (const struct rt_block, block, piece->blocks[kind])
             if (!add_block(process, block))
                 return false;
+    if (piece->fold_ranges.size &&
+        !rt_buffer_append(&process->fold_ranges, piece->fold_ranges.data, piece->fold_ranges.size))
+        return false;
     note_time(process, piece->last_pair, piece->last_ticks);
     process->shift = RT_MAX(process->shift, piece->shift);
     if (piece->flaw)
@@ -73,23 +76,6 @@ bool rt_index_join(struct rt_process *process, const struct rt_process *piece)
     if (!process->file)
         process->file = piece->file;
     return true;
-}
-
-void rt_index_fold(struct rt_process *process)
-{
-    struct rt_buffer *list = &process->blocks[RT_BLOCK_EVENTS];
-    struct rt_block *blocks = RT_ITEMS(*list, struct rt_block);
-    size_t count = RT_COUNT(*list, struct rt_block);
-    for (size_t back = 1; back < count && back <= RT_MAX_LANES; back++) {
-        const struct rt_block *newest = &blocks[count - 1];
-        struct rt_block *earlier = &blocks[count - 1 - back];
-        if (earlier->lane == newest->lane && earlier->first + earlier->count == newest->first &&
-            earlier->count <= UINT32_MAX - newest->count) {
-            earlier->count += newest->count;
-            list->size -= sizeof *newest;
-            return;
-        }
-    }
 }
 
 /* Of blocks that start together, the longest comes first, so that the rest are dropped whole. */

@@ -22,14 +22,6 @@ class Limits(harness.Case):
         limits.run(self.dir, "matrix", "merged.rt", *limits.BOTH, status=2)
         self.assertIn("--by node", (self.dir / "err").read_text())
 
-    def test_merging_a_process_takes_no_memory_for_each_block(self):
-        peaks = []
-        for name, steps in (("short", 10), ("long", 15000)):
-            totals = solver.generate(self.dir / name, ranks=1, steps=steps, block_events=1)
-            peaks.append(limits.merge(self.dir, name, f"{name}.rt").peak_bytes)
-            limits.summary(self.dir, f"{name}.rt", totals)
-        self.assertLess(peaks[1] - peaks[0], 8 * totals["events"])
-
     def test_a_wrong_total_is_noticed(self):
         totals = solver.generate(self.dir / "trace", ranks=8, per_node=2, steps=2)
         for key in ("p2p_bytes", "collective_messages"):

@@ -1,0 +1,148 @@
+#include "reader/store/folds.h"
+
+#include "reader/store/blocks.h"
+#include "reader/store/scan.h"
+#include "reader/support/workers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool widen_range(struct rt_process *process, const struct rt_block *first,
+                        const struct rt_block *last)
+{
+    struct rt_fold_range wanted = {first->offset, last->offset + rt_block_stored_size(last),
+                                   last->source};
+    if (process->fold_ranges.size)
+        wanted.from =
+            RT_MIN(wanted.from, RT_ITEMS(process->fold_ranges, struct rt_fold_range)->from);
+    process->fold_ranges.size = 0;
+    return RT_PUSH(process->fold_ranges, wanted);
+}
+
+bool rt_folds_add(struct rt_process *process)
+{
+    struct rt_buffer *list = &process->blocks[RT_BLOCK_EVENTS];
+    struct rt_block *blocks = RT_ITEMS(*list, struct rt_block);
+    size_t count = RT_COUNT(*list, struct rt_block);
+    for (size_t back = 1; back < count && back <= RT_MAX_LANES; back++) {
+        const struct rt_block *newest = &blocks[count - 1];
+        struct rt_block *earlier = &blocks[count - 1 - back];
+        if (earlier->lane != newest->lane)
+            continue;
+        if (earlier->first + earlier->count != newest->first ||
+            earlier->count > UINT32_MAX - newest->count)
+            break;
+        earlier->count += newest->count;
+        earlier->max_ticks = newest->max_ticks;
+        list->size -= sizeof *newest;
+        return widen_range(process, earlier, newest);
+    }
+    return true;
+}
+
+void rt_folds_settle(struct rt_process *process)
+{
+    if (!process->fold_ranges.size)
+        return;
+    process->outline = process->blocks[RT_BLOCK_EVENTS];
+    process->blocks[RT_BLOCK_EVENTS] = (struct rt_buffer){0};
+}
+
+static bool is_in_range(const struct rt_process *process, const struct rt_block *block)
+{
+    RT_EACH (const struct rt_fold_range, range, process->fold_ranges)
+        if (block->source == range->source && block->offset >= range->from &&
+            block->offset < range->to)
+            return true;
+    return false;
+}
+
+static const char *path_of(const struct ringtrace_run *run, const struct rt_fold_range *range)
+{
+    return RT_ITEMS(run->sources, struct rt_source)[range->source].path;
+}
+
+static bool scan_range(const struct ringtrace_run *run, const struct rt_fold_range *range,
+                       struct rt_process *found, struct ringtrace_error *error)
+{
+    struct rt_source file = {.path = (char *)path_of(run, range)};
+    struct rt_buffer window = {0};
+    struct rt_scan scan;
+    struct rt_scanned block;
+    bool done = true;
+    rt_scan_open_range(&scan, &file, &window, range->from, range->to);
+    while (done && rt_scan_next(&scan, &block))
+        if (block.header.kind == RT_BLOCK_EVENTS && block.header.process == found->id)
+            done = rt_index_add(found, &block.header, range->source, block.offset);
+    rt_scan_close(&scan);
+    free(window.data);
+    if (file.failure)
+        return RT_FAIL(error, RINGTRACE_ERROR_SYSTEM, "cannot read %s: %s", file.path,
+                       strerror(file.failure));
+    return done || rt_fail_memory(error);
+}
+
+static uint64_t count_events(const struct rt_buffer *blocks)
+{
+    uint64_t count = 0;
+    RT_EACH (const struct rt_block, block, *blocks)
+        count += block->count - block->skip;
+    return count;
+}
+
+const struct rt_buffer *rt_folds_list(const struct ringtrace_run *run,
+                                      const struct rt_process *process, struct rt_buffer *room,
+                                      struct ringtrace_error *error)
+{
+    if (!process->fold_ranges.size)
+        return &process->blocks[RT_BLOCK_EVENTS];
+    struct rt_process found = {.id = process->id};
+    struct rt_buffer *list = &found.blocks[RT_BLOCK_EVENTS];
+    bool done = true;
+    RT_EACH (const struct rt_block, block, process->outline)
+        done = done &&
+               (is_in_range(process, block) || RT_PUSH(*list, *block) || rt_fail_memory(error));
+    RT_EACH (const struct rt_fold_range, range, process->fold_ranges)
+        done = done && scan_range(run, range, &found, error);
+    rt_index_settle(&found, RT_BLOCK_EVENTS);
+    free(room->data);
+    *room = *list;
+    if (done && count_events(room) != count_events(&process->outline))
+        done = RT_FAIL(error, RINGTRACE_ERROR_DAMAGED, "%s changed while being read; try again",
+                       path_of(run, RT_ITEMS(process->fold_ranges, struct rt_fold_range)));
+    return done ? room : NULL;
+}
+
+struct undoing {
+    const struct ringtrace_run *run;
+    struct rt_meter meter;
+};
+
+static bool undo_process(size_t index, unsigned worker, void *argument,
+                         struct ringtrace_error *error)
+{
+    (void)worker;
+    struct undoing *undoing = argument;
+    struct rt_process *process = RT_ITEMS(undoing->run->processes, struct rt_process *)[index];
+    rt_meter_add(&undoing->meter, 1);
+    return rt_folds_list(undoing->run, process, &process->blocks[RT_BLOCK_EVENTS], error) != NULL;
+}
+
+bool rt_folds_undo(const struct ringtrace_run *run, struct ringtrace_error *error)
+{
+    if (!run->folded)
+        return true;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    struct undoing undoing = {.run = run};
+    bool done = true;
+    pthread_mutex_lock(&lock);
+    if (run->folded) {
+        rt_meter_open(&undoing.meter, run->listener, "Listing blocks", run->info.processes);
+        done =
+            rt_workers_run(run->info.threads, run->info.processes, undo_process, &undoing, error);
+        rt_meter_close(&undoing.meter);
+        run->aligned.run->folded = !done;
+    }
+    pthread_mutex_unlock(&lock);
+    return done;
+}
