@@ -4,9 +4,9 @@ import shutil
 import statistics
 
 from bench import Failure, Figure, ratio
+from synth import solver
 
 import harness
-from synth import solver
 
 GROWTH = 10
 MOST = 12  # "About" ten times.

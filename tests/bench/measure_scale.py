@@ -4,7 +4,6 @@ import math
 import shutil
 
 from bench import Failure, Figure
-
 from scale import limits
 from synth import solver
 

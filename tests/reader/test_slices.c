@@ -8,8 +8,8 @@
 /* Of any length, from nothing to 64 bits. */
 static uint64_t any_number(uint64_t *seed)
 {
-    uint64_t bits = (uint64_t)next_random(seed) << 43 ^ (uint64_t)next_random(seed) << 21 ^
-                    next_random(seed);
+    uint64_t bits =
+        (uint64_t)next_random(seed) << 43 ^ (uint64_t)next_random(seed) << 21 ^ next_random(seed);
     unsigned length = next_random(seed) % 65;
     return length ? bits >> (64 - length) : 0;
 }
@@ -32,8 +32,8 @@ TEST(any_events_come_back_from_slices_of_any_size)
     for (size_t size = 1; size < 1 << 24; size *= 16) {
         for (uint32_t at = 0; at < RT_BLOCK_MAX_EVENTS;) {
             struct rt_slice slice;
-            const struct rt_slice_source source = {events + at, rows, first_id,
-                                                   RT_BLOCK_MAX_EVENTS - at, 5, size};
+            const struct rt_slice_source source = {
+                events + at, rows, first_id, RT_BLOCK_MAX_EVENTS - at, 5, size};
             assert_true(rt_slice_pack(&slice, &source, &packing));
             if (size == 1)
                 assert_int_equal(slice.left + 1, RT_MIN(source.least, source.count));

@@ -2,9 +2,10 @@
 
 import unittest
 
-import harness
 from scale import limits
 from synth import solver
+
+import harness
 
 harness.require("gnuplot")
 

@@ -7,9 +7,10 @@ import re
 import subprocess
 import unittest
 
-import harness
 from scale import limits
 from synth import solver
+
+import harness
 
 harness.require("gnuplot")
 

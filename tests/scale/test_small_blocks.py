@@ -4,9 +4,10 @@ import hashlib
 import shutil
 import unittest
 
-import harness
 from scale import limits
 from synth import solver
+
+import harness
 
 SHAPE = {"ranks": 2, "per_node": 1, "steps": 6000}
 
@@ -19,7 +20,8 @@ class SmallBlocks(harness.Case):
 
     def answers(self, trace):
         commands = ("calls", "matrix --from 5.5", "regions", "timers", "waits", "dump")
-        outputs = (self.ringtrace(*c.split(), trace, "--strict", "--format", "csv") for c in commands)
+        options = (trace, "--strict", "--format", "csv")
+        outputs = (self.ringtrace(*command.split(), *options) for command in commands)
         return [hashlib.sha256(output.stdout.encode()).hexdigest() for output in outputs]
 
     def test_answers_are_those_of_large_blocks_even_beside_a_shorter_copy(self):

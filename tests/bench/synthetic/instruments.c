@@ -6,7 +6,10 @@
 #include <stdio.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
-#define WORDS(text) {text, sizeof text}
+#define WORDS(text)       \
+    {                     \
+        text, sizeof text \
+    }
 
 enum {
     TIMER = 1,

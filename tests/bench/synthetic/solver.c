@@ -222,8 +222,8 @@ static void start(struct rank *rank)
     rt_synth_property(rank->synth, RT_KEY_NUMBERED_REGIONS, "1");
     split(rank, ROW, 1, grid[0]);
     split(rank, COLUMN, grid[0], grid[1]);
-    rank->instruments = rt_instruments_open(
-        rank->synth, rank->number % rank->solver->ranks_per_node, rank->now_ns);
+    rank->instruments =
+        rt_instruments_open(rank->synth, rank->number % rank->solver->ranks_per_node, rank->now_ns);
 }
 
 void rt_solver_write(const struct rt_solver *solver, uint32_t number,

@@ -25,8 +25,8 @@ struct rt_solver_totals {
 /* Sets the grid that is nearest to a cube. */
 void rt_solver_choose_grid(struct rt_solver *solver);
 
-/* Writes the rank's file, and adds to `totals`. */
-void rt_solver_write(const struct rt_solver *solver, uint32_t rank,
+/* Writes the file of the rank `number`, and adds to `totals`. */
+void rt_solver_write(const struct rt_solver *solver, uint32_t number,
                      struct rt_solver_totals *totals);
 
 #endif
