@@ -22,7 +22,8 @@ struct sighting {
 
 struct followed {
     char stem[STEM_SIZE];
-    uint64_t offset; /* Of the next block. */
+    uint32_t version; /* Of its format; 0 until a valid file header has been read. */
+    uint64_t offset;  /* Of the next block. */
     uint64_t definitions_size;
     struct rt_buffer sightings; /* Of blocks without events or totals. */
     struct rt_ring_copy *ring;  /* During a look. */
@@ -73,6 +74,15 @@ static bool copy_ring(const char *path, int fd, const struct rt_ring *header, vo
     return true;
 }
 
+static uint32_t version_of(int fd)
+{
+    struct rt_file_header header;
+    bool valid = rt_file_read(fd, 0, &header, sizeof header) == sizeof header &&
+                 header.magic == RT_FILE_MAGIC &&
+                 header.checksum == rt_checksum(&header, offsetof(struct rt_file_header, checksum));
+    return valid ? header.version : 0;
+}
+
 /* Goes on until it has `wanted` bytes of definitions, or meets a block that is not yet whole. */
 static bool follow(struct followed *file, const char *path, uint64_t wanted)
 {
@@ -80,6 +90,8 @@ static bool follow(struct followed *file, const char *path, uint64_t wanted)
     int fd = file->definitions_size < wanted ? rt_file_open(path, &size) : -1;
     if (fd < 0)
         return true;
+    if (!file->version)
+        file->version = version_of(fd);
     bool done = true;
     struct sighting seen = {.offset = RT_MAX(file->offset, sizeof(struct rt_file_header))};
     const struct rt_block_header *header = &seen.header;
@@ -126,6 +138,8 @@ static bool add_process(struct ringtrace_run *run, struct followed *file, const 
     trace->has_blocks = true;
     if (!follow(file, trace->path, 1))
         return false;
+    trace->version = file->version;
+    trace->header_valid = file->version != 0;
     if (!file->sightings.size && !file->ring)
         return true;
     struct rt_process *process = rt_process_add(
@@ -165,7 +179,8 @@ static bool gather(struct ringtrace_watch *watch, struct ringtrace_run *run,
 static bool build(struct ringtrace_watch *watch, struct ringtrace_run *run,
                   struct ringtrace_error *error)
 {
-    if (!gather(watch, run, error) || !rt_processes_resolve(run, error))
+    if (!gather(watch, run, error) || !rt_versions_check(run, error) ||
+        !rt_processes_resolve(run, error))
         return false;
     /* What was not read is not lost. */
     RT_EACH (struct rt_process *, each, run->processes) {
