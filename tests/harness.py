@@ -20,9 +20,9 @@ FRONT = BUILD / "lib" / "libringtrace.so"
 PROGRAMS = BUILD / "tests" / "bin"
 MPIS = ("openmpi", "mpich")
 SANITIZER = os.environ.get("RT_SANITIZER")  # Its runtime, in a sanitized build.
-# What never loads the tracer. The project's own, among these, are checked for leaks.
+# What loads neither the tracer nor UCX. The project's own, among these, are checked for leaks.
 UNTRACED = re.compile(
-    r"(ringtrace (?!run |doctor )|(print_\w+|synth|cc|c\+\+|gfortran|mpi(?!run)\S+|node) )"
+    r"(ringtrace (?!run |doctor |devices )|(print_\w+|synth|cc|c\+\+|gfortran|mpi(?!run)\S+|node) )"
 )
 
 

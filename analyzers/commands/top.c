@@ -59,7 +59,8 @@ static struct census look(struct top *top)
     if (top->searches)
         ringtrace_rings_list(NULL, notice_ring, top, &top->error);
     struct census census = {0};
-    for (struct rt_job *job = top->jobs; job < top->jobs + top->job_count; job++) {
+    for (size_t i = 0; i < top->job_count; i++) {
+        struct rt_job *job = &top->jobs[i];
         census.jobs += rt_job_look(job, &top->error);
         census.running += job->running;
         census.unpaced += job->unpaced;
@@ -103,8 +104,9 @@ static void show(struct top *top, struct census census)
 static void warn_of_gaps(const struct top *top)
 {
     const struct ringtrace_problem *problem;
-    for (const struct rt_job *job = top->jobs; job < top->jobs + top->job_count; job++)
-        for (size_t i = 0; job->trace.run && (problem = ringtrace_run_problem(job->trace.run, i));
+    for (size_t job = 0; job < top->job_count; job++)
+        for (size_t i = 0; top->jobs[job].trace.run &&
+                           (problem = ringtrace_run_problem(top->jobs[job].trace.run, i));
              i++)
             if (problem->kind != RINGTRACE_PROBLEM_RUNNING)
                 rt_warn("%s", problem->message);

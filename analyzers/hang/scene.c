@@ -127,6 +127,7 @@ bool rt_scene_open(const struct rt_trace *trace, struct rt_scene *scene)
     *scene = (struct rt_scene){.trace = trace,
                                .now_ns = trace->info->duration_ns,
                                .presents = rt_allocate(count, sizeof(void *)),
+                               .spots = rt_allocate(1, sizeof(struct rt_spot)),
                                .first_spots = rt_allocate(count + 1, sizeof(size_t))};
     for (uint32_t i = 0; i < count; i++) {
         const struct ringtrace_process *process = ringtrace_run_process(trace->run, i);

@@ -9,7 +9,7 @@ import sys
 import termios
 import unittest
 
-from harness import BUILD, FRONT, RINGTRACE, Case, require
+from harness import BUILD, FRONT, RINGTRACE, Case, require, unsanitized
 
 IN_OPEN_MPI = {"OMPI_COMM_WORLD_RANK": "0"}
 
@@ -66,6 +66,7 @@ class Settings(RunCase):
 
 
 class Preload(RunCase):
+    @unsanitized("the sanitizer's runtime is in LD_PRELOAD too")
     def test_it_goes_first_and_keeps_the_rest(self):
         libraries = self.seen(env={"LD_PRELOAD": "libm.so.6"})["LD_PRELOAD"].split(":")
         self.assertEqual(libraries[:2], [str(FRONT), "libm.so.6"])
@@ -80,6 +81,7 @@ class Preload(RunCase):
             self.assertIn(f"{tree}/lib/libringtrace.so", done.stdout)
             self.assertNotIn("ld.so", done.stderr)
 
+    @unsanitized("a process cannot have two sanitizer runtimes")
     def test_address_sanitizer_program_starts(self):
         (self.dir / "main.c").write_text("int main(void) { return 3; }")
         self.sh("cc", "-fsanitize=address", "main.c", "-o", "main")
@@ -129,6 +131,7 @@ class Transparency(RunCase):
         self.assertEqual(done.stdout, "out\n")
         self.assertRegex(done.stderr, "nothing was traced\n.*status 127")
 
+    @unsanitized("the sanitizer reports SIGSEGV")
     def test_death_by_signal(self):
         for number in (signal.SIGTERM, signal.SIGKILL, signal.SIGSEGV):
             self.ringtrace("run", "sh", "-c", f"ulimit -c 0; kill -{number:d} $$", status=-number)

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 import scenes
 import synth
 
-from harness import PROGRAMS, Case, require
+from harness import PROGRAMS, Case, require, unsanitized
 
 
 class Otf2(Case):
@@ -145,6 +145,7 @@ class Otf2(Case):
                 run[1].recv(0, 8)
         self.assert_same_messages(self.export())
 
+    @unsanitized("libotf2 leaks a writer whose file it cannot write")
     def test_the_archive_is_whole_or_absent(self):
         def small_disk():
             signal.signal(signal.SIGXFSZ, signal.SIG_IGN)

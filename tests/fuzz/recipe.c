@@ -103,6 +103,12 @@ static void begin_file(struct cook *cook, int type, struct rt_bytes bytes)
     RT_CHECK(rt_buffer_append(&cook->content, bytes.data, bytes.size));
 }
 
+static void drop_slashes(char *name, size_t size)
+{
+    for (char *slash; (slash = memchr(name, '/', size));)
+        *slash = '_';
+}
+
 /* Recovery writes to the folder that a ring names, so that is always this trace's. */
 static void write_ring(struct cook *cook, struct rt_bytes bytes)
 {
@@ -110,6 +116,8 @@ static void write_ring(struct cook *cook, struct rt_bytes bytes)
     struct rt_ring header = {0};
     size_t given = bytes.size < before ? bytes.size : before;
     memcpy(&header, bytes.data, given);
+    drop_slashes(header.run, sizeof header.run);
+    drop_slashes(header.stem, sizeof header.stem);
     RT_CHECK(realpath(RT_RECIPE_PATH, header.output));
     struct rt_buffer ring = {0};
     RT_CHECK(rt_buffer_append(&ring, &header, given < before ? given : sizeof header) &&

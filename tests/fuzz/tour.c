@@ -331,7 +331,8 @@ void rt_tour_watch(const char *folder)
         return;
     for (int look = 0; look < 2; look++) {
         struct ringtrace_run *run;
-        if (!succeeds(ringtrace_watch_look(watch, &run, &error)))
+        /* A run that only a ring tells of has no folder, which is a system error. */
+        if (ringtrace_watch_look(watch, &run, &error))
             break;
         if (look)
             tour_outline(run);

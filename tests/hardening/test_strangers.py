@@ -12,7 +12,7 @@ import unittest
 
 from sensors.stage import RAPL, Stage
 
-from harness import BUILD, PROGRAMS, RINGTRACE, launcher, require
+from harness import BUILD, PROGRAMS, RINGTRACE, launcher, require, unsanitized
 
 STRANGER = 54321
 ACTOR = PROGRAMS / "sensors_actor"
@@ -224,6 +224,7 @@ class Folder(Strangers):
         errors = self.sh(ACTOR, 0, 1, env={"RINGTRACE_RING_DIR": "rings/loop"}).stderr
         self.assertIn("symbolic links", errors)
 
+    @unsanitized("the sanitizer's runtime is in LD_PRELOAD")
     def test_nothing_is_preloaded_through_a_strangers_cache(self):
         tree = self.dir / "a tree"
         for path in (RINGTRACE, *BUILD.glob("lib/*.so*"), BUILD / "lib/ringtrace/openmpi-relay.so"):

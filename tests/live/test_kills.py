@@ -8,6 +8,8 @@ from collections import Counter
 
 from kills import ENDLESS, KillCase
 
+import harness
+
 
 class Kills(KillCase):
     def test_random_kills(self):
@@ -25,6 +27,7 @@ class Kills(KillCase):
             seed += 1
         print(*(f"{count:5} {', '.join(key)}" for key, count in sorted(outcomes.items())), sep="\n")
 
+    @harness.unsanitized("the sanitizer reports SIGSEGV")
     def test_a_segmentation_fault(self):
         self.assertEqual(self.count("segv", 7001, ENDLESS).returncode, -signal.SIGSEGV)
         self.assertTrue(self.check_with_ring("trace", {}))

@@ -9,7 +9,7 @@ import unittest
 
 import synth
 
-from harness import PROGRAMS, Case
+from harness import PROGRAMS, Case, unsanitized
 
 QUESTIONS = (
     ("summary",),
@@ -266,6 +266,7 @@ class Merge(Case):
         self.assertIn("No space", self.merge("trace", output="/dev/full", status=2))
         self.assertEqual(self.files(), before)
 
+    @unsanitized("the sanitizer needs more memory than the limit")
     def test_many_ranks_in_little_memory_and_few_descriptors(self):
         def limit():
             resource.setrlimit(resource.RLIMIT_NOFILE, (16, 16))

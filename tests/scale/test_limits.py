@@ -1,5 +1,7 @@
 """A trace of many ranks, within a login node's limits on memory and descriptors."""
 
+# unsanitized: the sanitizer needs more address space than the limit.
+
 import unittest
 
 from scale import limits

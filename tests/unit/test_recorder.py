@@ -7,7 +7,7 @@ import signal
 import unittest
 from collections import defaultdict
 
-from harness import PROGRAMS, Case
+from harness import PROGRAMS, SANITIZER, Case
 
 TINY = {"lane_size": "4K", "flush_interval": "5ms", "stall_timeout": "5min"}
 
@@ -16,7 +16,7 @@ class Recorder(Case):
     def drive(self, scene, threads, events, *, tsan=False, status=0, limit=None, **settings):
         env = {f"RINGTRACE_{k.upper()}": v for k, v in {"output": "trace", **settings}.items()}
         command = [PROGRAMS / "recorder_driver"]
-        if tsan:
+        if tsan and not SANITIZER:
             # Older sanitizers cannot cope with the address randomisation of newer kernels.
             command = ["setarch", platform.machine(), "-R", PROGRAMS / "recorder_driver_tsan"]
         return self.sh(*command, scene, threads, events, env=env, status=status, preexec_fn=limit)
