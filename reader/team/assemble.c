@@ -2,6 +2,7 @@
  * several members comes in parts, and the leader resolves it. */
 #include "reader/store/assembly.h"
 #include "reader/store/definitions.h"
+#include "reader/store/folds.h"
 #include "reader/support/workers.h"
 #include "reader/team/team.h"
 
@@ -29,6 +30,15 @@ static void put_sources(const struct rt_share *share, struct rt_message *reply)
     }
 }
 
+/* The leader could not list a part's folded blocks again. */
+static bool unfold(const struct ringtrace_run *run, struct rt_process *part,
+                   struct ringtrace_error *error)
+{
+    rt_index_settle(part, RT_BLOCK_EVENTS);
+    rt_folds_settle(part);
+    return rt_folds_list(run, part, &part->blocks[RT_BLOCK_EVENTS], error) != NULL;
+}
+
 /* The request: a byte for each process, set if it is a part. The reply: the sources, and the
  * portraits. */
 bool rt_answer_resolve(struct rt_share *share, struct rt_input *request, struct rt_message *reply,
@@ -41,8 +51,10 @@ bool rt_answer_resolve(struct rt_share *share, struct rt_input *request, struct 
     size_t number = 0;
     run->processes = (struct rt_buffer){0};
     RT_EACH (struct rt_process *, process, all)
-        done = done && (parts[number++] || RT_PUSH(run->processes, *process));
-    done = done ? rt_processes_resolve(run, error) : rt_fail_memory(error);
+        done =
+            done && (parts[number++] ? unfold(run, *process, error)
+                                     : RT_PUSH(run->processes, *process) || rt_fail_memory(error));
+    done = done && rt_processes_resolve(run, error);
     free(run->processes.data);
     run->processes = all;
     if (!done)

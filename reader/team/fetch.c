@@ -1,4 +1,5 @@
 /* Brings the leader single blocks, and the indexes that it needs to read events. */
+#include "reader/store/folds.h"
 #include "reader/team/team.h"
 
 #include <stdlib.h>
@@ -60,10 +61,15 @@ bool rt_team_fetch(struct rt_team *team, const struct rt_process *process,
 bool rt_answer_index(struct rt_share *share, struct rt_input *request, struct rt_message *reply,
                      struct ringtrace_error *error)
 {
-    (void)error;
-    while (rt_input_goes_on(request))
-        rt_put_buffer(reply, &process_at(share, rt_get_number(request))->blocks[RT_BLOCK_EVENTS]);
-    return true;
+    struct rt_buffer room = {0};
+    const struct rt_buffer *blocks = &room;
+    while (blocks && rt_input_goes_on(request)) {
+        blocks = rt_folds_list(share->run, process_at(share, rt_get_number(request)), &room, error);
+        if (blocks)
+            rt_put_buffer(reply, blocks);
+    }
+    free(room.data);
+    return blocks != NULL;
 }
 
 bool rt_team_index(struct ringtrace_run *run, struct ringtrace_error *error)

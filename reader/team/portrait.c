@@ -1,4 +1,5 @@
 /* A process, as its member describes it to the leader. */
+#include "reader/store/folds.h"
 #include "reader/team/team.h"
 
 #include <stdlib.h>
@@ -143,7 +144,7 @@ void rt_portrait_put(struct rt_share *share, const struct rt_process *process, b
     put_ring(process->ring, out);
     for (int kind = 0; kind < RT_BLOCK_KINDS; kind++) {
         if (!part && kind == RT_BLOCK_EVENTS)
-            put_lanes(&process->blocks[kind], out);
+            put_lanes(rt_folds_outline(process), out);
         else if (!part && (kind == RT_BLOCK_TALLY || kind == RT_BLOCK_UNKNOWN))
             rt_put_bytes(out, NULL, 0);
         else

@@ -67,6 +67,6 @@ def measure(bench):
     bench.run([harness.PROGRAMS / "bench_generate", "empty", "--ranks", 2, "--steps", 1])
     starts = bench.interleave([RANKS], lambda ranks: summarize(bench, "empty", ranks))[RANKS]
     yield Figure("Starting and ending MPI, on a rank", [used[0][0] for _, used in starts], "s")
-    yield from compare(bench, "Short", 256, bench.scaled(10_000))
-    yield from compare(bench, "Long", 256, bench.scaled(100_000))
-    yield from compare(bench, "Wide", bench.scaled(100_000), 20, memory=True)
+    yield from compare(bench, "Short", 64, bench.scaled(20_000))
+    yield from compare(bench, "Long", 64, bench.scaled(200_000))
+    yield from compare(bench, "Wide", bench.scaled(50_000), 10, memory=True)

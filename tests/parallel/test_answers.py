@@ -161,6 +161,11 @@ class Answers(ParallelCase):
         for command in ("timers", "counters", "usage", "energy", "links", "binding", "placement"):
             self.same(f"{command} T --format csv")
 
+    def test_so_many_blocks_that_each_rank_folds_its_index(self):
+        options = ("--ranks", 2, "--steps", 4500, "--block-events", 1)
+        self.sh(PROGRAMS / "bench_generate", "T", *options)
+        self.same("regions T --from 0.01 --by rank --format csv", ranks=2)
+
     def test_a_real_run(self):
         """Its clock counts ticks, which round differently if they are summed first."""
         steps = (SOURCE / "docs" / "examples" / "in.melt").read_text().rsplit("run", 1)[0]

@@ -96,8 +96,8 @@ class Launches(ParallelCase):
         self.assertEqual(results[1].stdout + results[1].stderr, "")
 
     def test_a_rank_that_fails_ends_the_job(self):
-        preload = f"export LD_PRELOAD={PROGRAMS / 'libparallel_mishap.so'}"
-        # Its first read chooses the run, its fifth opens it, and its twentieth reads totals.
+        preload = f'export LD_PRELOAD="$LD_PRELOAD:{PROGRAMS}/libparallel_mishap.so"'
+        # From early in the opening of the run to late.
         for mpi, mishap, rank, at in (
             *(("mpich", "memory", 1, at) for at in (2, 5, 20)),
             ("mpich", "memory", 0, 5),
