@@ -1,8 +1,6 @@
 /* Aligns a run's clocks, once. */
 #include "reader/clocks/align.h"
 
-#include "reader/team/hooks.h"
-
 #include <math.h>
 #include <stdlib.h>
 
@@ -113,8 +111,7 @@ static bool move_clocks(struct ringtrace_run *run, const struct fit *fit, bool v
 static bool fit_clocks(struct ringtrace_run *run, struct fit *fit, struct ringtrace_error *error)
 {
     struct rt_evidence evidence = {.take = rt_hulls_take, .argument = &fit->hulls};
-    if (run->info.level == RINGTRACE_LEVEL_TRACE &&
-        ((run->team && !rt_team_index(run, error)) || !rt_evidence_read(run, &evidence, error)))
+    if (run->info.level == RINGTRACE_LEVEL_TRACE && !rt_evidence_read(run, &evidence, error))
         return false;
     run->aligned.view = (struct ringtrace_alignment){.violations = evidence.violations};
     if ((evidence.violations && !rt_lines_fit(&fit->hulls, run->info.nodes, fit->lines)) ||

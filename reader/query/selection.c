@@ -154,13 +154,34 @@ bool rt_selection_has_subject(const struct rt_selection *selection,
            has_name(subject, RINGTRACE_NAME_PHASE, subject->phase, selection->phase);
 }
 
-bool rt_events_require(const struct ringtrace_run *run, const char *question,
-                       struct ringtrace_error *error)
+static bool check_level(const struct ringtrace_run *run, const char *question,
+                        struct ringtrace_error *error)
 {
-    if (run->info.level == RINGTRACE_LEVEL_TRACE)
-        return rt_folds_undo(run, error);
-    return RT_FAIL(error, RINGTRACE_ERROR_NOT_KEPT,
+    return run->info.level == RINGTRACE_LEVEL_TRACE ||
+           RT_FAIL(error, RINGTRACE_ERROR_NOT_KEPT,
                    "%s needs events, and this run kept only totals (level %s); record it with "
                    "--level trace",
                    question, run->info.level == RINGTRACE_LEVEL_PROFILE ? "profile" : "counts");
+}
+
+bool rt_selection_check_window(const struct ringtrace_run *run,
+                               const struct rt_selection *selection, struct ringtrace_error *error)
+{
+    if (!selection->windowed)
+        return true;
+    if (!check_level(run, "a time window", error))
+        return false;
+    RT_EACH (const struct rt_process *, process, selection->processes)
+        if ((*process)->tallied_events)
+            return RT_FAIL(error, RINGTRACE_ERROR_NOT_KEPT,
+                           "a time window needs events, and rank %d kept some as totals only; "
+                           "leave out the window, or that rank",
+                           (*process)->view.rank);
+    return true;
+}
+
+bool rt_events_require(const struct ringtrace_run *run, const char *question,
+                       struct ringtrace_error *error)
+{
+    return check_level(run, question, error) && rt_folds_undo(run, error);
 }

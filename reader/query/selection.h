@@ -47,6 +47,10 @@ static inline bool rt_selection_holds(const struct rt_selection *selection,
            rt_selection_has_time(selection, rt_clock_time(&process->clock, block->max_ticks));
 }
 
+/* RINGTRACE_ERROR_NOT_KEPT if there is a window, and not every event to cut it from. */
+bool rt_selection_check_window(const struct ringtrace_run *run,
+                               const struct rt_selection *selection, struct ringtrace_error *error);
+
 /* Lists every process's EVENTS blocks. RINGTRACE_ERROR_NOT_KEPT if the level keeps no events. */
 bool rt_events_require(const struct ringtrace_run *run, const char *question,
                        struct ringtrace_error *error);

@@ -107,21 +107,6 @@ static bool read_process(size_t index, unsigned worker, void *argument,
     return done;
 }
 
-static bool check_window(const struct reading *reading, struct ringtrace_error *error)
-{
-    if (!reading->selection.windowed)
-        return true;
-    if (!rt_events_require(reading->run, "a time window", error))
-        return false;
-    RT_EACH (const struct rt_process *, process, reading->selection.processes)
-        if ((*process)->tallied_events)
-            return RT_FAIL(error, RINGTRACE_ERROR_NOT_KEPT,
-                           "a time window needs events, and rank %d kept some as totals only; "
-                           "leave out the window, or that rank",
-                           (*process)->view.rank);
-    return true;
-}
-
 static bool read_processes(struct reading *reading, struct ringtrace_error *error)
 {
     unsigned workers = reading->run->info.threads;
@@ -151,7 +136,7 @@ enum ringtrace_status ringtrace_totals_read(const struct ringtrace_run *run,
 {
     struct reading reading = {.run = run, .visit = visit, .argument = argument};
     bool done = rt_selection_open(run, filter, &reading.selection, error) &&
-                check_window(&reading, error) &&
+                rt_selection_check_window(run, &reading.selection, error) &&
                 (run->condensed ? rt_team_totals(run, &reading.selection, visit, argument, error)
                                 : read_processes(&reading, error));
     rt_selection_close(&reading.selection);

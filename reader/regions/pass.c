@@ -25,17 +25,7 @@ const struct rt_process *rt_pass_next(struct rt_pass *pass, const char *task)
 
 bool rt_pass_check_window(const struct rt_pass *pass)
 {
-    if (!pass->selection.windowed)
-        return true;
-    if (!rt_events_require(pass->run, "a time window", pass->error))
-        return false;
-    RT_EACH (const struct rt_process *, process, pass->selection.processes)
-        if ((*process)->tallied_events)
-            return RT_FAIL(pass->error, RINGTRACE_ERROR_NOT_KEPT,
-                           "rank %d kept some events as totals only, so no time window can be cut "
-                           "from it; leave out the window, or that rank",
-                           (*process)->view.rank);
-    return true;
+    return rt_selection_check_window(pass->run, &pass->selection, pass->error);
 }
 
 enum ringtrace_status rt_pass_close(struct rt_pass *pass, bool done)

@@ -26,7 +26,7 @@ enum ringtrace_status rt_pass_close(struct rt_pass *pass, bool done);
 /* Gives the selected processes in turn, and then NULL, showing the progress of `task`. */
 const struct rt_process *rt_pass_next(struct rt_pass *pass, const char *task);
 
-/* Fails if there is a window, and not every event to cut it from. */
+/* As rt_selection_check_window. */
 bool rt_pass_check_window(const struct rt_pass *pass);
 
 /* The named region `scope`, or if that is 0 the numbered one. */

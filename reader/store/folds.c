@@ -3,6 +3,7 @@
 #include "reader/store/blocks.h"
 #include "reader/store/scan.h"
 #include "reader/support/workers.h"
+#include "reader/team/hooks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -94,6 +95,8 @@ const struct rt_buffer *rt_folds_list(const struct ringtrace_run *run,
                                       const struct rt_process *process, struct rt_buffer *room,
                                       struct ringtrace_error *error)
 {
+    if (run->team && !rt_folds_undo(run, error))
+        return NULL;
     if (!process->fold_ranges.size)
         return &process->blocks[RT_BLOCK_EVENTS];
     struct rt_process found = {.id = process->id};
@@ -128,21 +131,24 @@ static bool undo_process(size_t index, unsigned worker, void *argument,
     return rt_folds_list(undoing->run, process, &process->blocks[RT_BLOCK_EVENTS], error) != NULL;
 }
 
+static bool undo_all(const struct ringtrace_run *run, struct ringtrace_error *error)
+{
+    struct undoing undoing = {.run = run};
+    rt_meter_open(&undoing.meter, run->listener, "Listing blocks", run->info.processes);
+    bool done =
+        rt_workers_run(run->info.threads, run->info.processes, undo_process, &undoing, error);
+    rt_meter_close(&undoing.meter);
+    return done;
+}
+
 bool rt_folds_undo(const struct ringtrace_run *run, struct ringtrace_error *error)
 {
     if (!run->folded)
         return true;
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    struct undoing undoing = {.run = run};
-    bool done = true;
     pthread_mutex_lock(&lock);
-    if (run->folded) {
-        rt_meter_open(&undoing.meter, run->listener, "Listing blocks", run->info.processes);
-        done =
-            rt_workers_run(run->info.threads, run->info.processes, undo_process, &undoing, error);
-        rt_meter_close(&undoing.meter);
-        run->aligned.run->folded = !done;
-    }
+    bool done = !run->folded || (run->team ? rt_team_index(run, error) : undo_all(run, error));
+    run->aligned.run->folded = !done;
     pthread_mutex_unlock(&lock);
     return done;
 }

@@ -1,7 +1,8 @@
 /* A slow program writes a small block each second, so an index of them all could outgrow memory.
  * Past a limit, consecutive EVENTS blocks of a lane share one entry, which tells their positions
  * but cannot load them. Totals list a process's blocks again when they come to it; only a question
- * that needs events lists them for the whole run. */
+ * that needs events lists them for the whole run. A team's leader starts with one such entry for
+ * each lane, and asks the members for the lists. */
 #ifndef RT_FOLDS_H
 #define RT_FOLDS_H
 

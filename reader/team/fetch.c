@@ -30,7 +30,7 @@ bool rt_team_fetch(struct rt_team *team, const struct rt_process *process,
 {
     if (block->source == RT_SOURCE_WITHHELD)
         return RT_FAIL(error, RINGTRACE_ERROR_NOT_KEPT,
-                       "this question needs events, and a team reads only totals");
+                       "the blocks of rank %d have not been listed", process->view.rank);
     const struct rt_carried *carried = rt_table_find(
         &team->carried, &(struct rt_carried_key){process->id, block->source, block->offset});
     const struct rt_holding *holding =
@@ -72,7 +72,7 @@ bool rt_answer_index(struct rt_share *share, struct rt_input *request, struct rt
     return blocks != NULL;
 }
 
-bool rt_team_index(struct ringtrace_run *run, struct ringtrace_error *error)
+bool rt_team_index(const struct ringtrace_run *run, struct ringtrace_error *error)
 {
     struct rt_team *team = run->team;
     struct rt_round round;

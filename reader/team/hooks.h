@@ -14,8 +14,8 @@ bool rt_team_fetch(struct rt_team *team, const struct rt_process *process,
                    const struct rt_block *block, struct rt_buffer *room, const uint8_t **bytes,
                    struct ringtrace_error *error);
 
-/* Fetches the processes' indexes of events, after which the events can be read. */
-bool rt_team_index(struct ringtrace_run *run, struct ringtrace_error *error);
+/* For rt_folds_undo: fetches the processes' lists of EVENTS blocks. */
+bool rt_team_index(const struct ringtrace_run *run, struct ringtrace_error *error);
 
 /* As ringtrace_totals_read and ringtrace_regions_read, once the filter has been checked. */
 bool rt_team_totals(const struct ringtrace_run *run, const struct rt_selection *selection,

@@ -161,6 +161,16 @@ class Answers(ParallelCase):
         for command in ("timers", "counters", "usage", "energy", "links", "binding", "placement"):
             self.same(f"{command} T --format csv")
 
+    def test_timers_and_counters_that_only_the_events_know(self):
+        """Those in a window, and those of a process that was killed. On one node, nothing else
+        brings rank 0 the lists of blocks."""
+        self.sh(PROGRAMS / "bench_generate", "T", "--ranks", 4, "--steps", 40, "--block-events", 99)
+        self.same("timers T --from 0.001 --by rank --format csv")
+        for path in self.T.rglob("*.rt"):
+            path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
+        self.assertEqual(len(self.json("counters", "T")), 4)
+        self.same("counters T --format csv", warning="killed")
+
     def test_so_many_blocks_that_each_rank_folds_its_index(self):
         options = ("--ranks", 2, "--steps", 4500, "--block-events", 1)
         self.sh(PROGRAMS / "bench_generate", "T", *options)

@@ -70,16 +70,23 @@ TEST(each_window_gets_its_own_totals)
     close_team(run);
 }
 
-TEST(events_are_refused_and_never_given_in_part)
+TEST(the_leader_reads_the_events_of_every_member)
 {
     struct ringtrace_run *run = open_as_team();
-    const struct ringtrace_filter *early = FILTER(.windowed = true, .to_ns = 1000);
+    const struct ringtrace_filter *early = FILTER(.windowed = true, .to_ns = 2500);
     struct ringtrace_cursor *cursor;
     const struct ringtrace_event *event;
     struct ringtrace_error error;
-    assert_int_equal(ringtrace_cursor_open(run, early, RINGTRACE_BY_PROCESS, &cursor, &error),
+    assert_int_equal(ringtrace_cursor_open(run, early, RINGTRACE_BY_TIME, &cursor, &error),
                      RINGTRACE_OK);
-    assert_int_equal(ringtrace_cursor_next(cursor, &event, &error), RINGTRACE_ERROR_NOT_KEPT);
+    for (int i = 0; i < 100; i++) {
+        assert_int_equal(ringtrace_cursor_next(cursor, &event, &error), RINGTRACE_OK);
+        assert_non_null(event);
+        assert_int_equal(event->subject->process->rank, i % 4);
+        assert_int_equal(event->start_ns, i / 4 * 100);
+    }
+    assert_int_equal(ringtrace_cursor_next(cursor, &event, &error), RINGTRACE_OK);
+    assert_null(event);
     ringtrace_cursor_close(cursor);
     close_team(run);
 }
@@ -88,7 +95,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(each_window_gets_its_own_totals),
-        CASE(events_are_refused_and_never_given_in_part),
+        CASE(the_leader_reads_the_events_of_every_member),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -28,9 +28,9 @@ struct ringtrace_team {
 /* For member 0, as ringtrace_run_open. Each member looks up `path` for itself, and the run is the
  * newest that any of them finds. Of the files that have one name, the longest is read.
  *
- * A team's runs serve one caller at a time. They give totals and whatever is not read event by
- * event; a function that needs events may fail with RINGTRACE_ERROR_NOT_KEPT. Aligning the clocks
- * of several nodes works, but brings every event to member 0. */
+ * A team's runs serve one caller at a time. Totals and regions are summed where the files are.
+ * Whatever is read event by event, as when the clocks of several nodes are aligned, brings the
+ * events to member 0 a block at a time, which is slow. */
 enum ringtrace_status ringtrace_team_open(const struct ringtrace_team *team, const char *path,
                                           const struct ringtrace_open_options *options,
                                           struct ringtrace_run **run,
