@@ -68,6 +68,47 @@ class Traffic(DiffCase):
                 self.assertEqual(changed[row], change)
                 self.assertNotIn("all", {scope for _, scope in changed})
 
+    def test_one_sided_traffic_goes_the_way_of_its_data(self):
+        def one_sided(fetched):
+            def extra(process, region, fields):
+                if (process.rank, region) == (1, "halo"):
+                    process.event(synth.RMA_OUT, "MPI_Put", peer=2, size=100, **fields)
+                    process.event(synth.RMA_IN, "MPI_Get", peer=3, size=fetched, **fields)
+
+            return extra
+
+        sides = self.write("a", extra=one_sided(24)), self.write("b", extra=one_sided(40))
+        rows = self.diff(*sides, status=1)
+        scopes = ["all", "region halo", "3->1", "MPI_Get"]
+        scopes += ["3->1 in region halo", "MPI_Get in region halo"]
+        changed = having("changed", rows)
+        sizes = {scope: n for (metric, scope), n in changed.items() if metric == "rma_sizes"}
+        self.assertEqual((sizes["size 16 B to <32 B"], sizes["size 32 B to <64 B"]), (-1, 1))
+        self.assertEqual(
+            {key: n for key, n in changed.items() if key[0] != "rma_sizes"},
+            {("rma_bytes", scope): 16 for scope in scopes},
+        )
+        self.assertEqual([rows[f"rma_{x}", "all"]["new"] for x in ("messages", "bytes")], [2, 140])
+        self.diff(*sides, "--ignore", "rma")
+
+    def test_bytes_of_files(self):
+        def files(written):
+            def extra(process, region, fields):
+                if region == "setup":
+                    process.event(synth.IO, "MPI_File_read", size=50, **fields)
+                if region == "output":
+                    process.event(synth.IO, "MPI_File_write", size=written, **fields)
+
+            return extra
+
+        sides = self.write("a", extra=files(1000)), self.write("b", extra=files(1003))
+        rows = self.diff(*sides, status=1)
+        scopes = ("all", "region output", "MPI_File_write", "MPI_File_write in region output")
+        self.assertEqual(having("changed", rows), {("io_bytes", scope): 12 for scope in scopes})
+        self.assertEqual(rows["io_bytes", "all"]["base"], 4200)
+        self.assertEqual(rows["io_bytes", "region setup"]["verdict"], "same")
+        self.diff(*sides, "--ignore", "io_bytes")
+
     def test_polls_are_left_out(self):
         def polls(count):
             def extra(process, region, fields):

@@ -36,6 +36,31 @@ class Paced(DiffCase):
         self.assertEqual(changed["p2p_bytes", "1->0 in region 2"], 16)
 
 
+class Internal(DiffCase):
+    def record(self, name, *parts, run_options=("--internal",)):
+        program = PROGRAMS / "monitored.openmpi"
+        self.trace("openmpi", 3, program, *parts, output=name, run_options=run_options)
+        return name
+
+    def test_it_is_compared_only_if_both_sides_recorded_it(self):
+        """Each MPI_Alltoallv sends 1,000 bytes from every rank to each other one."""
+        self.record("once", "alltoallv")
+        self.record("twice", "alltoallv", "alltoallv")
+        rows = self.diff("once", "twice", status=1)
+        cells = [f"{src}->{dst}" for src in range(3) for dst in range(3) if src != dst]
+        expected = {("internal_sizes", "size 512 B to <1 KiB"): 6}
+        for scope, messages in {"all": 6, **dict.fromkeys(cells, 1)}.items():
+            expected["internal_messages", scope] = messages
+            expected["internal_bytes", scope] = 1000 * messages
+        changed = having("changed", rows)
+        self.assertEqual({k: n for k, n in changed.items() if "internal" in k[0]}, expected)
+
+        sides = "once", self.record("without", "alltoallv", run_options=()), "--ignore", "time"
+        self.assertEqual([key for key in self.diff(*sides) if "internal" in key[0]], [])
+        result = self.ringtrace("diff", *sides)
+        self.assertIn("Only one side recorded internal", result.stdout + result.stderr)
+
+
 class Sensors(Stage, DiffCase):
     def record(self, name, joules, domain="package-0"):
         self.put(f"{RAPL}:0", name=domain, energy_uj=0)
