@@ -24,26 +24,6 @@ void rt_link_total_add(struct rt_link_total *total, const struct rt_node *node, 
     }
 }
 
-struct job_total {
-    const char *counter;
-    struct rt_link_total *total;
-};
-
-static bool add_node(const struct rt_node *node, void *argument)
-{
-    const struct job_total *job = argument;
-    rt_link_total_add(job->total, node, job->counter, rt_samples_region(node->trace));
-    return true;
-}
-
-bool rt_link_total_read(const struct rt_trace *trace, const char *counter,
-                        struct rt_link_total *total)
-{
-    *total = (struct rt_link_total){0};
-    return !rt_samples_region(trace) ||
-           rt_nodes_visit(trace, add_node, &(struct job_total){counter, total});
-}
-
 struct rt_offnode {
     uint32_t nodes;
     struct rt_offnode_bytes *bytes; /* By region, then node. */

@@ -17,10 +17,6 @@ struct rt_link_total {
 void rt_link_total_add(struct rt_link_total *total, const struct rt_node *node, const char *counter,
                        const char *region);
 
-/* The job's, for the trace's --ranks and --region; empty for other filters. */
-bool rt_link_total_read(const struct rt_trace *trace, const char *counter,
-                        struct rt_link_total *total);
-
 /* The bytes that MPI sent from each node to others, and to it from others, by the sender's region.
  * It counts all ranks, as the links do. */
 struct rt_offnode;

@@ -15,8 +15,7 @@ static bool list_ring(const char *path, int fd, const struct rt_ring *header, vo
     const struct listing *listing = argument;
     const struct ringtrace_ring ring = {path, header->run, header->output, header->pid,
                                         rt_ring_is_locked(fd)};
-    return listing->visit(&ring, listing->argument) ||
-           RT_FAIL(error, RINGTRACE_ERROR_STOPPED, "the caller stopped the listing");
+    return listing->visit(&ring, listing->argument) || rt_fail_stopped(error);
 }
 
 enum ringtrace_status ringtrace_rings_list(const char *ring_dir,

@@ -235,8 +235,6 @@ void rt_meetings_leave(struct rt_matcher *matcher, const struct rt_party *party)
 bool rt_meeting_connect(struct rt_matcher *matcher, struct rt_meeting *meeting, int32_t source,
                         int32_t destination);
 
-bool rt_is_neighbour_call(uint16_t call);
-
 /* True if the member's entry must come before every other member's end, or the root's. */
 bool rt_member_is_needed(const struct ringtrace_member *member);
 

@@ -64,7 +64,7 @@ void rt_meetings_leave(struct rt_matcher *matcher, const struct rt_party *party)
         matcher->comms[local->membership.comm->index].reading--;
 }
 
-bool rt_is_neighbour_call(uint16_t call)
+static bool is_neighbour_call(uint16_t call)
 {
     return call >= RT_MPI_Neighbor_allgather && call <= RT_MPIX_Neighbor_alltoallw_init;
 }
@@ -143,7 +143,7 @@ static bool add_member(struct rt_matcher *matcher, struct rt_party *party,
         meeting->root = index + 1;
     if (index && members[index - 1].comm->local != subject->comm->local)
         meeting->last_run = index;
-    if (party->steps && rt_is_neighbour_call(members[index].call)) {
+    if (party->steps && is_neighbour_call(members[index].call)) {
         struct rt_place *place = rt_table_insert(&meeting->places, &party->process->view.rank);
         if (!place)
             return rt_matcher_fail_memory(matcher);

@@ -2,22 +2,14 @@
  * copied. So what its ring adds, and what is wrong with it, is what a reader would have found. */
 #include "reader/merge/merge.h"
 
+#include "reader/store/assembly.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-struct ringtrace_run *rt_merge_run_open(void)
-{
-    struct ringtrace_run *run = calloc(1, sizeof *run);
-    if (run) {
-        rt_pool_open(&run->pool);
-        run->info.threads = 1;
-    }
-    return run;
-}
 
 /* The copying of one process. */
 struct copying {
@@ -40,7 +32,7 @@ static bool copy_block(size_t piece, const struct rt_scanned *block, void *argum
 }
 
 /* Leaves *copy NULL if the ring is gone: its process has ended, and written everything. */
-static bool copy_ring(const struct rt_input *input, struct rt_ring_copy **copy,
+static bool copy_ring(const struct rt_merge_input *input, struct rt_ring_copy **copy,
                       struct ringtrace_error *error)
 {
     const char *path = input->piece.path;
@@ -55,7 +47,7 @@ static bool copy_ring(const struct rt_input *input, struct rt_ring_copy **copy,
     return *copy || rt_fail_memory(error);
 }
 
-static bool copy_pieces(struct copying *copying, const struct rt_input *inputs, size_t count,
+static bool copy_pieces(struct copying *copying, const struct rt_merge_input *inputs, size_t count,
                         struct ringtrace_error *error)
 {
     struct rt_ring_copy *ring = NULL;
@@ -132,12 +124,12 @@ static bool finish_process(struct copying *copying, uint64_t offset, uint32_t la
 }
 
 static bool merge_process(struct ringtrace_merge *merge, struct rt_writer *writer,
-                          struct rt_input *inputs, size_t count, bool is_last,
+                          struct rt_merge_input *inputs, size_t count, bool is_last,
                           struct ringtrace_error *error)
 {
     struct copying copying = {.writer = writer,
                               .meter = &merge->meter,
-                              .run = rt_merge_run_open(),
+                              .run = rt_run_make(1),
                               .stored_sizes = calloc(count, sizeof *copying.stored_sizes),
                               .process = inputs->process};
     uint64_t offset = writer->offset;
@@ -156,8 +148,8 @@ static bool merge_process(struct ringtrace_merge *merge, struct rt_writer *write
 enum ringtrace_status ringtrace_merge_write(struct ringtrace_merge *merge, int fd,
                                             struct ringtrace_error *error)
 {
-    struct rt_input *inputs = RT_ITEMS(merge->inputs, struct rt_input);
-    size_t count = RT_COUNT(merge->inputs, struct rt_input);
+    struct rt_merge_input *inputs = RT_ITEMS(merge->inputs, struct rt_merge_input);
+    size_t count = RT_COUNT(merge->inputs, struct rt_merge_input);
     struct rt_writer writer = {.fd = fd};
     bool done = !merge->info.file_bytes
                     ? rt_writer_begin(&writer, error)
@@ -196,7 +188,7 @@ enum ringtrace_status ringtrace_merge_open(const char *const *paths, size_t coun
     if (opened)
         rt_census_open(&opened->census);
     bool done =
-        ((opened && (opened->report = rt_merge_run_open()) && keep_paths(opened, paths, count)) ||
+        ((opened && (opened->report = rt_run_make(1)) && keep_paths(opened, paths, count)) ||
          rt_fail_memory(error)) &&
         (count || RT_FAIL(error, RINGTRACE_ERROR_ARGUMENT, "there is no path to merge")) &&
         rt_options_copy(options, "ringtrace_open_options", &chosen, sizeof chosen, error) &&
@@ -212,7 +204,7 @@ void ringtrace_merge_close(struct ringtrace_merge *merge)
 {
     if (!merge)
         return;
-    RT_EACH (struct rt_input, input, merge->inputs) {
+    RT_EACH (struct rt_merge_input, input, merge->inputs) {
         rt_piece_close(&input->piece);
         free(input->ring_stem);
     }
@@ -229,7 +221,7 @@ bool ringtrace_merge_reads(const struct ringtrace_merge *merge, const char *path
 {
     if (access(path, F_OK) != 0)
         return false;
-    RT_EACH (const struct rt_input, input, merge->inputs)
+    RT_EACH (const struct rt_merge_input, input, merge->inputs)
         if (rt_path_same(path, input->piece.container ? input->piece.container : input->piece.path))
             return true;
     return false;

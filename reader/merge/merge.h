@@ -8,7 +8,7 @@
 #include <ringtrace/merge.h>
 
 /* A piece, or one of this node's rings. */
-struct rt_input {
+struct rt_merge_input {
     struct rt_piece piece;
     uint64_t process;     /* Whose it seems to be. Inputs that share this are read together. */
     char *ring_stem;      /* NULL unless it is a ring, which piece.path then names. */
@@ -31,15 +31,12 @@ struct ringtrace_merge {
     struct ringtrace_merge_info info;
     struct ringtrace_run *report; /* Holds the strings, the size of the world and the problems. */
     struct rt_buffer paths;       /* const char * */
-    struct rt_buffer inputs;      /* struct rt_input, by process. */
+    struct rt_buffer inputs;      /* struct rt_merge_input, by process. */
     struct rt_buffer windows[2];
     struct rt_census census;
     struct rt_listener listener;
     struct rt_meter meter; /* Of the writing: an RT_METER_UNIT for each input. */
 };
-
-/* An empty run that one thread reads, for ringtrace_run_close. NULL without memory. */
-struct ringtrace_run *rt_merge_run_open(void);
 
 /* Chooses the run in merge->paths, and fills merge->inputs. */
 bool rt_merge_survey(struct ringtrace_merge *merge, const struct ringtrace_open_options *options,
@@ -47,7 +44,7 @@ bool rt_merge_survey(struct ringtrace_merge *merge, const struct ringtrace_open_
 
 /* Fills `pieces` with those of one process's inputs that hold something that no other does. Their
  * strings stay the inputs'. Reorders the inputs. */
-bool rt_merge_choose(struct ringtrace_merge *merge, struct rt_input *inputs, size_t count,
+bool rt_merge_choose(struct ringtrace_merge *merge, struct rt_merge_input *inputs, size_t count,
                      struct rt_buffer *pieces, struct ringtrace_error *error);
 
 void rt_census_open(struct rt_census *census);

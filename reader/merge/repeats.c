@@ -10,7 +10,7 @@ static unsigned kind_of(const struct rt_piece *piece)
     return piece->note.flags & (RT_PIECE_STATE | RT_PIECE_RING);
 }
 
-static bool measure(struct ringtrace_merge *merge, struct rt_input *input,
+static bool measure(struct ringtrace_merge *merge, struct rt_merge_input *input,
                     struct ringtrace_error *error)
 {
     struct rt_piece_scan scan;
@@ -46,8 +46,8 @@ static bool find_whether_within(struct ringtrace_merge *merge, const struct rt_p
 /* State files first, as they are read; of a kind, the best first. */
 static int compare_worth(const void *left, const void *right)
 {
-    const struct rt_input *a = left;
-    const struct rt_input *b = right;
+    const struct rt_merge_input *a = left;
+    const struct rt_merge_input *b = right;
     unsigned a_order = kind_of(&a->piece) ^ RT_PIECE_STATE;
     unsigned b_order = kind_of(&b->piece) ^ RT_PIECE_STATE;
     if (a_order != b_order)
@@ -60,7 +60,7 @@ static int compare_worth(const void *left, const void *right)
                                     : rt_piece_compare(&a->piece, &b->piece);
 }
 
-bool rt_merge_choose(struct ringtrace_merge *merge, struct rt_input *inputs, size_t count,
+bool rt_merge_choose(struct ringtrace_merge *merge, struct rt_merge_input *inputs, size_t count,
                      struct rt_buffer *pieces, struct ringtrace_error *error)
 {
     size_t of_kind[(RT_PIECE_STATE | RT_PIECE_RING) + 1] = {0};

@@ -11,7 +11,8 @@ struct survey {
 };
 
 /* Takes over the input's strings. */
-static bool add_input(struct survey *survey, struct rt_input input, struct ringtrace_error *error)
+static bool add_input(struct survey *survey, struct rt_merge_input input,
+                      struct ringtrace_error *error)
 {
     input.operand = survey->operand;
     if (input.piece.path && RT_PUSH(survey->merge->inputs, input))
@@ -26,10 +27,10 @@ static bool add_ring(const char *path, int fd, const struct rt_ring *header, voi
 {
     (void)fd;
     char *stem = strdup(header->stem);
-    const struct rt_input input = {.piece.path = stem ? strdup(path) : NULL,
-                                   .process = header->process,
-                                   .ring_stem = stem,
-                                   .has_process = true};
+    const struct rt_merge_input input = {.piece.path = stem ? strdup(path) : NULL,
+                                         .process = header->process,
+                                         .ring_stem = stem,
+                                         .has_process = true};
     return add_input(argument, input, error);
 }
 
@@ -42,9 +43,9 @@ static bool add_piece(struct survey *survey, struct rt_piece *piece, struct ring
     struct rt_scanned block;
     rt_piece_scan_open(&scan, piece, &survey->merge->windows[0]);
     bool found = rt_piece_scan_next(&scan, &block);
-    struct rt_input input = {.piece = *piece,
-                             .process = found ? block.header.process : piece->note.process,
-                             .has_process = found || piece->note.flags & RT_PIECE_RING};
+    struct rt_merge_input input = {.piece = *piece,
+                                   .process = found ? block.header.process : piece->note.process,
+                                   .has_process = found || piece->note.flags & RT_PIECE_RING};
     /* A merged file whose first block is damaged shows what it is only further on. */
     if (!piece->container && !scan.file.is_state && scan.file.bad_bytes)
         while (rt_piece_scan_next(&scan, &block)) {
@@ -148,7 +149,7 @@ static bool add_path(struct survey *survey, const char *path, const char *ring_d
 }
 
 /* Of the file's name without its suffix. */
-static uint64_t stem_hash(const struct rt_input *input)
+static uint64_t stem_hash(const struct rt_merge_input *input)
 {
     if (input->ring_stem)
         return rt_hash(0, input->ring_stem, strlen(input->ring_stem));
@@ -167,7 +168,7 @@ static bool place_strays(struct rt_buffer *inputs)
     struct rt_table stems = RT_TABLE_OF(struct stem);
     bool done = true;
     for (int pass = 0; pass < 3; pass++) {
-        RT_EACH (struct rt_input, input, *inputs) {
+        RT_EACH (struct rt_merge_input, input, *inputs) {
             if (input->has_process != (pass == 1))
                 continue;
             uint64_t key = stem_hash(input);
@@ -185,8 +186,8 @@ static bool place_strays(struct rt_buffer *inputs)
 
 static int compare_inputs(const void *left, const void *right)
 {
-    const struct rt_input *a = left;
-    const struct rt_input *b = right;
+    const struct rt_merge_input *a = left;
+    const struct rt_merge_input *b = right;
     if (a->process != b->process)
         return RT_COMPARE(a->process, b->process);
     return a->operand != b->operand ? RT_COMPARE(a->operand, b->operand)
@@ -207,6 +208,6 @@ bool rt_merge_survey(struct ringtrace_merge *merge, const struct ringtrace_open_
     }
     if (!place_strays(&merge->inputs))
         return rt_fail_memory(error);
-    RT_SORT(merge->inputs, struct rt_input, compare_inputs);
+    RT_SORT(merge->inputs, struct rt_merge_input, compare_inputs);
     return true;
 }

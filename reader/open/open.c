@@ -2,7 +2,7 @@
 #include "formats/definitions.h"
 #include "reader/monitoring/prof.h"
 #include "reader/open/steps.h"
-#include "reader/support/workers.h"
+#include "reader/store/assembly.h"
 #include "reader/team/hooks.h"
 
 #include <stdlib.h>
@@ -44,14 +44,11 @@ static bool build(struct ringtrace_run *run, const struct rt_catalog_entry *entr
 static struct ringtrace_run *new_run(const struct ringtrace_open_options *options,
                                      struct ringtrace_error *error)
 {
-    struct ringtrace_run *run = calloc(1, sizeof *run);
-    if (!run) {
+    struct ringtrace_run *run = rt_run_make(options->threads);
+    if (run)
+        run->listener = (struct rt_listener){options->progress, options->progress_argument};
+    else
         rt_fail_memory(error);
-        return NULL;
-    }
-    rt_pool_open(&run->pool);
-    run->info.threads = rt_workers_count(options->threads);
-    run->listener = (struct rt_listener){options->progress, options->progress_argument};
     return run;
 }
 

@@ -38,7 +38,7 @@ static bool emit_totals(const struct reading *reading, unsigned worker,
             .max_ns = timed ? rt_clock_duration(clock, stored->max_ticks) : RINGTRACE_UNKNOWN,
         };
         if (!reading->visit(&total, worker, reading->argument))
-            return RT_FAIL(error, RINGTRACE_ERROR_STOPPED, "the caller stopped the reading");
+            return rt_fail_stopped(error);
     }
     return true;
 }

@@ -39,7 +39,7 @@ enum ringtrace_status rt_pass_close(struct rt_pass *pass, bool done)
 
 bool rt_pass_goes_on(const struct rt_pass *pass, bool go_on)
 {
-    return go_on || RT_FAIL(pass->error, RINGTRACE_ERROR_STOPPED, "the caller stopped the reading");
+    return go_on || rt_fail_stopped(pass->error);
 }
 
 struct ringtrace_subject rt_place_subject(const struct rt_process *process, struct rt_place place)

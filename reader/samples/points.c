@@ -30,7 +30,7 @@ static bool visit_block(struct pass *pass, const struct rt_sampled_process *samp
             rt_clock_time(&process->clock, events[i].end_ticks),
             (double)events[i].value / (strcmp(series->view.unit, "bytes") == 0 ? 1 : 1000)};
         if (!pass->visit(&point, pass->argument))
-            return RT_FAIL(error, RINGTRACE_ERROR_STOPPED, "the caller stopped the reading");
+            return rt_fail_stopped(error);
     }
     return true;
 }

@@ -270,8 +270,7 @@ enum ringtrace_status ringtrace_runs_list(const char *path,
     bool done = rt_catalog_open(path, NULL, &entries, error);
     RT_EACH (const struct rt_catalog_entry, entry, entries) {
         const struct ringtrace_run_entry view = {entry->id, entry->nonce, entry->started_unix_ns};
-        done = done && (visit(&view, argument) ||
-                        RT_FAIL(error, RINGTRACE_ERROR_STOPPED, "the caller stopped the listing"));
+        done = done && (visit(&view, argument) || rt_fail_stopped(error));
     }
     rt_catalog_close(&entries);
     return done ? RINGTRACE_OK : error->status;

@@ -19,6 +19,12 @@ static inline bool rt_fail_memory(struct ringtrace_error *error)
     return RT_FAIL(error, RINGTRACE_ERROR_SYSTEM, "out of memory while reading the trace");
 }
 
+/* For a visitor that returned false. */
+static inline bool rt_fail_stopped(struct ringtrace_error *error)
+{
+    return RT_FAIL(error, RINGTRACE_ERROR_STOPPED, "the caller stopped the reading");
+}
+
 /* A struct rt_buffer as an array of `type`. */
 #define RT_ITEMS(buffer, type) ((type *)(void *)(buffer).data)
 #define RT_COUNT(buffer, type) ((buffer).size / sizeof(type))

@@ -161,11 +161,6 @@ static struct rt_question question_of(const struct ringtrace_run *run,
                                            .to_ns = selection->to_ns}};
 }
 
-static bool stop(struct ringtrace_error *error)
-{
-    return RT_FAIL(error, RINGTRACE_ERROR_STOPPED, "the caller stopped the reading");
-}
-
 struct reading {
     const struct ringtrace_run *run;
     const struct rt_selection *selection;
@@ -201,13 +196,13 @@ static bool pass_on_totals(size_t index, unsigned worker, void *argument,
                 .subject = &row.subject,
                 .count = sum->count,
                 .bytes = sum->bytes,
-                .size_bin = row.bytes ? 64 - (unsigned)__builtin_clzll(row.bytes) : 0,
+                .size_bin = rt_size_bin(row.bytes),
                 .time_ns = sum->time_ns,
                 .min_ns = sum->min_ns,
                 .max_ns = sum->max_ns,
             };
             if (row.selected && !reading->visit(&total, worker, reading->argument))
-                return stop(error);
+                return rt_fail_stopped(error);
         }
     }
     return rt_get_outcome(&piece, error);
@@ -252,7 +247,7 @@ static bool pass_on_regions(const struct rt_process *process, struct rt_input pi
         memcpy(&total, bytes.data, sizeof total);
         total.region = rt_region_make(&process->view, total.region.scope, total.region.number);
         if (!visit(&total, argument))
-            return stop(error);
+            return rt_fail_stopped(error);
     }
     return rt_get_outcome(&piece, error);
 }
