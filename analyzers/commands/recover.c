@@ -63,7 +63,7 @@ const struct rt_command rt_command_recover = {
                "every node of the job. It is safe to repeat or interrupt, and never touches a "
                "running process.",
     .example = "ringtrace recover melt\n"
-               "srun --ntasks-per-node 1 ringtrace recover melt",
+               "srun -n $SLURM_NNODES --ntasks-per-node 1 ringtrace recover melt",
     .options =
         (const struct rt_option[]){
             {"discard", NULL, "Remove dead rings that are damaged, or whose trace is gone", 0},
