@@ -132,3 +132,20 @@ char *rt_ranks_spell(const struct ringtrace_rank_range *ranges, size_t count, si
         sprintf(end, ",...");
     return text;
 }
+
+int rt_rank_compare(const void *a, const void *b)
+{
+    return RT_COMPARE(*(const int32_t *)a, *(const int32_t *)b);
+}
+
+char *rt_rank_array_spell(int32_t *ranks, size_t count, size_t most)
+{
+    qsort(ranks, count, sizeof *ranks, rt_rank_compare);
+    struct rt_ranks set = {0};
+    for (size_t i = 0; i < count; i++)
+        if (!i || ranks[i] != ranks[i - 1])
+            rt_ranks_append(&set, ranks[i]);
+    char *text = rt_ranks_spell(set.ranges, set.count, most);
+    rt_ranks_close(&set);
+    return text;
+}

@@ -29,6 +29,22 @@ bool rt_call_is_setup(uint16_t call)
     return ringtrace_call_traits(call) & (RINGTRACE_CALL_STARTS_MPI | RINGTRACE_CALL_ENDS_MPI);
 }
 
+static size_t plain_length(const char *name)
+{
+    size_t length = strlen(name);
+    return length > 2 && strcmp(name + length - 2, "_c") == 0 ? length - 2 : length;
+}
+
+bool rt_calls_alike(uint16_t a, uint16_t b)
+{
+    if (a == b)
+        return true;
+    const char *one = ringtrace_call_name(a);
+    const char *other = ringtrace_call_name(b);
+    return one && other && plain_length(one) == plain_length(other) &&
+           strncmp(one, other, plain_length(one)) == 0;
+}
+
 struct rt_calls *rt_calls_open(const struct rt_trace *trace, bool by_rank)
 {
     struct rt_calls *calls = rt_allocate(1, sizeof *calls);

@@ -32,4 +32,7 @@ void rt_calls_close(struct rt_calls *calls);
 /* True for MPI_Init, MPI_Finalize and their like, which lie outside the program's own time. */
 bool rt_call_is_setup(uint16_t call);
 
+/* MPI_Bcast and MPI_Bcast_c are the same. */
+bool rt_calls_alike(uint16_t a, uint16_t b);
+
 #endif

@@ -1,4 +1,6 @@
+#include "base/groups.h"
 #include "base/memory.h"
+#include "calls/calls.h"
 #include "cli/command.h"
 
 #include <ringtrace/matching.h>
@@ -184,15 +186,6 @@ static void blame_member(struct check *check, enum kind kind, int32_t rank,
             rt_call_label(other->call, &name), other->root);
 }
 
-/* Members may mix a call with its large-count form. */
-static bool same_call(uint16_t call, uint16_t other)
-{
-    const char *shorter = ringtrace_call_name(call < other ? call : other);
-    const char *longer = ringtrace_call_name(call < other ? other : call);
-    return call == other || (shorter && longer && strncmp(longer, shorter, strlen(shorter)) == 0 &&
-                             strcmp(longer + strlen(shorter), "_c") == 0);
-}
-
 static void blame_absent(struct check *check, const struct ringtrace_collective *collective,
                          const struct ringtrace_member *example)
 {
@@ -204,17 +197,15 @@ static void blame_absent(struct check *check, const struct ringtrace_collective 
         rt_table_get(&present, &collective->members[i].side.posted.process->rank);
     for (int side = 0; side < 2; side++) {
         const struct ringtrace_group *group = collective->comm->groups[side];
-        for (uint32_t i = 0; group && i < group->range_count; i++) {
-            struct ringtrace_rank_range range = group->ranges[i];
-            for (int32_t rank = range.first; range.count--;
-                 rank += range.count ? range.stride : 0) {
-                const struct ringtrace_process *process =
-                    ringtrace_run_rank(check->trace->run, rank);
-                if (process && !rt_table_find(&present, &rank) &&
-                    ringtrace_process_gap(process, NULL) == INT64_MAX)
-                    blame_member(check, MISSING_MEMBER, rank, collective, example, NULL);
-            }
+        int32_t *ranks = group ? rt_group_list(group) : NULL;
+        for (uint32_t i = 0; group && i < group->size; i++) {
+            const struct ringtrace_process *process =
+                ringtrace_run_rank(check->trace->run, ranks[i]);
+            if (process && !rt_table_find(&present, &ranks[i]) &&
+                ringtrace_process_gap(process, NULL) == INT64_MAX)
+                blame_member(check, MISSING_MEMBER, ranks[i], collective, example, NULL);
         }
+        free(ranks);
     }
     rt_table_close(&present);
 }
@@ -233,7 +224,7 @@ static bool check_collective(const struct ringtrace_collective *collective, void
     }
     for (const struct ringtrace_member *member = collective->members; member < end; member++) {
         int32_t rank = member->side.posted.process->rank;
-        if (!same_call(member->call, lowest->call))
+        if (!rt_calls_alike(member->call, lowest->call))
             blame_member(check, COLLECTIVE_MISMATCH, rank, collective, member, lowest);
         else if (rooted && member->root >= 0 && member->root != rooted->root)
             blame_member(check, COLLECTIVE_MISMATCH, rank, collective, member, rooted);

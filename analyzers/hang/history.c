@@ -1,6 +1,9 @@
 #include "hang/history.h"
 
+#include "base/groups.h"
 #include "base/memory.h"
+
+#include <stdlib.h>
 
 #include <stdatomic.h>
 
@@ -87,13 +90,11 @@ void rt_history_ask_collectives(struct rt_history *history, const struct ringtra
         return;
     rt_table_get(&history->comms, &member.key);
     for (int side = 0; side < 2 && comm->groups[side]; side++) {
-        for (uint32_t i = 0; i < comm->groups[side]->range_count; i++) {
-            struct ringtrace_rank_range range = comm->groups[side]->ranges[i];
-            for (uint32_t step = 0; range.first >= 0 && step < range.count; step++) {
-                member.key.rank = range.first + (int32_t)step * range.stride;
+        int32_t *ranks = rt_group_list(comm->groups[side]);
+        for (uint32_t i = 0; i < comm->groups[side]->size; i++)
+            if ((member.key.rank = ranks[i]) >= 0)
                 rt_table_get(&history->comms, &member.key);
-            }
-        }
+        free(ranks);
     }
 }
 

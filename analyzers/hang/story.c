@@ -1,6 +1,7 @@
 #include "hang/story.h"
 
 #include "base/memory.h"
+#include "calls/calls.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

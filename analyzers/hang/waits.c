@@ -1,7 +1,9 @@
 /* A link in the graph is an accusation, so each doubt drops it or weakens it. */
 #include "hang/waits.h"
 
+#include "base/groups.h"
 #include "base/memory.h"
+#include "calls/calls.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -40,19 +42,6 @@ static const char *name_of(uint16_t call)
 {
     const char *name = ringtrace_call_name(call);
     return name ? name : "";
-}
-
-static size_t plain_length(const char *name)
-{
-    size_t length = strlen(name);
-    return length > 2 && strcmp(name + length - 2, "_c") == 0 ? length - 2 : length;
-}
-
-bool rt_calls_alike(uint16_t a, uint16_t b)
-{
-    size_t length = plain_length(name_of(a));
-    return a == b || (length && length == plain_length(name_of(b)) &&
-                      strncmp(name_of(a), name_of(b), length) == 0);
 }
 
 /* True in an MPI_Sendrecv that has a send. */
@@ -253,11 +242,6 @@ static bool roll_call(const struct rt_hang_waits *waits, struct rt_meeting *meet
     return true;
 }
 
-static int compare_ranks(const void *a, const void *b)
-{
-    return RT_COMPARE(*(const int32_t *)a, *(const int32_t *)b);
-}
-
 /* Ascending, and to be freed. */
 static int32_t *list_members(const struct rt_meeting_key *key, size_t *count)
 {
@@ -265,16 +249,15 @@ static int32_t *list_members(const struct rt_meeting_key *key, size_t *count)
                                                key->senders ? NULL : key->comm->groups[1]};
     int32_t *ranks = NULL;
     for (int side = 0; side < 2 && groups[side]; side++) {
-        for (uint32_t i = 0; i < groups[side]->range_count; i++) {
-            struct ringtrace_rank_range range = groups[side]->ranges[i];
-            for (uint32_t step = 0; step < range.count; step++) {
-                ranks = rt_grow(ranks, *count, sizeof *ranks);
-                ranks[(*count)++] = range.first + (int32_t)step * range.stride;
-            }
+        int32_t *members = rt_group_list(groups[side]);
+        for (uint32_t i = 0; i < groups[side]->size; i++) {
+            ranks = rt_grow(ranks, *count, sizeof *ranks);
+            ranks[(*count)++] = members[i];
         }
+        free(members);
     }
     if (ranks)
-        qsort(ranks, *count, sizeof *ranks, compare_ranks);
+        qsort(ranks, *count, sizeof *ranks, rt_rank_compare);
     return ranks;
 }
 
@@ -476,18 +459,6 @@ void rt_hang_waits_close(struct rt_hang_waits *waits)
     rt_graph_close(&waits->graph);
     rt_history_close(&waits->history);
     free(waits->of_spot);
-}
-
-char *rt_rank_array_spell(int32_t *ranks, size_t count, size_t most)
-{
-    qsort(ranks, count, sizeof *ranks, compare_ranks);
-    struct rt_ranks set = {0};
-    for (size_t i = 0; i < count; i++)
-        if (!i || ranks[i] != ranks[i - 1])
-            rt_ranks_append(&set, ranks[i]);
-    char *text = rt_ranks_spell(set.ranges, set.count, most);
-    rt_ranks_close(&set);
-    return text;
 }
 
 char *rt_hang_waits_spell(const struct rt_hang_waits *waits, size_t spot, size_t most)

@@ -48,10 +48,4 @@ void rt_hang_waits_close(struct rt_hang_waits *waits);
 /* The ranks that a spot waits for, spelled with at most `most` ranges, to be freed; or NULL. */
 char *rt_hang_waits_spell(const struct rt_hang_waits *waits, size_t spot, size_t most);
 
-/* The same for ranks in any order, with repeats. Sorts them. */
-char *rt_rank_array_spell(int32_t *ranks, size_t count, size_t most);
-
-/* MPI_Bcast and MPI_Bcast_c are the same. */
-bool rt_calls_alike(uint16_t a, uint16_t b);
-
 #endif

@@ -141,11 +141,6 @@ void rt_binding_faults_close(struct rt_binding_faults *faults)
         free(faults->of[fault].ranks);
 }
 
-static int compare_ranks(const void *a, const void *b)
-{
-    return RT_COMPARE(*(const int32_t *)a, *(const int32_t *)b);
-}
-
 char *rt_binding_fault_spell(const struct rt_binding_faults *faults, enum rt_binding_fault fault)
 {
     /* Of one rank, of several, and the way out. */
@@ -158,15 +153,10 @@ char *rt_binding_fault_spell(const struct rt_binding_faults *faults, enum rt_bin
     const struct rt_faulty_ranks *list = &faults->of[fault];
     if (!list->count)
         return NULL;
-    qsort(list->ranks, list->count, sizeof *list->ranks, compare_ranks);
-    struct rt_ranks set = {0};
-    for (size_t i = 0; i < list->count; i++)
-        rt_ranks_append(&set, list->ranks[i]);
-    char *ranks = rt_ranks_spell(set.ranges, set.count, 8);
+    char *ranks = rt_rank_array_spell(list->ranks, list->count, 8);
     bool several = list->count > 1;
     char *text = rt_sprintf("rank%s %s %s: %s", several ? "s" : "", ranks, words[fault][several],
                             words[fault][2]);
     free(ranks);
-    rt_ranks_close(&set);
     return text;
 }

@@ -1,5 +1,7 @@
 #include "traffic/flow.h"
 
+#include "base/groups.h"
+
 static unsigned classes_of_collective(const struct ringtrace_subject *subject)
 {
     return RT_CLASS_COLLECTIVE |
@@ -109,15 +111,10 @@ void rt_flow_gaps_report(unsigned gaps)
 
 int32_t *rt_group_members(const struct ringtrace_group *group, uint32_t world_size, unsigned *gaps)
 {
-    int32_t *members = rt_allocate(group->size, sizeof *members);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < group->range_count; i++) {
-        const struct ringtrace_rank_range *range = &group->ranges[i];
-        for (uint32_t step = 0; step < range->count && count < group->size; step++) {
-            int64_t rank = range->first + (int64_t)range->stride * step;
-            members[count++] = in_world(rank, world_size, gaps) ? (int32_t)rank : RINGTRACE_OUTSIDE;
-        }
-    }
+    int32_t *members = rt_group_list(group);
+    for (uint32_t i = 0; i < group->size; i++)
+        if (!in_world(members[i], world_size, gaps))
+            members[i] = RINGTRACE_OUTSIDE;
     return members;
 }
 

@@ -1,4 +1,5 @@
 /* The output of Open MPI's monitoring, for one rank after another. */
+#include "base/groups.h"
 #include "base/text.h"
 #include "export/export.h"
 #include "traffic/comms.h"
@@ -145,15 +146,7 @@ static void write_lines(const struct writer *writer, unsigned first, unsigned la
 
 static bool holds(const struct ringtrace_group *group, int32_t rank)
 {
-    for (uint32_t i = 0; group && i < group->range_count; i++) {
-        const struct ringtrace_rank_range *range = &group->ranges[i];
-        int64_t offset = (int64_t)rank - range->first;
-        if (range->stride
-                ? offset % range->stride == 0 && (uint64_t)(offset / range->stride) < range->count
-                : offset == 0)
-            return true;
-    }
-    return false;
+    return rt_group_place(group, rank) != RT_NO_PLACE;
 }
 
 static void write_comm_name(FILE *stream, const struct ringtrace_comm *comm)
@@ -191,11 +184,6 @@ static void write_comm(struct writer *writer, const struct ringtrace_comm *comm)
     fputc('\n', writer->stream);
 }
 
-static int compare_peers(const void *a, const void *b)
-{
-    return RT_COMPARE(*(const int32_t *)a, *(const int32_t *)b);
-}
-
 static bool write_rank(struct writer *writer, const struct ringtrace_process *process)
 {
     const struct rt_trace *trace = &writer->trace;
@@ -212,7 +200,7 @@ static bool write_rank(struct writer *writer, const struct ringtrace_process *pr
         ringtrace_sums_read(trace->run, process, add_sum, writer, &error) != RINGTRACE_OK)
         writer->gaps |= RT_GAP_NO_SUMS;
     add_spreads(writer);
-    rt_table_sort(&writer->peers, compare_peers);
+    rt_table_sort(&writer->peers, rt_rank_compare);
 
     fputs("# POINT TO POINT\n", writer->stream);
     write_lines(writer, RINGTRACE_SUM_P2P, RINGTRACE_SUM_P2P);

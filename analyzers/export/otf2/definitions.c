@@ -1,5 +1,6 @@
 #ifdef RT_HAVE_OTF2
 
+#include "base/groups.h"
 #include "base/text.h"
 #include "export/otf2/archive.h"
 
@@ -172,12 +173,12 @@ static void write_group(struct defining *defining, OTF2_GroupRef number, OTF2_Gr
                         const struct ringtrace_group *group)
 {
     uint64_t *members = rt_allocate((size_t)group->size + 1, sizeof *members);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < group->range_count; i++)
-        for (int64_t k = 0; k < group->ranges[i].count; k++)
-            members[count++] = (uint64_t)(group->ranges[i].first + k * group->ranges[i].stride);
+    int32_t *ranks = rt_group_list(group);
+    for (uint32_t i = 0; i < group->size; i++)
+        members[i] = (uint64_t)ranks[i];
+    free(ranks);
     OTF2_GlobalDefWriter_WriteGroup(defining->writer, number, EMPTY, type, OTF2_PARADIGM_MPI,
-                                    OTF2_GROUP_FLAG_NONE, count, members);
+                                    OTF2_GROUP_FLAG_NONE, group->size, members);
     free(members);
 }
 

@@ -1,11 +1,10 @@
 #ifdef RT_HAVE_OTF2
 
+#include "base/groups.h"
 #include "export/calls/nesting.h"
 #include "export/otf2/archive.h"
 
 #include <stdlib.h>
-
-#define NO_MEMBER UINT32_MAX
 
 /* What OTF2 says of a collective when it ends. */
 struct collective {
@@ -70,28 +69,15 @@ static OTF2_CommRef comm_of(struct rt_otf2 *otf2, const struct ringtrace_members
     return entry->within_world ? rt_otf2_number(&otf2->comms, entry) : OTF2_UNDEFINED_COMM;
 }
 
-static uint32_t search_group(const struct ringtrace_group *group, int32_t world_rank)
-{
-    uint32_t before = 0;
-    for (uint32_t i = 0; i < group->range_count; before += group->ranges[i++].count) {
-        const struct ringtrace_rank_range *range = &group->ranges[i];
-        int64_t distance = (int64_t)world_rank - range->first;
-        int64_t steps = range->stride ? distance / range->stride : 0;
-        if (steps >= 0 && steps < range->count && steps * range->stride == distance)
-            return before + (uint32_t)steps;
-    }
-    return NO_MEMBER;
-}
-
 static uint32_t place_in(struct writing *writing, const struct ringtrace_group *group,
                          int32_t world_rank)
 {
     if (group->range_count <= 8)
-        return search_group(group, world_rank);
+        return rt_group_place(group, world_rank);
     struct member *member =
         rt_table_get(&writing->members, &(struct member){.key = {group, world_rank}}.key);
     if (!member->place)
-        member->place = search_group(group, world_rank) + 1;
+        member->place = rt_group_place(group, world_rank) + 1;
     return member->place - 1;
 }
 
@@ -110,9 +96,9 @@ static bool address(struct writing *writing, const struct ringtrace_subject *sub
     }
     *comm = comm_of(writing->otf2, subject->comm);
     *peer = *comm == OTF2_UNDEFINED_COMM
-                ? NO_MEMBER
+                ? RT_NO_PLACE
                 : place_in(writing, peers_of(subject->comm), subject->peer);
-    if (*peer == NO_MEMBER) {
+    if (*peer == RT_NO_PLACE) {
         *comm = 0;
         *peer = (uint32_t)subject->peer;
     }
