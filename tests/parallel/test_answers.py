@@ -175,6 +175,14 @@ class Answers(ParallelCase):
         options = ("--ranks", 2, "--steps", 4500, "--block-events", 1)
         self.sh(PROGRAMS / "bench_generate", "T", *options)
         self.same("regions T --from 0.01 --by rank --format csv", ranks=2)
+        # Two files of one process go to different ranks, and overlap.
+        path = min(self.T.rglob("*.rt"))
+        whole = path.read_bytes()
+        path.with_name("copy.rt").write_bytes(whole)
+        path.write_bytes(whole[: whole.rindex(b"\x89TBK", 0, len(whole) * 19 // 20)])
+        for ranks in (2, 3):
+            self.same("calls T --by rank --strict --format csv", ranks=ranks)
+        self.same("counters T --from 0.01 --format csv", ranks=3)
 
     def test_a_real_run(self):
         """Its clock counts ticks, which round differently if they are summed first."""
