@@ -20,6 +20,16 @@ static bool widen_range(struct rt_process *process, const struct rt_block *first
     return RT_PUSH(process->fold_ranges, wanted);
 }
 
+bool rt_folds_join(struct rt_block *earlier, const struct rt_block *later)
+{
+    if (earlier->lane != later->lane || earlier->first + earlier->count != later->first ||
+        earlier->count > UINT32_MAX - later->count)
+        return false;
+    earlier->count += later->count;
+    earlier->max_ticks = later->max_ticks;
+    return true;
+}
+
 bool rt_folds_add(struct rt_process *process)
 {
     struct rt_buffer *list = &process->blocks[RT_BLOCK_EVENTS];
@@ -30,11 +40,8 @@ bool rt_folds_add(struct rt_process *process)
         struct rt_block *earlier = &blocks[count - 1 - back];
         if (earlier->lane != newest->lane)
             continue;
-        if (earlier->first + earlier->count != newest->first ||
-            earlier->count > UINT32_MAX - newest->count)
+        if (!rt_folds_join(earlier, newest))
             break;
-        earlier->count += newest->count;
-        earlier->max_ticks = newest->max_ticks;
         list->size -= sizeof *newest;
         return widen_range(process, earlier, newest);
     }

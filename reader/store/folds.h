@@ -1,8 +1,8 @@
 /* A slow program writes a small block each second, so an index of them all could outgrow memory.
  * Past a limit, consecutive EVENTS blocks of a lane share one entry, which tells their positions
  * but cannot load them. Totals list a process's blocks again when they come to it; only a question
- * that needs events lists them for the whole run. A team's leader starts with one such entry for
- * each lane, and asks the members for the lists. */
+ * that needs events lists them for the whole run. A team's leader starts with all of them
+ * folded, and asks the members for the lists. */
 #ifndef RT_FOLDS_H
 #define RT_FOLDS_H
 
@@ -18,6 +18,9 @@ struct rt_fold_range {
     uint64_t to;
     uint32_t source;
 };
+
+/* Makes `earlier` stand for `later` too, if that continues it. */
+bool rt_folds_join(struct rt_block *earlier, const struct rt_block *later);
 
 /* Folds the newest EVENTS block into the entry that it continues, if there is one. All of the
  * process's blocks must be of one piece. False without memory. */

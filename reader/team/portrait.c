@@ -84,26 +84,29 @@ static bool get_ring(struct rt_input *input, struct rt_process *process)
     return done;
 }
 
-/* One entry for each lane: where its events end, and the time that they span. */
-static void put_lanes(const struct rt_buffer *events, struct rt_message *out)
+/* Folds each unbroken stretch of a lane into one entry, which tells its positions and latest end.
+ */
+static void put_outline(const struct rt_buffer *events, struct rt_message *out)
 {
-    struct rt_buffer lanes = {0};
-    struct rt_block lane = {.min_ticks = UINT64_MAX};
+    struct rt_buffer outline = {0};
+    struct rt_block *last = NULL;
     RT_EACH (const struct rt_block, block, *events) {
-        lane = (struct rt_block){.first = block->first,
-                                 .count = block->count,
-                                 .min_ticks = RT_MIN(lane.min_ticks, block->min_ticks),
-                                 .max_ticks = RT_MAX(lane.max_ticks, block->max_ticks),
+        struct rt_block entry = {.first = block->first + block->skip,
+                                 .count = block->count - block->skip,
+                                 .max_ticks = block->max_ticks,
                                  .source = RT_SOURCE_WITHHELD,
                                  .lane = block->lane,
                                  .kind = block->kind};
-        if (block + 1 == block_end || block[1].lane != block->lane) {
-            out->failed |= !RT_PUSH(lanes, lane);
-            lane = (struct rt_block){.min_ticks = UINT64_MAX};
+        if (last && rt_folds_join(last, &entry))
+            continue;
+        if (!RT_PUSH(outline, entry)) {
+            out->failed = true;
+            break;
         }
+        last = &RT_ITEMS(outline, struct rt_block)[RT_COUNT(outline, entry) - 1];
     }
-    rt_put_buffer(out, &lanes);
-    free(lanes.data);
+    rt_put_buffer(out, &outline);
+    free(outline.data);
 }
 
 /* What a summary reads of every process. The leader fetches the other blocks if it needs them. */
@@ -144,7 +147,7 @@ void rt_portrait_put(struct rt_share *share, const struct rt_process *process, b
     put_ring(process->ring, out);
     for (int kind = 0; kind < RT_BLOCK_KINDS; kind++) {
         if (!part && kind == RT_BLOCK_EVENTS)
-            put_lanes(rt_folds_outline(process), out);
+            put_outline(rt_folds_outline(process), out);
         else if (!part && (kind == RT_BLOCK_TALLY || kind == RT_BLOCK_UNKNOWN))
             rt_put_bytes(out, NULL, 0);
         else

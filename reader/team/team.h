@@ -148,7 +148,7 @@ bool rt_portrait_get(struct ringtrace_run *run, const uint32_t *map, struct rt_i
 /* Replaces a list of blocks. */
 bool rt_blocks_get(const uint32_t *map, struct rt_input *input, struct rt_buffer *blocks);
 
-/* In place of a source: the entry stands for all of a lane's EVENTS blocks; see folds.h. */
+/* In place of a source: the entry stands for EVENTS blocks that a member has; see folds.h. */
 #define RT_SOURCE_WITHHELD (RT_SOURCE_SALVAGED - 1)
 
 void rt_condensed_close(struct rt_condensed *condensed);

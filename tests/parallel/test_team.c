@@ -1,6 +1,7 @@
 /* <ringtrace/team.h> as a program would use it, here between two processes over a socket. */
 #include "fixture.h"
 
+#include <ringtrace/matching.h>
 #include <ringtrace/team.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -29,11 +30,16 @@ static void *receive_message(uint32_t from, size_t *size, void *argument)
 
 static const struct ringtrace_team team = {sizeof team, 2, send_message, receive_message, NULL};
 
-static struct ringtrace_run *open_as_team(void)
+/* Each of four ranks sends 100 times, but loses `lost` of those after its first 50. */
+static struct ringtrace_run *open_as_team(unsigned lost)
 {
     for (uint32_t rank = 0; rank < 4; rank++) {
         struct rt_synth *synth = RANK(rank, 4, .block_events = 10);
-        add_sends(synth, 0, 0, 100);
+        add_sends(synth, 0, 0, 50);
+        rt_synth_set_fate(synth, RT_SYNTH_LOST);
+        add_sends(synth, 0, 50, 50 + lost);
+        rt_synth_set_fate(synth, RT_SYNTH_KEPT);
+        add_sends(synth, 0, 50 + lost, 100);
         rt_synth_close(synth, RT_SYNTH_FINISHED, 0);
     }
     int ends[2];
@@ -63,7 +69,7 @@ static void close_team(struct ringtrace_run *run)
 
 TEST(each_window_gets_its_own_totals)
 {
-    struct ringtrace_run *run = open_as_team();
+    struct ringtrace_run *run = open_as_team(0);
     assert_int_equal(sum_totals(run, FILTER(.windowed = true, .to_ns = 1000)).count, 40);
     assert_int_equal(sum_totals(run, NULL).time_ns, 4000);
     assert_int_equal(sum_totals(run, FILTER(.windowed = true, .to_ns = 2500)).count, 100);
@@ -72,7 +78,7 @@ TEST(each_window_gets_its_own_totals)
 
 TEST(the_leader_reads_the_events_of_every_member)
 {
-    struct ringtrace_run *run = open_as_team();
+    struct ringtrace_run *run = open_as_team(0);
     const struct ringtrace_filter *early = FILTER(.windowed = true, .to_ns = 2500);
     struct ringtrace_cursor *cursor;
     const struct ringtrace_event *event;
@@ -91,11 +97,20 @@ TEST(the_leader_reads_the_events_of_every_member)
     close_team(run);
 }
 
+TEST(a_gap_starts_where_the_events_were_lost)
+{
+    struct ringtrace_run *run = open_as_team(5);
+    for (int32_t rank = 0; rank < 4; rank++)
+        assert_int_equal(ringtrace_process_gap(ringtrace_run_rank(run, rank), NULL), 4910);
+    close_team(run);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(each_window_gets_its_own_totals),
         CASE(the_leader_reads_the_events_of_every_member),
+        CASE(a_gap_starts_where_the_events_were_lost),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
