@@ -138,7 +138,7 @@ static void write_events(unsigned number, uint64_t to)
         drain.too_large = true;
         return;
     }
-    /* The tail has moved if the producer gave up on this write and tallied the whole block. */
+    /* The tail has moved if the producer gave up on this write, and tallied the block or a part. */
     if (append_unlocked(made) && lane->tail == header.first)
         rt_lane_release(lane, count, drain.encoder);
 }

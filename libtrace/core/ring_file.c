@@ -103,8 +103,7 @@ static int reserve_tally(const struct rt_ring *ring, uint32_t rows)
     return error;
 }
 
-/* Most of the tally is seldom used, and would take a third of the time. It must be spared, though.
- */
+/* Leaves out most of the tally, which is seldom used and would take a third of the time. */
 static int reserve_start(const struct rt_ring *ring)
 {
     int error = can_spare(file.reserved) ? reserve(0, ring->tally_offset[0]) : ENOSPC;
@@ -240,8 +239,8 @@ struct rt_lane *rt_ring_file_add_lane(enum rt_lane_size size)
 uint32_t rt_ring_file_hold_tally(size_t rows)
 {
     const struct rt_ring *ring = rt_state.ring;
-    if (rows > file.tally_rows && file.tally_rows < ring->tally_capacity &&
-        rt_descriptor_is_ours(file.descriptor))
+    uint64_t rest = 2 * sizeof(struct rt_total) * (ring->tally_capacity - file.tally_rows);
+    if (rows > file.tally_rows && rest && rt_descriptor_is_ours(file.descriptor) && can_spare(rest))
         reserve_tally(ring, ring->tally_capacity);
     return file.tally_rows;
 }

@@ -14,6 +14,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -52,13 +53,26 @@ __attribute__((visibility("default"))) ssize_t pwrite(int fd, const void *buf, s
     return syscall(SYS_pwrite64, fd, buf, n, offset);
 }
 
-static _Atomic bool ring_dir_is_full;
+/* Others take the room in ring_dir: nearly all, so that the rest should be left to MPI, or all. */
+static _Atomic enum room {
+    AMPLE,
+    LITTLE,
+    NONE
+} room;
 static int ring_descriptor;
 
 __attribute__((visibility("default"))) int posix_fallocate(int fd, off_t offset, off_t len)
 {
     ring_descriptor = fd;
-    return ring_dir_is_full ? ENOSPC : fallocate(fd, 0, offset, len) ? errno : 0;
+    return room == NONE ? ENOSPC : fallocate(fd, 0, offset, len) ? errno : 0;
+}
+
+__attribute__((visibility("default"))) int fstatvfs(int fildes, struct statvfs *buf)
+{
+    (void)fildes;
+    *buf = (struct statvfs){.f_frsize = 4096, .f_blocks = 1 << 20};
+    buf->f_bavail = room == LITTLE ? 1 << 12 : buf->f_blocks;
+    return 0;
 }
 
 static struct rt_record stamped(struct rt_producer *producer, struct rt_signature sig)
@@ -152,32 +166,52 @@ static void run_and_die(void)
     raise(SIGKILL);
 }
 
-/* Each message takes a row of the tally. A page that is touched without having been reserved
- * would raise SIGBUS in a full ring_dir; here it makes the file grow. */
-static void send_from_many_sites(bool full)
+/* Each message takes a row of the tally. */
+static void send_from_many_sites(enum room left)
 {
     struct rt_producer *producer = rt_producer_get();
-    struct stat before, after;
-    CHECK(fstat(ring_descriptor, &before) == 0);
-    ring_dir_is_full = full;
+    room = left;
     for (long i = 0; i < events; i++) {
         struct rt_signature sig = {.kind = RINGTRACE_SEND, .call = RT_MPI_Send, .site = i + 1};
         struct rt_record record = stamped(producer, sig);
         rt_producer_append(producer, &record);
     }
+}
+
+/* A page that is touched without having been reserved would raise SIGBUS in a full ring_dir; here
+ * it makes the file grow. */
+static void fill_tally_and_die(enum room left)
+{
+    struct stat before, after;
+    CHECK(rt_producer_get() && fstat(ring_descriptor, &before) == 0);
+    send_from_many_sites(left);
     rt_recorder_flush();
-    CHECK(fstat(ring_descriptor, &after) == 0 && (after.st_blocks == before.st_blocks) == full);
+    CHECK(fstat(ring_descriptor, &after) == 0);
+    CHECK((after.st_blocks > before.st_blocks) == (left == AMPLE));
     raise(SIGKILL);
 }
 
 static void run_many_sites(void)
 {
-    send_from_many_sites(false);
+    fill_tally_and_die(AMPLE);
+}
+
+static void run_many_sites_with_little_room(void)
+{
+    fill_tally_and_die(LITTLE);
 }
 
 static void run_many_sites_without_room(void)
 {
-    send_from_many_sites(true);
+    fill_tally_and_die(NONE);
+}
+
+static void run_many_sites_with_blocked_disk(void)
+{
+    rt_recorder_flush();
+    disk = BLOCKED;
+    send_from_many_sites(NONE);
+    disk = WORKING;
 }
 
 static void run_and_fork(void)
@@ -224,7 +258,9 @@ int main(int argc, char **argv)
         {"blocked-for-ever", run_until_exit_with_blocked_disk},
         {"die", run_and_die},
         {"sites", run_many_sites},
+        {"sites-with-little-room", run_many_sites_with_little_room},
         {"sites-without-room", run_many_sites_without_room},
+        {"sites-with-blocked-disk", run_many_sites_with_blocked_disk},
         {"fork", run_and_fork},
         {"descriptors", run_after_taking_every_descriptor},
         {"pthread-exit", run_and_end_main_thread},

@@ -116,12 +116,19 @@ class Recorder(Case):
         self.assertFalse(self.json("summary", "trace")["complete"])
 
     def test_totals_stay_exact_whether_or_not_the_tally_can_grow(self):
-        for scene in ("sites", "sites-without-room"):
+        for scene in ("sites", "sites-with-little-room", "sites-without-room"):
             with self.subTest(scene):
                 settings = {"level": "profile", "samplers": "off", "output": scene}
                 self.drive(scene, 1, 5000, status=-signal.SIGKILL, **settings)
                 summary = self.json("summary", scene)
                 self.assertEqual((summary["calls"], summary["lost_events"]), (5000, 0))
+
+    def test_a_block_that_is_written_late_and_outgrows_the_tally_counts_once(self):
+        settings = {"lane_size": "256K", "flush_interval": "1min", "stall_timeout": "1s"}
+        self.drive("sites-with-blocked-disk", 1, 5000, samplers="off", **settings)
+        summary = self.json("summary", "trace")
+        self.assertEqual(summary["calls"] + summary["lost_events"], 5000)
+        self.assertEqual(len(self.rows("dump", "trace")), summary["calls"])
 
     def test_a_forked_child_records_nothing(self):
         self.drive("fork", 1, 100)
