@@ -17,9 +17,11 @@ static inline void rt_restore_errno(const int *saved)
 #define RT_KEEP_ERRNO \
     const int kept_errno __attribute__((cleanup(rt_restore_errno), unused)) = errno
 
-/* Programs call exit and MPI_Abort from signal handlers. While this is not 0, the thread that the
- * signal interrupted may hold a lock of the tracer's, which it will never give up. */
-extern __thread volatile unsigned rt_busy __attribute__((tls_model("initial-exec")));
+/* Programs call exit, MPI_Abort and MPI_Finalize from signal handlers. While this is not 0, the
+ * thread that the signal interrupted may hold a lock of the tracer's, which it will never give up.
+ * So a way in from the program that finds it set records nothing, and takes no lock. */
+extern __thread volatile unsigned rt_busy
+    __attribute__((tls_model("initial-exec"), visibility("default")));
 
 static inline void rt_restore_busy(const unsigned *before)
 {

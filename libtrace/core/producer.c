@@ -147,7 +147,8 @@ uint64_t rt_producer_append_slowly(struct rt_producer *producer, const struct rt
     /* Regions go on through a pause, or their entries and ends would not pair up. */
     bool boundary =
         record->sig.kind == RINGTRACE_REGION_ENTER || record->sig.kind == RINGTRACE_REGION_VISIT;
-    if (!rt_state.recording)
+    /* The tracer appends nothing but boundaries while it is busy. */
+    if (!rt_state.recording || (rt_busy && !boundary))
         return 0;
     if (rt_producer_paused(producer) && !boundary) {
         /* A stand-in ring hides the tracer's own calls, and none of the program's. */
@@ -190,6 +191,8 @@ void rt_producer_poll(struct rt_producer *producer, const struct rt_record *reco
         }
     }
     if (count == RT_FOLDS) {
+        if (rt_busy)
+            return;
         prepare(producer);
         set_limit(producer);
         count = 0;

@@ -3,6 +3,7 @@
  * Most of a program's libraries hold none, so the list follows the sites that leave the ring. A
  * kill leaves some in it unseen: until the exit, modules that link MPI are listed too. */
 #include "common/table.h"
+#include "core/guest.h"
 #include "core/recorder.h"
 #include "front/link.h"
 #include "loaded.h"
@@ -183,8 +184,9 @@ __attribute__((visibility("default"))) rt_function rt_modules_unloading;
 void rt_modules_unloading(void)
 {
     const struct rt_ring *ring = rt_recorder_ring();
-    if (!ring)
+    if (!ring || rt_busy)
         return;
+    RT_BUSY;
     /* Open MPI closes a hundred components in a row, with no event between. */
     static _Atomic uint64_t activity_noted;
     uint64_t activity = hash_activity(ring);

@@ -237,7 +237,7 @@ static int take_reading(struct reading *reading, int sign, int (*answer)(struct 
     reading->sign = sign;
     reading->answer = answer;
     reading->result = RINGTRACE_MONITOR_OFF;
-    if (rt_recorder_start())
+    if (!rt_busy && rt_recorder_start())
         rt_recorder_peek(peek, reading);
     rt_table_close(&reading->waiting.peers);
     rt_table_close(&reading->waiting.comms);
@@ -254,11 +254,10 @@ static int forget_unseen(struct reading *reading)
     return 0;
 }
 
-void rt_monitor_freed_unseen(uint32_t number)
+/* True if it is time to forget those that were marked. */
+static bool mark_freed_unseen(uint32_t number)
 {
     static uint64_t count;
-    if (!rt_recorder_ring())
-        return;
     RT_BUSY;
     pthread_mutex_lock(&lock);
     struct rt_known_comm *comm = rt_table_find(&rt_known_comms, &number);
@@ -266,7 +265,12 @@ void rt_monitor_freed_unseen(uint32_t number)
         comm->freed = FREED_UNSEEN;
     bool due = ++count % FREED_COMMS_KEPT == 0;
     pthread_mutex_unlock(&lock);
-    if (due)
+    return due;
+}
+
+void rt_monitor_freed_unseen(uint32_t number)
+{
+    if (rt_recorder_ring() && mark_freed_unseen(number))
         take_reading(&(struct reading){0}, 1, forget_unseen);
 }
 
@@ -413,7 +417,7 @@ static int end_phase(const char *name)
 
 static void pause_recording(bool paused)
 {
-    if (rt_recorder_start())
+    if (!rt_busy && rt_recorder_start())
         rt_recorder_pause(paused);
 }
 

@@ -1,5 +1,6 @@
 #include "mpi/comms.h"
 
+#include "core/guest.h"
 #include "core/recorder.h"
 #include "mpi/world.h"
 
@@ -277,7 +278,7 @@ struct rt_comm *rt_comm_adopt(MPI_Comm handle)
 
 void rt_comm_named(MPI_Comm handle, const char *name)
 {
-    if (!rt_recorder_ring())
+    if (!rt_recorder_ring() || rt_busy)
         return;
     /* One that MPI names for its own use must not be adopted: its end would go unseen. */
     struct rt_comm *comm =

@@ -95,7 +95,7 @@ static struct stack *get_stack(void)
 void rt_region_begin(const char *name)
 {
     static atomic_bool said;
-    struct rt_producer *producer = rt_producer_get();
+    struct rt_producer *producer = rt_busy ? NULL : rt_producer_get();
     struct stack *stack = producer ? get_stack() : NULL;
     if (!stack)
         return;
@@ -124,7 +124,7 @@ void rt_region_begin(const char *name)
 void rt_region_end(const char *name)
 {
     static atomic_bool said;
-    struct rt_producer *producer = rt_producer_get();
+    struct rt_producer *producer = rt_busy ? NULL : rt_producer_get();
     struct stack *stack = producer ? get_stack() : NULL;
     if (!stack)
         return;

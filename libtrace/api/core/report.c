@@ -64,7 +64,7 @@ static void store(const char *site, const char *text, size_t length)
     static _Atomic uint64_t spent;
     static atomic_bool said;
     const struct rt_ring *ring = rt_recorder_ring();
-    if (!ring)
+    if (!ring || rt_busy)
         return;
     const struct rt_producer *producer = rt_this_producer;
     struct {

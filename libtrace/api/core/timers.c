@@ -29,7 +29,7 @@ __attribute__((noinline)) static void measure_rate(struct rt_stats *stats)
 static inline struct rt_timer make_timer(const char *name, const char *function, const char *file,
                                          int line)
 {
-    struct rt_stats *stats = rt_stats_get();
+    struct rt_stats *stats = rt_busy ? NULL : rt_stats_get();
     struct rt_site site = {function, file, line < 0 ? 0 : line};
     return (struct rt_timer){.origin = stats ? rt_origin_get(stats, name, site) : NULL};
 }
@@ -82,7 +82,7 @@ __attribute__((noinline)) static double read_gpu(struct rt_timer *timer, bool st
 /* NULL unless readings are to be recorded. */
 static inline struct rt_producer *listener(void)
 {
-    struct rt_producer *producer = rt_producer_get();
+    struct rt_producer *producer = rt_busy ? NULL : rt_producer_get();
     return producer && !rt_producer_paused(producer) ? producer : NULL;
 }
 

@@ -1,4 +1,5 @@
-/* Ends as a signal handler might: inside the Nth lock that the tracer takes in this thread. */
+/* Ends as a signal handler might: inside the Nth lock that the tracer takes in this thread. Its
+ * exit handler then comes back into the tracer by every way there is. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <mpi.h>
@@ -21,17 +22,44 @@ int pthread_mutex_unlock(pthread_mutex_t *mutex)
     return next(mutex);
 }
 
+static void unload_a_library(void)
+{
+    dlclose(dlopen("libm.so.6", RTLD_NOW));
+}
+
+static void tidy_up(void)
+{
+    struct ringtrace_timer timer;
+    ringtrace_timer_start(&timer, "tidying");
+    unload_a_library();
+    ringtrace_region_end("named");
+    ringtrace_region_begin("last");
+    ringtrace_counter_add("exits", 1);
+    ringtrace_monitor_comms(NULL, 0);
+    ringtrace_monitor_flush("end");
+    MPI_Pcontrol(0);
+    for (int i = 0; i < 200; i++)
+        MPI_Send(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_SELF);
+    ringtrace_report_timer(NULL, RINGTRACE_REPORT_TIME | RINGTRACE_REPORT_MEMORY, &timer);
+    ringtrace_sampler_stop(ringtrace_sampler_start(1));
+    ringtrace_timer_stop(&timer);
+    ringtrace_monitor_pause();
+    MPI_Finalize();
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     MPI_Pcontrol(1);
     MPI_Barrier(MPI_COMM_WORLD);
+    atexit(tidy_up);
     locks_left = strtol(argv[1], NULL, 10);
     MPI_Pcontrol(2);
     ringtrace_region_begin("named");
     ringtrace_monitor_comms(NULL, 0);
+    unload_a_library();
     for (int i = 0; i < 200; i++)
         MPI_Barrier(MPI_COMM_WORLD);
     locks_left = 0;
-    return MPI_Finalize();
+    return 0;
 }
