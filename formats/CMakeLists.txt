@@ -1,4 +1,4 @@
-# The settings and the hash table, which every layer may use.
+# What every layer may use, such as the settings and the hash table.
 file(GLOB sources CONFIGURE_DEPENDS common/*.c)
 add_library(rt_common STATIC ${sources})
 ringtrace_layer(rt_common PUBLIC common)

@@ -61,8 +61,9 @@ static bool write_blocks(bool made, int (*write)(const struct rt_buffer *),
     }
     rt_state.ring->write_errno = error;
     if (!drain.warned)
-        rt_warn("cannot write the trace in %s (%s): keeping totals only, until that works again.",
-                rt_state.ring->output, strerror(error));
+        rt_guest_warn(
+            "cannot write the trace in %s (%s): keeping totals only, until that works again.",
+            rt_state.ring->output, strerror(error));
     drain.warned = drain.failed = true;
     return false;
 }
@@ -292,8 +293,8 @@ static void *run(void *unused)
     (void)unused;
     int error = rt_output_open();
     if (error) {
-        rt_warn("cannot write a trace in %s (%s): this process runs untraced.",
-                rt_state.ring->output, strerror(error));
+        rt_guest_warn("cannot write a trace in %s (%s): this process runs untraced.",
+                      rt_state.ring->output, strerror(error));
         rt_ring_file_remove();
     } else {
         serve();

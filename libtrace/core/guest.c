@@ -6,7 +6,6 @@
 #include <limits.h>
 #include <linux/futex.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +16,6 @@
 /* A file position that no program would happen upon. Checking it costs a parallel file system
  * nothing, unlike fstat. */
 #define MARK 0x52494e47
-#define LOWEST_DESCRIPTOR 200
 
 __thread volatile unsigned rt_busy __attribute__((tls_model("initial-exec")));
 
@@ -36,44 +34,15 @@ size_t rt_read_small_file(const char *path, char *text, size_t capacity)
 
 int rt_descriptor_open(const char *path, int flags, unsigned mode)
 {
-    int low = open(path, flags | O_CLOEXEC | O_NOFOLLOW, mode);
-    if (low < 0)
-        return -1;
-    int high = fcntl(low, F_DUPFD_CLOEXEC, LOWEST_DESCRIPTOR);
-    if (high < 0)
-        high = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    close(low);
-    if (high >= 0)
-        lseek(high, MARK, SEEK_SET);
-    return high;
+    int descriptor = rt_descriptor_lift(open(path, flags | O_CLOEXEC | O_NOFOLLOW, mode));
+    if (descriptor >= 0)
+        lseek(descriptor, MARK, SEEK_SET);
+    return descriptor;
 }
 
 bool rt_descriptor_is_ours(int descriptor)
 {
     return descriptor >= 0 && lseek(descriptor, 0, SEEK_CUR) == MARK;
-}
-
-void rt_warn(const char *format, ...)
-{
-    RT_KEEP_ERRNO;
-    char line[PIPE_BUF] = "ringtrace: ";
-    size_t length = strlen(line);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line + length, sizeof line - length - 1, format, arguments);
-    va_end(arguments);
-    length = strlen(line);
-    line[length++] = '\n';
-
-    /* A closed pipe or a file size limit on stderr would signal a program that never wrote. */
-    sigset_t raised, before;
-    sigemptyset(&raised);
-    sigaddset(&raised, SIGPIPE);
-    sigaddset(&raised, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &raised, &before);
-    if (write(STDERR_FILENO, line, length) < 0 && (errno == EPIPE || errno == EFBIG))
-        sigtimedwait(&raised, NULL, &(struct timespec){0});
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 static _Atomic long tracer_threads;

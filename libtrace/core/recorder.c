@@ -24,7 +24,7 @@ static void read_settings(void)
         const char *text = rt_setting_text(setting);
         char problem[RT_PROBLEM_SIZE];
         if (!rt_setting_parse(setting, text, &rt_state.numbers[id], problem)) {
-            rt_warn("%s. Going on with %s.", problem, setting->default_text);
+            rt_guest_warn("%s. Going on with %s.", problem, setting->default_text);
             text = setting->default_text;
             rt_setting_parse(setting, text, &rt_state.numbers[id], problem);
         }
@@ -139,7 +139,7 @@ static void start_once(void)
     if (error) {
         rt_state.recording = false;
         rt_ring_file_remove();
-        rt_warn("cannot start recording (%s): this process runs untraced.", strerror(error));
+        rt_guest_warn("cannot start recording (%s): this process runs untraced.", strerror(error));
     }
     rt_recorder_announce(RT_RECORDING_BEGAN);
 }
@@ -206,13 +206,13 @@ void rt_recorder_extend(struct rt_extension *extension)
 static void say_farewell(void)
 {
     const struct rt_ring *ring = rt_state.ring;
-    rt_warn("recorded run %s of %d rank%s in %s", ring->run, world_size, world_size == 1 ? "" : "s",
-            ring->output);
+    rt_guest_warn("recorded run %s of %d rank%s in %s", ring->run, world_size,
+                  world_size == 1 ? "" : "s", ring->output);
     char quoted[4 * sizeof ring->output];
     char *end = quoted;
     for (const char *c = ring->output; *c; c++)
         end = *c == '\'' ? mempcpy(end, "'\\''", 4) : mempcpy(end, c, 1);
-    rt_warn("next: ringtrace summary '%.*s'", (int)(end - quoted), quoted);
+    rt_guest_warn("next: ringtrace summary '%.*s'", (int)(end - quoted), quoted);
 }
 
 static void end_recording(int status, void *unused)
@@ -225,9 +225,10 @@ static void end_recording(int status, void *unused)
     RT_KEEP_ERRNO;
     rt_recorder_announce(RT_EXITING);
     if (!rt_drain_finish())
-        rt_warn("the disk of %s does not answer. The end of this process's trace stays in %s, "
-                "where readers on %s will find it.",
-                rt_state.ring->output, rt_state.texts[RT_SET_ring_dir], rt_state.ring->host);
+        rt_guest_warn(
+            "the disk of %s does not answer. The end of this process's trace stays in %s, "
+            "where readers on %s will find it.",
+            rt_state.ring->output, rt_state.texts[RT_SET_ring_dir], rt_state.ring->host);
     else if (says_farewell && rt_state.ring->ended)
         say_farewell();
 }

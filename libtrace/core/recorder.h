@@ -5,6 +5,7 @@
 #ifndef RT_RECORDER_H
 #define RT_RECORDER_H
 
+#include "common/descriptors.h"
 #include "common/settings.h"
 #include "formats/block.h"
 #include "formats/definitions.h"
@@ -42,9 +43,6 @@ void rt_define(enum rt_definition_kind kind, uint64_t id, struct rt_bytes head,
 void rt_define_name(enum ringtrace_name_space space, uint32_t number, const char *text);
 __attribute__((format(printf, 2, 3))) void rt_define_property(const char *key, const char *format,
                                                               ...);
-
-/* One line on stderr. Works without a recording too. */
-__attribute__((format(printf, 1, 2))) void rt_warn(const char *format, ...);
 
 /* Starts a thread that blocks all signals. Returns an error number, or 0. */
 int rt_thread_spawn(const char *name, void *(*run)(void *), void *argument, pthread_t *thread);

@@ -188,9 +188,10 @@ struct rt_ring *rt_ring_file_create(uint64_t process)
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         if (memory == MAP_FAILED)
             return NULL;
-        rt_warn("cannot keep a ring in %s (%s): recording goes on, but a crash would lose its last "
-                "moments. Set RINGTRACE_RING_DIR to a node-local folder of yours with room.",
-                rt_state.texts[RT_SET_ring_dir], rt_ownership_explain(error));
+        rt_guest_warn(
+            "cannot keep a ring in %s (%s): recording goes on, but a crash would lose its last "
+            "moments. Set RINGTRACE_RING_DIR to a node-local folder of yours with room.",
+            rt_state.texts[RT_SET_ring_dir], rt_ownership_explain(error));
     }
     madvise(memory, layout.size, MADV_DONTFORK);
     madvise(memory, layout.size, MADV_DONTDUMP);

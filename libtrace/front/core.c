@@ -1,13 +1,12 @@
 #include "front/core.h"
 
+#include "common/descriptors.h"
 #include "front/objects.h"
 #include "front/unload.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <unistd.h>
 
 static void *core;
 
@@ -19,7 +18,7 @@ static void load(void)
     if (core)
         rt_unload_report_to(core);
     else
-        dprintf(STDERR_FILENO, "ringtrace: its functions will do nothing: %s\n", dlerror());
+        rt_guest_warn("its functions will do nothing: %s", dlerror());
 }
 
 void *rt_front_core_symbol(const char *name)

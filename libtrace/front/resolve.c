@@ -1,4 +1,5 @@
 /* The first MPI call: finds the program's MPI, loads the wrappers that fit, and aims the stubs. */
+#include "common/descriptors.h"
 #include "front/link.h"
 #include "front/objects.h"
 #include "front/unload.h"
@@ -13,7 +14,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 /* Arrays, not pointers, so that a process that never calls MPI has nothing to relocate. */
 static const char names[][40] = {
@@ -78,9 +78,8 @@ static void *load_wrappers(void *library)
         why = dlerror();
     }
     if (!module && speaks_for_job())
-        dprintf(STDERR_FILENO,
-                "ringtrace: no wrappers fit this MPI (%s), so it runs untraced: %s.%s\n", soname,
-                why, family ? " Build ringtrace with -DRINGTRACE_MPICC=<this MPI's mpicc>." : "");
+        rt_guest_warn("no wrappers fit this MPI (%s), so it runs untraced: %s.%s", soname, why,
+                      family ? " Build ringtrace with -DRINGTRACE_MPICC=<this MPI's mpicc>." : "");
     return module;
 }
 
@@ -145,7 +144,7 @@ static rt_function *find_stray(unsigned entry, const void *caller)
     const char *name = entry_name(entry);
     rt_function *target = find_next(rt_object_defining(name, caller), name);
     if (!target) {
-        dprintf(STDERR_FILENO, "ringtrace: the program called %s, which no library has\n", name);
+        rt_guest_warn("the program called %s, which no library has", name);
         return (rt_function *)fail;
     }
     atomic_store_explicit(&rt_targets[entry], target, memory_order_release);

@@ -1,14 +1,13 @@
 #include "inspect/socket.h"
 
+#include "common/descriptors.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define LOWEST_DESCRIPTOR 200
 
 static int descriptor = -1;
 static struct stat identity;
@@ -24,21 +23,17 @@ static bool is_ours(void)
 
 int rt_socket_open(uint64_t process)
 {
-    int low = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (low < 0)
-        return errno;
-    int high = fcntl(low, F_DUPFD_CLOEXEC, LOWEST_DESCRIPTOR);
+    int high = rt_descriptor_lift(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
     if (high < 0)
-        high = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        return errno;
     self.length = rt_tree_address(process, &self.address);
-    bool bound = high >= 0 && fstat(high, &identity) == 0 &&
+    bool bound = fstat(high, &identity) == 0 &&
                  setsockopt(high, SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) == 0 &&
                  bind(high, (struct sockaddr *)&self.address, self.length) == 0;
     int error = bound ? 0 : errno;
-    close(low);
     if (bound)
         descriptor = high;
-    else if (high >= 0)
+    else
         close(high);
     return error;
 }

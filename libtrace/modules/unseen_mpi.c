@@ -17,7 +17,7 @@ static void notice(enum rt_moment moment)
     if (!initialized || initialized(&started) != 0 || !started)
         return;
     rt_define_property(RT_KEY_CAVEAT "start", "%s", text);
-    rt_warn("%s", text);
+    rt_guest_warn("%s", text);
 }
 
 __attribute__((constructor)) static void attach(void)

@@ -175,7 +175,7 @@ static void give_up(int rank, const char *why)
     counting = false;
     rt_define_property(RT_KEY_SUMS_MISSING, "%s", why);
     if (rank == 0)
-        rt_warn("the class internal is not recorded: %s.", why);
+        rt_guest_warn("the class internal is not recorded: %s.", why);
 }
 
 static void finish(int rank)

@@ -95,13 +95,15 @@ __attribute__((visibility("default"))) rt_attach_function rt_wrappers_attach;
 bool rt_wrappers_attach(struct rt_link *link)
 {
     if (strcmp(link->version, RINGTRACE_VERSION) != 0 || link->entry_count != 2 * RT_CALL_LIMIT) {
-        rt_warn("the MPI wrappers are from another build than libringtrace.so, so the program runs "
-                "untraced; install ringtrace again");
+        rt_guest_warn(
+            "the MPI wrappers are from another build than libringtrace.so, so the program runs "
+            "untraced; install ringtrace again");
         return false;
     }
     const char *missing = bind_library(link->library);
     if (missing) {
-        rt_warn("this MPI lacks %s, so the program runs untraced; MPI 3.0 is needed", missing);
+        rt_guest_warn("this MPI lacks %s, so the program runs untraced; MPI 3.0 is needed",
+                      missing);
         return false;
     }
     if (!rt_recorder_start())

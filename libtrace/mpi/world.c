@@ -31,7 +31,7 @@ static void report_tool_ahead(int rank)
                                "count as the program's";
     rt_define_property(RT_KEY_CAVEAT "tool", "%s: %s", text, rt_mpi.tool_ahead);
     if (rank == 0)
-        rt_warn("%s: put libringtrace.so before %s", text, rt_mpi.tool_ahead);
+        rt_guest_warn("%s: put libringtrace.so before %s", text, rt_mpi.tool_ahead);
 }
 
 /* dlsym passes over the front library's MPI_Finalize. */

@@ -1,10 +1,9 @@
 /* Finds the energy meters, and chooses those that add up to a total without overlap. */
+#include "common/descriptors.h"
 #include "sensors/meters.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <linux/perf_event.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -12,7 +11,6 @@
 #include <unistd.h>
 
 #define MILLISECOND_NS UINT64_C(1000000)
-#define LOWEST_DESCRIPTOR 200
 #define GRACE_MODULE "Module Power Socket"
 
 static struct rt_meter model_of(const char *source, enum rt_meter_method method, double scale)
@@ -51,9 +49,7 @@ static void add_domain(struct rt_meters *meters, const struct rt_meter *model, c
         if (each->is_link || strcmp(each->device, added->device) != 0)
             continue;
         bool replaces = *each->problem && !*added->problem;
-        if (!replaces && added->method == RT_METER_PERF)
-            close(added->descriptor);
-        free(replaces ? each->path : added->path);
+        rt_meter_close(replaces ? each : added);
         if (replaces)
             *each = *added;
         meters->count--;
@@ -113,18 +109,14 @@ static void find_powercap(struct rt_meters *meters, bool sums)
 
 static void open_perf_event(struct rt_meter *model, struct perf_event_attr *event, int cpu)
 {
-    int low = (int)syscall(SYS_perf_event_open, event, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-    if (low < 0) {
+    model->descriptor = rt_descriptor_lift(
+        (int)syscall(SYS_perf_event_open, event, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC));
+    if (model->descriptor < 0) {
         model->method = RT_METER_ABSENT;
         RT_PRINT(model->problem, "perf_event_open: %s; it needs perf_event_paranoid at most 0",
                  strerror(errno));
         return;
     }
-    /* Away from the low numbers that programs assume are theirs. */
-    int high = fcntl(low, F_DUPFD_CLOEXEC, LOWEST_DESCRIPTOR);
-    if (high >= 0)
-        close(low);
-    model->descriptor = high >= 0 ? high : low;
     ioctl(model->descriptor, PERF_EVENT_IOC_ID, &model->perf_id);
 }
 

@@ -1,16 +1,16 @@
 #include "sensors/kept.h"
 
+#include "common/descriptors.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <stdatomic.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
-/* They come out of the traced program's allowance, and stay clear of the numbers that it uses. */
+/* They come out of the traced program's allowance of descriptors. */
 #define MOST_KEPT 32
-#define LOWEST_DESCRIPTOR 200
 
 static _Atomic unsigned kept_count;
 
@@ -44,7 +44,7 @@ static void keep(struct rt_kept_file *kept, int descriptor)
 {
     struct stat file;
     bool can = kept_count < MOST_KEPT && is_the_kernels(descriptor) && !fstat(descriptor, &file);
-    int high = can ? fcntl(descriptor, F_DUPFD_CLOEXEC, LOWEST_DESCRIPTOR) : -1;
+    int high = can ? fcntl(descriptor, F_DUPFD_CLOEXEC, RT_LOWEST_DESCRIPTOR) : -1;
     if (high < 0) {
         kept->refused = true;
         return;

@@ -125,14 +125,18 @@ struct rt_meter *rt_meters_add(struct rt_meters *meters, const struct rt_meter *
     return meter;
 }
 
+void rt_meter_close(struct rt_meter *meter)
+{
+    if (meter->method == RT_METER_PERF && has_perf_event(meter))
+        close(meter->descriptor);
+    rt_kept_close(&meter->file);
+    free(meter->path);
+}
+
 void rt_meters_close(struct rt_meters *meters)
 {
-    for (size_t i = 0; i < meters->count; i++) {
-        if (meters->list[i].method == RT_METER_PERF && has_perf_event(&meters->list[i]))
-            close(meters->list[i].descriptor);
-        rt_kept_close(&meters->list[i].file);
-        free(meters->list[i].path);
-    }
+    for (size_t i = 0; i < meters->count; i++)
+        rt_meter_close(&meters->list[i]);
     free(meters->list);
     *meters = (struct rt_meters){0};
 }

@@ -70,4 +70,7 @@ bool rt_meter_difference(const struct rt_meter *meter, const struct rt_reading *
 struct rt_meter *rt_meters_add(struct rt_meters *meters, const struct rt_meter *model,
                                const char *folder, const char *name);
 
+/* For a finder that takes a meter off the list. */
+void rt_meter_close(struct rt_meter *meter);
+
 #endif

@@ -1,5 +1,6 @@
 """The ways in which the front library gets between a program and its MPI."""
 
+import os
 import shutil
 import unittest
 
@@ -61,6 +62,15 @@ class Loading(traced.TracedCase):
                 self.assertEqual(result.stdout, "got 42\n")
                 self.assertEqual(result.stderr.count("no wrappers fit"), 1)
                 self.assertFalse((self.dir / mpi).exists())
+
+    def test_a_warning_to_a_closed_pipe_raises_no_signal(self):
+        env = {"LD_PRELOAD": shutil.copy(FRONT, self.dir), "UCX_TLS": "self"}
+        reading, writing = os.pipe()
+        os.close(reading)
+        self.addCleanup(os.close, writing)
+        for mpi in MPIS:
+            with self.subTest(mpi):
+                self.sh(PROGRAMS / f"exchange.{mpi}", env=env, stderr=writing)
 
     def test_functions_looked_up_by_name(self):
         for mpi in MPIS:

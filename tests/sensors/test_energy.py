@@ -1,6 +1,8 @@
 """Energy, from sysfs trees and an NVML that behave as their documentation says."""
 
+import os
 import unittest
+from pathlib import Path
 
 from stage import RAPL, Stage
 
@@ -44,6 +46,16 @@ class Energy(Stage):
         self.assertIn("energy_uj: Is a directory", warnings)
         self.assertIn('holds "12abc"', warnings)
         self.assertIsNone(self.json("summary", "trace")["joules"])
+
+    def test_a_domain_that_is_offered_twice_keeps_one_file_open(self):
+        counter = "/proc/sys/kernel/pid_max"  # Only the kernel's files are kept open.
+        for number in (":0", "-mmio:0"):
+            self.put(f"{RAPL}{number}", name="package-0")
+            (self.root / f"{RAPL}{number}" / "energy_uj").symlink_to(counter)
+        actor = self.actor()
+        kept = [path for path in Path(f"/proc/{actor.pid}/fd").iterdir() if int(path.name) >= 200]
+        self.assertEqual([os.path.realpath(path) for path in kept].count(counter), 1)
+        self.finish(actor)
 
     def test_overlapping_domains_and_ranks_count_once(self):
         zones = {

@@ -165,8 +165,8 @@ struct ringtrace_sampler *rt_user_sampler_start(double period_seconds, const cha
 {
     RT_KEEP_ERRNO;
     if (!(period_seconds >= 1e-3 && period_seconds <= 3600)) {
-        rt_warn("no sampler is started at %s: its period must be from 0.001 to 3600 seconds.",
-                rt_site_spell((struct rt_site){function, file, line}).text);
+        rt_guest_warn("no sampler is started at %s: its period must be from 0.001 to 3600 seconds.",
+                      rt_site_spell((struct rt_site){function, file, line}).text);
         return NULL;
     }
     int gpus = 0;

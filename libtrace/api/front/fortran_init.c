@@ -1,11 +1,11 @@
 /* The Fortran names of MPI_Init. The bindings behind them reach our PMPI_Init anyway; these exist
  * so that a Fortran program names one of this library's symbols, and --as-needed keeps it. */
+#include "common/descriptors.h"
 #include "front/objects.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <stdio.h>
-#include <unistd.h>
+#include <stddef.h>
 
 static void *find_binding(const char *name, const void *caller, int *error)
 {
@@ -16,7 +16,7 @@ static void *find_binding(const char *name, const void *caller, int *error)
         address = dlsym(library, name);
     dlerror(); /* Our failed look-ups are not the program's. */
     if (!address) {
-        dprintf(STDERR_FILENO, "ringtrace: the program called %s, which no library has\n", name);
+        rt_guest_warn("the program called %s, which no library has", name);
         if (error)
             *error = 1; /* Not MPI_SUCCESS. */
     }
