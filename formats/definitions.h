@@ -44,6 +44,9 @@ struct rt_definition_header {
 /* Anything that makes the numbers less than the whole truth, in words for the user: */
 #define RT_KEY_CAVEAT "caveat." /* Followed by a short name. */
 
+/* Ends the name of a number that stands for many communicators, where only totals are kept. */
+#define RT_SHARED_COMM_NAME "(repeated)"
+
 /* World ranks first, first + stride, ... A run of RINGTRACE_OUTSIDE has stride 0. */
 struct rt_rank_range {
     int32_t first;

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define UNLIKELY(condition) __builtin_expect((condition) != 0, 0)
-
 struct row_state {
     uint64_t last_value;
     uint32_t exact; /* Of a varied row: the row of its last event, or 0. */

@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 
-#define UNLIKELY(condition) __builtin_expect((condition) != 0, 0)
 #define MOST RT_BLOCK_MAX_EVENTS
 /* The records come from another core's cache, or from memory. */
 #define PREFETCH_RECORDS 24

@@ -4,6 +4,8 @@
 
 #include "formats/codec.h"
 
+#define UNLIKELY(condition) __builtin_expect((condition) != 0, 0)
+
 /* The columns of an EVENTS block, in their order. Those that LZ4 cannot shrink come last, because
  * it stops looking closely once it has met noise. */
 enum rt_column {

@@ -114,7 +114,7 @@ static void note_free(const struct ledger *ledger, const struct rt_signature *si
     struct rt_known_comm *comm = rt_table_find(&rt_known_comms, &sig->comm);
     /* Where only totals are kept, one number can stand for many that come and go. */
     if (comm && (!comm->freed || comm->freed == FREED_AHEAD) &&
-        !(comm->name && strstr(comm->name, "(repeated)")))
+        !(comm->name && strstr(comm->name, RT_SHARED_COMM_NAME)))
         comm->freed = ledger == &observed ? ++frees : FREED_AHEAD;
 }
 

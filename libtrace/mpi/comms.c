@@ -16,7 +16,6 @@
  * half as many with each generation. The rest share one number and id for each set of members and
  * name. All members count alike, so they agree on which. */
 #define OWN_NUMBERS 32
-#define SHARED_NAME "(repeated)"
 #define SHARED_NAMES_MAX 1024
 
 /* Tags that share a counter in a process with one thread in MPI are this far apart. */
@@ -135,8 +134,8 @@ static void take_shared_number(struct rt_comm *comm, const char *name)
         comm->number = is_new ? ++last_number : (uint32_t)entry->value;
         entry->value = comm->number;
         if (is_new) {
-            char text[MPI_MAX_OBJECT_NAME + sizeof SHARED_NAME];
-            snprintf(text, sizeof text, "%.*s%s" SHARED_NAME, MPI_MAX_OBJECT_NAME - 1,
+            char text[MPI_MAX_OBJECT_NAME + sizeof RT_SHARED_COMM_NAME];
+            snprintf(text, sizeof text, "%.*s%s" RT_SHARED_COMM_NAME, MPI_MAX_OBJECT_NAME - 1,
                      name ? name : "", name ? " " : "");
             shared_names += name != NULL;
             define(comm, NULL);

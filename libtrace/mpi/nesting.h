@@ -16,8 +16,8 @@ enum rt_inside {
 struct rt_entry {
     uintptr_t site;
     bool by_pmpi;
-    bool
-        untimed; /* Known to be an outermost call by a thread with a lane, at the level `counts`. */
+    /* Known to be an outermost call by a thread with a lane, at the level `counts`. */
+    bool untimed;
 };
 
 #pragma GCC visibility push(hidden)

@@ -118,8 +118,7 @@ void rt_election_leave(bool resigns)
         failure = join();
     }
     if (!left && rt_descriptor_is_ours(descriptor)) {
-        /* Unlocking first means that of two that leave together, at least one finds itself alone.
-         */
+        /* By unlocking first, one of two that leave together is sure to find itself alone. */
         struct stat file;
         set_lock(F_UNLCK, RT_NODE_MEMBERS_BYTE);
         if (set_lock(F_WRLCK, RT_NODE_MEMBERS_BYTE) && fstat(descriptor, &file) == 0 &&

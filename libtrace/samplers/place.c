@@ -1,7 +1,6 @@
 #include "place.h"
 
 #include "core/producer.h"
-#include "core/recorder.h"
 #include "formats/samples.h"
 
 #include <sys/syscall.h>

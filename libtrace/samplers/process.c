@@ -1,10 +1,11 @@
 #include "process.h"
 
 #include "core/clock.h"
-#include "core/recorder.h"
 #include "ledger.h"
 #include "sensors/usage.h"
 #include "series.h"
+
+#include <pthread.h>
 
 /* The kernel adds up other threads' CPU time every few milliseconds. This also bounds the cost. */
 #define SHORTEST_SAMPLE_NS 20000000

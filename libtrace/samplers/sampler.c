@@ -12,7 +12,6 @@
 #include "series.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* The most that the program waits for the thread's first or last readings. */

@@ -32,7 +32,6 @@ struct rt_amount {
 
 /* "1.500 MiB"; "unknown" for NaN. */
 struct rt_amount rt_amount_bytes(double bytes);
-struct rt_amount rt_amount_change(double bytes); /* With its sign. */
 
 void rt_report_parallel(FILE *out, int openmp_version);
 void rt_report_binding(FILE *out);

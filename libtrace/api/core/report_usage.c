@@ -2,7 +2,6 @@
 #include "api/core/gpu_timer.h"
 #include "api/core/report.h"
 #include "api/core/timers.h"
-#include "core/clock.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -34,7 +33,8 @@ struct rt_amount rt_amount_bytes(double bytes)
     return out;
 }
 
-struct rt_amount rt_amount_change(double bytes)
+/* With its sign. */
+static struct rt_amount amount_change(double bytes)
 {
     struct rt_amount out;
     RT_PRINT(out.text, "%s%s", bytes >= 0 ? "+" : "", rt_amount_bytes(bytes).text);
@@ -97,7 +97,7 @@ static void write_size(FILE *out, const char *label, uint64_t now, uint64_t peak
 {
     fprintf(out, "%s %s (peak %s%s%s)", label, rt_amount_bytes((double)now).text,
             rt_amount_bytes((double)peak).text, isnan(change) ? "" : ", change ",
-            isnan(change) ? "" : rt_amount_change(change).text);
+            isnan(change) ? "" : amount_change(change).text);
 }
 
 void rt_report_memory_use(FILE *out, const struct rt_memory_use *use)
