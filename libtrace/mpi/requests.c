@@ -51,10 +51,19 @@ static bool grow_buckets(struct rt_shard *shard, size_t entry_count)
     return true;
 }
 
+static bool make_room_for_batch(struct rt_shard *shard)
+{
+    unsigned used = shards_used;
+    while (used <= shard - rt_shards &&
+           !atomic_compare_exchange_weak(&shards_used, &used, (unsigned)(shard - rt_shards) + 1))
+        continue;
+    return grow_buckets(shard, shard->entry_count + BATCH);
+}
+
 /* Entries are never freed, and each keeps its slot: in the ring while there are some. */
 static void add_spares(struct rt_shard *shard)
 {
-    if (!grow_buckets(shard, shard->entry_count + BATCH))
+    if (!make_room_for_batch(shard))
         return;
     const struct rt_ring *ring = rt_recorder_ring();
     size_t first_slot = atomic_fetch_add(&slots_taken, BATCH);
@@ -73,15 +82,34 @@ static void add_spares(struct rt_shard *shard)
         rt_requests_drop(&batch[i]);
     }
     shard->entry_count += BATCH;
-    unsigned used = shards_used;
-    while (used <= shard - rt_shards &&
-           !atomic_compare_exchange_weak(&shards_used, &used, (unsigned)(shard - rt_shards) + 1))
-        continue;
+}
+
+/* Takes slots of the ring that other shards have no use for, so that outsiders see this one's
+ * requests too. It holds one lock already, and so waits for no other. */
+static void take_over_spares(struct rt_shard *shard)
+{
+    size_t wanted = make_room_for_batch(shard) ? BATCH : 0;
+    for (struct rt_shard *other = rt_shards; wanted && other < rt_shards + shards_used; other++) {
+        if (other == shard || pthread_mutex_trylock(&other->lock) != 0)
+            continue;
+        for (; wanted && other->spares[true]; wanted--) {
+            struct rt_request *request = other->spares[true];
+            other->spares[true] = request->next;
+            other->entry_count--;
+            request->home = shard;
+            rt_requests_drop(request);
+            shard->entry_count++;
+        }
+        pthread_mutex_unlock(&other->lock);
+    }
 }
 
 struct rt_request *rt_shard_spare_slowly(struct rt_shard *shard)
 {
-    if (!shard->spares[false])
+    const struct rt_ring *ring = rt_mpi.threaded ? rt_recorder_ring() : NULL;
+    if (ring && slots_taken + BATCH > ring->request_capacity && shard->misses++ % BATCH == 0)
+        take_over_spares(shard);
+    if (!shard->spares[true] && !shard->spares[false])
         add_spares(shard);
     struct rt_request **spares = &shard->spares[shard->spares[true] != NULL];
     struct rt_request *request = *spares;

@@ -46,6 +46,7 @@ struct rt_shard {
     unsigned shift;
     struct rt_request *spares[2]; /* By `in_ring`. */
     size_t entry_count;
+    unsigned misses; /* How often it has lacked a slot in the ring, with none left to deal out. */
 };
 
 #pragma GCC visibility push(hidden)

@@ -93,12 +93,18 @@ class Requests(traced.TracedCase):
                 self.assertTrue(all(tags[e.value] == e.tag == e.bytes / 4 for e in received))
 
     def test_the_ring_shows_the_current_call_and_pending_requests(self):
+        self.assert_ring_shows_requests()
+
+    def test_a_thread_that_once_took_every_slot_does_not_hide_the_requests_of_others(self):
+        self.assert_ring_shows_requests("crowded")
+
+    def assert_ring_shows_requests(self, *arguments):
         for mpi in MPIS:
             with self.subTest(mpi):
                 rings = self.rings / mpi
                 rings.mkdir()
                 env = {"RINGTRACE_RING_DIR": str(rings)}
-                self.launch(mpi, 1, PROGRAMS / f"killed.{mpi}", env=env, status=None)
+                self.launch(mpi, 1, PROGRAMS / f"killed.{mpi}", *arguments, env=env, status=None)
                 shown = self.sh(PROGRAMS / "print_pending", *rings.glob("*.ring")).stdout
                 expected = [
                     "in MPI_Waitany -1 -1",

@@ -1,6 +1,8 @@
-/* On 1 rank: is killed inside MPI_Waitany, with one receive waited for and one merely pending. */
+/* On 1 rank: is killed inside MPI_Waitany, with one receive waited for and one merely pending.
+ * With an argument, another thread has first had more requests than the ring has slots. */
 #include "scenario.h"
 
+#include <pthread.h>
 #include <signal.h>
 
 static int die(void *state, MPI_Status *status)
@@ -21,11 +23,23 @@ static int on_cancel(void *state, int complete)
     return MPI_SUCCESS;
 }
 
+static void *post_many(void *unused)
+{
+    static MPI_Request many[5000];
+    for (int i = 0; i < 5000; i++)
+        MPI_Irecv(in, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD, &many[i]);
+    MPI_Waitall(5000, many, IGNORE_ALL);
+    return unused;
+}
+
 int main(int argc, char **argv)
 {
     MPI_Request requests[3];
-    int index;
-    MPI_Init(&argc, &argv);
+    int index, level;
+    pthread_t thread;
+    MPI_Init_thread(&argc, &argv, argc > 1 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
+    if (argc > 1)
+        CHECK(!pthread_create(&thread, NULL, post_many, NULL) && !pthread_join(thread, NULL));
     MPI_Irecv(in, 1, MPI_INT, 0, 4, WORLD, &requests[0]);
     MPI_Send(out, 1, MPI_INT, 0, 4, WORLD);
     MPI_Wait(&requests[0], IGNORE);
