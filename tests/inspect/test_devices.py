@@ -64,7 +64,10 @@ class Devices(harness.Case):
     def check_fact(self, label, text, ours):
         """Every line that ucx_info prints must be known here."""
         numbers = [float(number) for number in re.findall(r"[\d.]+", text)]
-        if label in SIZES or label.endswith(("_align", "_mtu")):
+        if label == "allocate" and ours["of"] == "posix":
+            # What is free in /dev/shm, which any process may change between the two commands.
+            self.assertAlmostEqual(ours[SIZES[label]] / size(text), 1, delta=0.25)
+        elif label in SIZES or label.endswith(("_align", "_mtu")):
             self.assertEqual(ours[SIZES.get(label, label)], size(text))
             if "cost" in text:
                 cost = float(re.search(r"cost: ([\d.]+)", text)[1])
