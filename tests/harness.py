@@ -20,10 +20,13 @@ FRONT = BUILD / "lib" / "libringtrace.so"
 PROGRAMS = BUILD / "tests" / "bin"
 MPIS = ("openmpi", "mpich")
 SANITIZER = os.environ.get("RT_SANITIZER")  # Its runtime, in a sanitized build.
-# What loads neither the tracer nor UCX. The project's own, among these, are checked for leaks.
+# What loads no tracer, MPI or UCX. The project's own, among these, are checked for leaks.
 UNTRACED = re.compile(
-    r"(ringtrace (?!run |doctor |devices )|(print_\w+|synth|cc|c\+\+|gfortran|mpi(?!run)\S+|node) )"
+    r"ringtrace (?!run |doctor |devices |.*--parallel )"
+    r"|(print_\w+|synth|cc|c\+\+|gfortran|mpi(?!run)\S+|node|chromium) "
 )
+# The runtime then starts inside libp11-kit's newlocale, and leaves glibc's locale lock broken.
+LAMMPS_HANGS = "LAMMPS can hang at exit when the sanitizer's runtime is only preloaded"
 
 
 def require(*programs):

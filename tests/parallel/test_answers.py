@@ -6,7 +6,7 @@ import unittest
 import synth
 from compare import REGION_ENTER, ParallelCase, flip, solver
 
-from harness import MPIS, PROGRAMS, SOURCE, require
+from harness import LAMMPS_HANGS, MPIS, PROGRAMS, SOURCE, require, unsanitized
 
 QUESTIONS = (
     "summary T",
@@ -184,6 +184,7 @@ class Answers(ParallelCase):
             self.same("calls T --by rank --strict --format csv", ranks=ranks)
         self.same("counters T --from 0.01 --format csv", ranks=3)
 
+    @unsanitized(LAMMPS_HANGS)
     def test_a_real_run(self):
         """Its clock counts ticks, which round differently if they are summed first."""
         steps = (SOURCE / "docs" / "examples" / "in.melt").read_text().rsplit("run", 1)[0]

@@ -7,7 +7,7 @@ import unittest
 
 from compare import QUIET, RANK, ParallelCase, flip, solver
 
-from harness import FRONT, MPIS, PROGRAMS, RINGTRACE, SOURCE, launcher, require
+from harness import FRONT, MPIS, PROGRAMS, RINGTRACE, SOURCE, launcher, require, unsanitized
 
 UNSHARE = ("unshare", "--map-root-user", "--mount")
 QUESTION = "summary disk/T --format json"
@@ -103,6 +103,7 @@ class Disks(ParallelCase):
             self.same_apart(QUESTION, warning=from_rings)
             self.same_apart("calls disk/T --from 0.000001 --format csv", warning=from_rings)
 
+    @unsanitized("the hosts get none of the sanitizer's options, and MPI leaks")
     def test_hosts_that_write_to_their_own_memory(self):
         """A real job on two hosts, each with its own /dev/shm, read from those hosts."""
         env = {"OMPI_MCA_btl": "self,tcp", "UCX_TLS": "sysv,self", "RINGTRACE_RING_DIR": "/dev/shm"}

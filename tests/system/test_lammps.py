@@ -1,5 +1,7 @@
 """Debian's unmodified LAMMPS, checked against Open MPI's own count of the same run."""
 
+# unsanitized: see harness.LAMMPS_HANGS.
+
 import re
 import unittest
 
