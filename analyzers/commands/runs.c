@@ -1,4 +1,5 @@
 #include "base/memory.h"
+#include "cli/align.h"
 #include "cli/command.h"
 
 #include <stdlib.h>
@@ -43,6 +44,7 @@ static bool list_run(const struct ringtrace_run_entry *entry, void *argument)
         (struct rt_cell[]){rt_cell_text(info->id), rt_cell_date(info->started_unix_ns),
                            rt_cell_text(info->command), rt_cell_count(info->ranks),
                            rt_cell_boolean(info->complete), rt_cell_duration(info->duration_ns)});
+    rt_length_qualify(run);
     ringtrace_run_close(run);
     return wanted;
 }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "cli/align.h"
 #include "launch/program.h"
 
 #include <ftw.h>
@@ -90,6 +91,7 @@ static void print_recorded(const struct rt_launch *launch, const struct found_ru
             launch->typed_folder, rt_spell_bytes(info->file_bytes).text);
     free(processes);
     free(several);
+    rt_length_qualify(run);
     const struct ringtrace_problem *problem = ringtrace_run_problem(run, 0);
     if (problem)
         rt_warn("%s%s", info->complete ? "" : "the trace is incomplete: ", problem->message);

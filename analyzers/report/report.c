@@ -1,5 +1,7 @@
 #include "report/report.h"
 
+#include "cli/align.h"
+
 #include <stdlib.h>
 
 static void add_alerts(struct rt_page *page, const struct rt_trace *trace, const char *subject)
@@ -48,6 +50,7 @@ static struct rt_page *open_page(const struct rt_trace *trace, const struct rt_t
         rt_page_fact(page, info->nodes == 1 ? "node" : "nodes", rt_cell_count(info->nodes));
         rt_page_fact(page, info->complete ? "run time" : "run time on record",
                      rt_cell_duration(info->duration_ns));
+        rt_length_qualify(trace->run);
     }
     return page;
 }

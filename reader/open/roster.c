@@ -151,7 +151,8 @@ static bool drop_duplicates(struct ringtrace_run *run)
     return !repeated.count ||
            rt_problem_add(run, RINGTRACE_PROBLEM_DUPLICATE_RANK, rt_rank_list_first(&repeated),
                           "%s: recorded more than once, and only the first to start is read; give "
-                          "each launch its own RINGTRACE_RUN_ID or folder",
+                          "each launch its own RINGTRACE_RUN_ID or folder, and srun the --mpi that "
+                          "the program needs",
                           rt_rank_list_text(&repeated));
 }
 

@@ -54,6 +54,19 @@ class Clocks(MatchingCase):
             self.assert_within_bound(self.assert_repaired(f"t{seed}"))
             self.assertLess(self.clocks.error, 10_000 * nodes)
 
+    def test_a_length_that_holds_an_offset_is_doubted(self):
+        self.exchange([skewed(0), skewed(5 * SECOND)], [(0, 1), (1, 0)], "apart")
+        self.exchange([skewed(0), skewed(SECOND // 10)], [(0, 1), (1, 0)], "close")
+        for command in ("summary", "runs"):
+            with self.subTest(command):
+                self.assertRegex(
+                    self.ringtrace(command, "apart").stderr,
+                    r"length, 105 s, is by the nodes' wall clocks.* more than 99.9 s",
+                )
+                self.assertNotIn("wall clocks", self.ringtrace(command, "close").stderr)
+        self.ringtrace("report", "apart", "-o", "page.html")
+        self.assertIn('["run time","99.9 s"]', (self.dir / "page.html").read_text())
+
     def test_dump_and_windows_state_the_bound_once(self):
         self.exchange([skewed(0), skewed(SECOND)], [(0, 1), (1, 0)])
         window = ("--from", "1", "--to", "2")

@@ -1,6 +1,7 @@
 /* What ran, and whether the trace is whole. */
 #include "base/memory.h"
 #include "base/text.h"
+#include "cli/align.h"
 #include "summary/section.h"
 
 #include <stdlib.h>
@@ -89,8 +90,10 @@ static bool write_section(void *state, const struct rt_trace *trace, struct rt_s
     else
         write_run(info, summary);
     write_selection(trace->arguments, summary);
-    if (!trace->imported)
+    if (!trace->imported) {
         write_wholeness(trace, calls, summary);
+        rt_length_qualify(trace->run);
+    }
 
     rt_summary_value(summary, "run", rt_cell_text(info->id));
     rt_summary_value(summary, "command", rt_cell_text(trace->imported ? NULL : info->command));
