@@ -63,7 +63,8 @@ static int test(const uint8_t *input, size_t size)
     struct ringtrace_run *run;
     struct ringtrace_error error;
     enum ringtrace_status status = ringtrace_run_open(RT_RECIPE_PATH, NULL, &run, &error);
-    RT_CHECK(status != RINGTRACE_ERROR_SYSTEM);
+    /* A merged file repeats why its originals could not be read. */
+    RT_CHECK(status != RINGTRACE_ERROR_SYSTEM || rt_fuzz_kind == RT_RECIPE_MERGED);
     /* Seeds that no longer open would leave the fuzzer with nothing to work on, and passing. */
     RT_CHECK(run || !getenv("RT_FUZZ_SEEDS"));
     if (run) {
