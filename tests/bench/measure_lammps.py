@@ -61,6 +61,7 @@ def one_repeat(bench):
     yield "Added by the calls", "ms", calling * 1000
     yield "Added by samplers and flushes", "ms", periodic * 1000
     yield "Added CPU time, derived from these", "%", 100 * (fixed + calling + periodic) / cpu
+    yield "The same without start and end", "%", 100 * (calling + periodic) / cpu
     yield "The tracer's own samples in a traced run", "%", own_percent(bench, RANKS, *MELT)
     yield "Wall time added to start and end", "ms", 1000 * typical(empties, wall_seconds)
     yield "Added wall time, measured directly", "%", 100 * typical(melts, wall_seconds) / wall
