@@ -1,5 +1,6 @@
 """The sanitized tests can fail: a report counts wherever it comes from."""
 
+import shutil
 import unittest
 
 import harness
@@ -30,6 +31,12 @@ class Reports(harness.Case):
         self.assertIn("heap-buffer-overflow", self.tolerated("heap", 1))
         self.assertIn("signed integer overflow", self.tolerated("overflow", 1))
         self.assertIn("detected memory leaks", self.tolerated("leak", 1))
+
+    def test_only_a_launcher_may_crash_by_itself(self):
+        for name, status in (("mpirun.sh", 0), ("program", 1)):
+            shutil.copy("/bin/sh", self.dir / name)
+            script = f'LD_PRELOAD="$0" ./{name} -c \'kill -SEGV $$\'; true'
+            self.sh("env", "-u", "LD_PRELOAD", WATCH, "sh", "-c", script, SANITIZER, status=status)
 
     def test_the_tracer_is_checked_inside_a_plain_mpi_program(self):
         (self.dir / "main.c").write_text(OVERRUN)

@@ -13,6 +13,10 @@ export UBSAN_OPTIONS=print_stacktrace=1
 
 "$@"
 status=$?
+# Launchers crash by themselves now and then, when a test ends them.
+for report in "$reports"/report.{mpirun,orte,hydra}*; do
+    grep -qsF -- "$RT_BUILD/" "$report" || grep -qs ' in rt_' "$report" || rm -f -- "$report"
+done
 if compgen -G "$reports/report*" >/dev/null; then
     tail -v -n +1 -- "$reports"/report* >&2
     exit 1
