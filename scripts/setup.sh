@@ -85,12 +85,14 @@ configure() {
 }
 
 # With the tests and the sanitizers. The arguments are more options for the compiler.
+# shellcheck disable=SC2120
 configure_sanitized() {
     configure -DRINGTRACE_TESTS=ON -DRINGTRACE_SANITIZE=ON -DCMAKE_C_COMPILER=clang \
         -DCMAKE_BUILD_TYPE=Debug "-DCMAKE_C_FLAGS=-O1${*:+ $*}"
 }
 
 # The arguments are those of `cmake --build`.
+# shellcheck disable=SC2120
 compile() {
     say "building in $build"
     cmake --build "$build" --parallel "$(nproc)" "$@"

@@ -6,8 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import harness
 import synth
+
+import harness
 from harness import FRONT, PROGRAMS, launcher
 
 COMMANDS = Path(__file__).with_name("commands.def").read_text().count("RT_LINE(")

@@ -3,8 +3,9 @@
 import random
 import unittest
 
-import harness
 import synth
+
+import harness
 
 
 class Damage(harness.Case):
