@@ -2,6 +2,7 @@
 
 #include "core/guest.h"
 #include "core/recorder.h"
+#include "mpi/lock.h"
 #include "mpi/world.h"
 
 #include <errno.h>
@@ -97,10 +98,10 @@ static struct entry *entry_of(struct rt_table *table, uint64_t key)
 /* How often this has been called with the key, this call included. */
 static uint64_t count_up(uint64_t key)
 {
-    pthread_mutex_lock(&tables_lock);
+    rt_mpi_lock(&tables_lock);
     struct entry *entry = entry_of(&counters, key);
     uint64_t count = entry ? ++entry->value : 0;
-    pthread_mutex_unlock(&tables_lock);
+    rt_mpi_unlock(&tables_lock);
     return count;
 }
 
@@ -124,7 +125,7 @@ static void descend(struct rt_comm *comm, const struct rt_comm *parent)
 static void take_shared_number(struct rt_comm *comm, const char *name)
 {
     uint64_t id = mix(hash_members(comm), name ? rt_comm_text_tag(name) : 0);
-    pthread_mutex_lock(&tables_lock);
+    rt_mpi_lock(&tables_lock);
     struct entry *entry = rt_table_find(&shared_numbers, &id);
     if (!entry && (!name || shared_names < SHARED_NAMES_MAX))
         entry = entry_of(&shared_numbers, id);
@@ -142,7 +143,7 @@ static void take_shared_number(struct rt_comm *comm, const char *name)
             rt_define_name(RINGTRACE_NAME_COMM, comm->number, text);
         }
     }
-    pthread_mutex_unlock(&tables_lock);
+    rt_mpi_unlock(&tables_lock);
 }
 
 static struct rt_comm *enrol(struct rt_comm *comm, const struct rt_comm *parent, MPI_Comm handle)
@@ -267,11 +268,11 @@ uint64_t rt_comm_text_tag(const char *text)
 
 struct rt_comm *rt_comm_adopt(MPI_Comm handle)
 {
-    pthread_mutex_lock(&adoption_lock);
+    rt_mpi_lock(&adoption_lock);
     struct rt_comm *comm = rt_registry_find(&rt_comms, RT_KEY_OF(handle));
     if (comm == &rt_unknown_comm)
         comm = rt_comm_formed(NULL, 0, handle);
-    pthread_mutex_unlock(&adoption_lock);
+    rt_mpi_unlock(&adoption_lock);
     return comm;
 }
 

@@ -7,6 +7,7 @@
 #ifndef RT_FRAME_H
 #define RT_FRAME_H
 
+#include "core/guest.h"
 #include "core/producer.h"
 #include "mpi/comms.h"
 #include "mpi/nesting.h"
@@ -80,6 +81,8 @@ RT_INLINE void rt_call_prepare(struct rt_frame *call, enum rt_call id, enum rt_i
 /* False if the call is not the program's, or nothing is being recorded. */
 RT_INLINE bool rt_call_enter(struct rt_frame *call, struct rt_entry entry)
 {
+    if (RT_UNLIKELY(rt_busy))
+        return false;
     call->untimed = entry.untimed;
     call->outer = entry.untimed ? RT_OUTSIDE_MPI : rt_inside;
     if (RT_UNLIKELY(call->outer) && !rt_nesting_is_callback(entry))

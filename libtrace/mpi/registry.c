@@ -1,7 +1,8 @@
 #include "mpi/registry.h"
 
+#include "mpi/lock.h"
+
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,11 +23,11 @@ static struct rt_comm *spares;
 
 struct rt_comm *rt_comm_new(void)
 {
-    pthread_mutex_lock(&lock);
+    rt_mpi_lock(&lock);
     struct rt_comm *comm = spares;
     if (comm)
         spares = comm->next_spare;
-    pthread_mutex_unlock(&lock);
+    rt_mpi_unlock(&lock);
     if (!comm)
         comm = rt_allocate(1, sizeof *comm);
     if (comm)
@@ -48,16 +49,16 @@ void rt_comm_release(struct rt_comm *comm)
     free(comm->neighbors);
     /* The key is 0 already, and other threads may be reading it. */
     memset(&comm->number, 0, sizeof *comm - offsetof(struct rt_comm, number));
-    pthread_mutex_lock(&lock);
+    rt_mpi_lock(&lock);
     comm->next_spare = spares;
     spares = comm;
-    pthread_mutex_unlock(&lock);
+    rt_mpi_unlock(&lock);
 }
 
 bool rt_registry_add(struct rt_registry *registry, uint64_t key, struct rt_comm *comm)
 {
     int saved_errno = errno;
-    pthread_mutex_lock(&lock);
+    rt_mpi_lock(&lock);
     struct entry *entry = rt_table_insert(&registry->table, &key);
     struct rt_comm *dropped = entry ? entry->comm : comm;
     if (dropped)
@@ -66,7 +67,7 @@ bool rt_registry_add(struct rt_registry *registry, uint64_t key, struct rt_comm 
         entry->comm = comm;
         comm->key = key;
     }
-    pthread_mutex_unlock(&lock);
+    rt_mpi_unlock(&lock);
     if (dropped)
         rt_comm_release(dropped);
     if (!entry)
@@ -77,10 +78,10 @@ bool rt_registry_add(struct rt_registry *registry, uint64_t key, struct rt_comm 
 
 void rt_registry_remove(struct rt_registry *registry, struct rt_comm *comm)
 {
-    pthread_mutex_lock(&lock);
+    rt_mpi_lock(&lock);
     uint64_t key = atomic_exchange(&comm->key, 0);
     bool removed = key && rt_table_remove(&registry->table, &key);
-    pthread_mutex_unlock(&lock);
+    rt_mpi_unlock(&lock);
     if (removed)
         rt_comm_release(comm);
 }
@@ -89,13 +90,13 @@ struct rt_comm *rt_registry_search(struct rt_registry *registry, uint64_t key)
 {
     bool threaded = rt_mpi.threaded;
     if (threaded)
-        pthread_mutex_lock(&lock);
+        rt_mpi_lock(&lock);
     const struct entry *entry = rt_table_find(&registry->table, &key);
     struct rt_comm *comm = entry ? entry->comm : &rt_unknown_comm;
     /* Publishes the entry; rt_registry_find acquires. */
     atomic_store_explicit(&registry->cache[rt_key_slot(key, 64 - RT_REGISTRY_SLOT_BITS)], comm,
                           memory_order_release);
     if (threaded)
-        pthread_mutex_unlock(&lock);
+        rt_mpi_unlock(&lock);
     return comm;
 }

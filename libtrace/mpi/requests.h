@@ -10,8 +10,7 @@
 #define RT_REQUESTS_H
 
 #include "mpi/frame.h"
-
-#include <pthread.h>
+#include "mpi/lock.h"
 
 /* What each start of a persistent request emits. */
 struct rt_plan {
@@ -70,7 +69,7 @@ void rt_request_plan(struct rt_request *request, uint32_t comm, struct rt_event 
 RT_INLINE struct rt_shard *rt_shard_lock(struct rt_shard *shard)
 {
     if (RT_UNLIKELY(rt_mpi.threaded))
-        pthread_mutex_lock(&shard->lock);
+        rt_mpi_lock(&shard->lock);
     return shard;
 }
 
@@ -84,7 +83,7 @@ RT_INLINE struct rt_shard *rt_shard_lock_own(const struct rt_frame *call)
 RT_INLINE void rt_shard_unlock(struct rt_shard *shard)
 {
     if (RT_UNLIKELY(rt_mpi.threaded))
-        pthread_mutex_unlock(&shard->lock);
+        rt_mpi_unlock(&shard->lock);
 }
 
 /* The functions from here to rt_shard_claim need the lock of the shard, or the request's home. */

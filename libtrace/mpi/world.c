@@ -1,6 +1,7 @@
 #include "mpi/world.h"
 
 #include "core/recorder.h"
+#include "mpi/lock.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -15,13 +16,13 @@ static atomic_bool finalized;
 bool rt_world_group(MPI_Group *group)
 {
     int result = MPI_ERR_OTHER;
-    pthread_mutex_lock(&lock);
+    rt_mpi_lock(&lock);
     if (initialized)
         result = rt_mpi.Comm_group(rt_mpi.world, group);
     else if (sessions.count)
         result = rt_mpi.Group_from_session_pset(*(rt_session *)rt_table_at(&sessions, 0),
                                                 "mpi://WORLD", group);
-    pthread_mutex_unlock(&lock);
+    rt_mpi_unlock(&lock);
     return result == MPI_SUCCESS;
 }
 
@@ -77,33 +78,33 @@ void rt_world_started(void)
 {
     int level = MPI_THREAD_MULTIPLE;
     rt_mpi.Query_thread(&level);
-    pthread_mutex_lock(&lock);
+    rt_mpi_lock(&lock);
     initialized = true;
     if (level == MPI_THREAD_MULTIPLE)
         rt_mpi.threaded = true;
-    pthread_mutex_unlock(&lock);
+    rt_mpi_unlock(&lock);
     introduce();
 }
 
 void rt_session_started(const rt_session *session)
 {
     int saved_errno = errno;
-    pthread_mutex_lock(&lock);
+    rt_mpi_lock(&lock);
     rt_mpi.threaded = true; /* Each session may have a thread of its own, whatever its level. */
     if (!rt_table_insert(&sessions, session))
         rt_caveat_memory();
-    pthread_mutex_unlock(&lock);
+    rt_mpi_unlock(&lock);
     introduce();
     errno = saved_errno;
 }
 
 void rt_world_ending(struct rt_frame *call, const rt_session *session)
 {
-    pthread_mutex_lock(&lock);
+    rt_mpi_lock(&lock);
     if (session)
         rt_table_remove(&sessions, session);
     bool last = sessions.count == 0 && !(session && initialized);
-    pthread_mutex_unlock(&lock);
+    rt_mpi_unlock(&lock);
     if (last) {
         rt_define_property(RT_KEY_FINALIZING_TICKS, "%" PRIu64, rt_clock_ticks());
         rt_recorder_announce(RT_MPI_ENDING);
@@ -114,11 +115,11 @@ void rt_world_ending(struct rt_frame *call, const rt_session *session)
 void rt_world_ended(struct rt_frame *call)
 {
     rt_call_head(call);
-    pthread_mutex_lock(&lock);
+    rt_mpi_lock(&lock);
     if (call->call == RT_MPI_Finalize)
         initialized = false;
     bool last = sessions.count == 0 && !initialized;
-    pthread_mutex_unlock(&lock);
+    rt_mpi_unlock(&lock);
     if (!last)
         return;
     finalized = true;

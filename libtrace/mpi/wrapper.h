@@ -7,7 +7,6 @@
 #define RT_INLINE static inline
 #endif
 
-#include "core/guest.h"
 #include "mpi/collectives.h"
 #include "mpi/completion.h"
 #include "mpi/p2p.h"
@@ -34,7 +33,7 @@
 
 RT_INLINE bool rt_call_enter_unwinding(struct rt_frame *call, struct rt_entry entry)
 {
-    if (RT_UNLIKELY(rt_busy) || !rt_call_enter(call, entry))
+    if (!rt_call_enter(call, entry))
         return false;
     if (RT_UNLIKELY(rt_mpi.unwinds))
         call->site = rt_unwind_site(entry.site);

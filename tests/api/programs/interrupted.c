@@ -15,7 +15,7 @@ int pthread_mutex_unlock(pthread_mutex_t *mutex)
     static int (*next)(pthread_mutex_t *);
     Dl_info caller;
     if (locks_left && dladdr(__builtin_return_address(0), &caller) &&
-        strstr(caller.dli_fname, "/core.so") && !--locks_left)
+        strstr(caller.dli_fname, "/lib/ringtrace/") && !--locks_left)
         exit(3);
     if (!next)
         next = (int (*)(pthread_mutex_t *))dlsym(RTLD_NEXT, "pthread_mutex_unlock");
@@ -25,6 +25,17 @@ int pthread_mutex_unlock(pthread_mutex_t *mutex)
 static void unload_a_library(void)
 {
     dlclose(dlopen("libm.so.6", RTLD_NOW));
+}
+
+static void exchange_on_a_new_communicator(void)
+{
+    MPI_Comm comm;
+    MPI_Request request;
+    MPI_Comm_split(MPI_COMM_WORLD, 0, 0, &comm);
+    MPI_Irecv(NULL, 0, MPI_INT, 0, 0, comm, &request);
+    MPI_Send(NULL, 0, MPI_INT, 0, 0, comm);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Comm_free(&comm);
 }
 
 static void tidy_up(void)
@@ -37,6 +48,7 @@ static void tidy_up(void)
     ringtrace_counter_add("exits", 1);
     ringtrace_monitor_comms(NULL, 0);
     ringtrace_monitor_flush("end");
+    exchange_on_a_new_communicator();
     MPI_Pcontrol(0);
     for (int i = 0; i < 200; i++)
         MPI_Send(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_SELF);
@@ -49,7 +61,8 @@ static void tidy_up(void)
 
 int main(int argc, char **argv)
 {
-    MPI_Init(&argc, &argv);
+    int level;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &level);
     MPI_Pcontrol(1);
     MPI_Barrier(MPI_COMM_WORLD);
     atexit(tidy_up);
@@ -58,6 +71,7 @@ int main(int argc, char **argv)
     ringtrace_region_begin("named");
     ringtrace_monitor_comms(NULL, 0);
     unload_a_library();
+    exchange_on_a_new_communicator();
     for (int i = 0; i < 200; i++)
         MPI_Barrier(MPI_COMM_WORLD);
     locks_left = 0;
