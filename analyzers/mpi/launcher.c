@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "launch/position.h"
+#include "mpi/last_words.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,6 +38,8 @@ struct rt_launcher rt_launcher_find(void)
 void rt_launcher_give_up(void)
 {
     const char *socket = getenv("MPI_LOCALRANKID") ? getenv("PMI_FD") : NULL;
-    if (socket)
-        dprintf((int)strtol(socket, NULL, 10), "cmd=abort exitcode=%d\n", RT_EXIT_FAILED);
+    if (!socket)
+        return;
+    rt_last_words_deliver();
+    dprintf((int)strtol(socket, NULL, 10), "cmd=abort exitcode=%d\n", RT_EXIT_FAILED);
 }

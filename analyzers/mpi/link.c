@@ -3,6 +3,7 @@
 #include "mpi/link.h"
 
 #include "base/message.h"
+#include "mpi/last_words.h"
 
 #include <mpi.h>
 #include <sched.h>
@@ -28,6 +29,7 @@ static void abort_if_running(void)
 {
     if (running) {
         running = false;
+        rt_last_words_deliver();
         MPI_Abort(MPI_COMM_WORLD, RT_EXIT_FAILED);
     }
 }

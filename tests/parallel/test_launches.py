@@ -76,8 +76,10 @@ class Launches(ParallelCase):
 
     def test_a_launcher_whose_mpi_was_not_built(self):
         program = self.install_without("mpich")
-        result = self.sh(*launcher("mpich", 3), program, "matrix", "T", "--parallel", status=None)
-        self.assert_refused(result, "needs MPICH")
+        words = (*launcher("mpich", 3), program, "matrix", "T", "--parallel")
+        # The message races with the abort.
+        for _ in range(50):
+            self.assert_refused(self.sh(*words, status=None), "needs MPICH")
 
     def test_a_rank_that_cannot_start_mpi_ends_the_others(self):
         program = self.install_without(*MPIS)
