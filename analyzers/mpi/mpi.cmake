@@ -19,7 +19,8 @@ foreach(family openmpi mpich)
         COMMAND "${RINGTRACE_MPICC_${family}}" -std=gnu11 -O2 -Wall -Wextra -shared -fPIC
             "-I${CMAKE_CURRENT_SOURCE_DIR}" "-I${headers}" "-I${PROJECT_SOURCE_DIR}/formats/include"
             -o "${module}" "${source}"
-        DEPENDS "${source}" "${CMAKE_CURRENT_LIST_DIR}/link.h" "${headers}/ringtrace/team.h"
+        DEPENDS "${source}" "${CMAKE_CURRENT_LIST_DIR}/link.h"
+            "${CMAKE_CURRENT_LIST_DIR}/last_words.h" "${headers}/ringtrace/team.h"
         VERBATIM)
     add_custom_target(parallel-${family} ALL DEPENDS "${module}")
     add_dependencies(ringtrace parallel-${family})
