@@ -21,8 +21,9 @@ uint64_t rt_hash(uint64_t seed, const void *bytes, size_t size)
         state = mix(state, word);
     }
     if (size) {
-        word = 0;
-        memcpy(&word, at, size);
+        /* In a register: loading a word that memcpy has just filled in part would stall. */
+        for (word = 0; size--;)
+            word = word << 8 | (unsigned char)at[size];
         state = mix(state, word);
     }
     return state;

@@ -73,6 +73,20 @@ static inline uint64_t rt_producer_put(struct rt_producer *producer, const struc
     return producer->id_base | position;
 }
 
+/* The same, for an event that takes no time. A whole record would be built on the stack and copied
+ * in wider words than it was written in, which stalls Intel's cores. */
+static inline void rt_producer_put_instant(struct rt_producer *producer,
+                                           const struct rt_signature *sig, uint64_t ticks,
+                                           uint64_t value)
+{
+    uint64_t position = producer->head++;
+    struct rt_record *record = &producer->records[position & producer->mask];
+    record->sig = *sig;
+    record->start_ticks = record->end_ticks = ticks;
+    record->value = value;
+    atomic_store_explicit(&producer->lane->head, position + 1, memory_order_release);
+}
+
 /* Returns the event's id, or 0 if it was not recorded (paused, or dropped). */
 static inline uint64_t rt_producer_append(struct rt_producer *producer,
                                           const struct rt_record *record)

@@ -87,7 +87,7 @@ static inline const struct rt_name *rt_origin_get(struct rt_stats *stats, const 
     return rt_origin_find(slot, name, site);
 }
 
-/* Counts a value, and at the level `trace` records it as an event. `key.place` is filled in here.
+/* Counts a value, and at the level `trace` records it as an event. The place is the thread's own.
  * The caller has seen that the producer is not paused. */
 __attribute__((always_inline)) static inline void rt_stat_add(struct rt_stats *stats,
                                                               struct rt_producer *producer,
@@ -96,16 +96,23 @@ __attribute__((always_inline)) static inline void rt_stat_add(struct rt_stats *s
 {
     struct rt_signature where;
     rt_producer_locate(producer, &where);
-    key.place = (struct rt_place){where.region, where.scope, where.phase};
     struct rt_stat_slot *slot =
         &stats->slots[rt_stat_hash((uintptr_t)key.origin + ((uint64_t)key.line << 32))];
     const struct rt_stat_key *held = &slot->key;
-    bool hit = held->origin == key.origin && held->function == key.function &&
-               held->file == key.file && held->line == key.line && held->device == key.device &&
-               held->place.region == where.region && held->place.scope == where.scope &&
-               held->place.phase == where.phase;
-    struct rt_stat *stat =
-        __builtin_expect(hit, 1) ? slot->stat : rt_stat_find(stats, slot, key, kind);
+    /* Not `==`: GCC would compare neighbouring fields as one word, by way of the stack. */
+    uint32_t differences = (held->line ^ key.line) | (held->device ^ key.device) |
+                           (held->place.region ^ where.region) | (held->place.scope ^ where.scope) |
+                           (held->place.phase ^ where.phase);
+    bool hit = !differences && held->origin == key.origin && held->function == key.function &&
+               held->file == key.file;
+    struct rt_stat *stat = slot->stat;
+    if (__builtin_expect(!hit, 0)) {
+        struct rt_place place = {where.region, where.scope, where.phase};
+        /* A copy, so that `key` itself can stay in registers. */
+        struct rt_stat_key whole = {key.origin, key.function, key.file,
+                                    key.line,   key.device,   place};
+        stat = rt_stat_find(stats, slot, whole, kind);
+    }
     if (!stat)
         return;
 
@@ -120,7 +127,7 @@ __attribute__((always_inline)) static inline void rt_stat_add(struct rt_stats *s
         return;
     uint64_t bits = rt_stat_value_pack(kind, value);
     if (__builtin_expect(producer->head < producer->limit, 1))
-        rt_producer_put(producer, &(struct rt_record){stat->sig, ticks, ticks, bits});
+        rt_producer_put_instant(producer, &stat->sig, ticks, bits);
     else
         rt_producer_append_slowly(producer, &(struct rt_record){stat->sig, ticks, ticks, bits});
 }

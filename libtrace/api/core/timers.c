@@ -26,19 +26,20 @@ __attribute__((noinline)) static void measure_rate(struct rt_stats *stats)
     stats->rate_expires_ticks = pair.ticks + ticks;
 }
 
-static inline struct rt_timer make_timer(const char *name, const char *function, const char *file,
-                                         int line)
+static inline void prepare(struct rt_timer *timer, const char *name, const char *function,
+                           const char *file, int line)
 {
     struct rt_stats *stats = rt_busy ? NULL : rt_stats_get();
     struct rt_site site = {function, file, line < 0 ? 0 : line};
-    return (struct rt_timer){.origin = stats ? rt_origin_get(stats, name, site) : NULL};
+    const struct rt_name *origin = stats ? rt_origin_get(stats, name, site) : NULL;
+    *timer = (struct rt_timer){.origin = origin};
 }
 
 void rt_timer_start(struct ringtrace_timer *opaque, const char *name, const char *function,
                     const char *file, int line)
 {
     struct rt_timer *timer = (struct rt_timer *)opaque;
-    *timer = make_timer(name, function, file, line);
+    prepare(timer, name, function, file, line);
     timer->start_ticks = rt_clock_ticks();
 }
 
@@ -56,7 +57,7 @@ int rt_timer_start_gpu(struct ringtrace_timer *opaque, const char *name, void *s
     RT_KEEP_ERRNO;
     struct rt_timer *timer = (struct rt_timer *)opaque;
     const char *why;
-    *timer = make_timer(name, function, file, line);
+    prepare(timer, name, function, file, line);
     timer->gpu = rt_gpu_timer_open(stream, &timer->device, &why);
     if (timer->gpu)
         timer->start_ticks = rt_clock_ticks();
