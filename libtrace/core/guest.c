@@ -14,8 +14,9 @@
 #include <unistd.h>
 
 /* A file position that no program would happen upon. Checking it costs a parallel file system
- * nothing, unlike fstat. */
-#define MARK 0x52494e47
+ * nothing, unlike fstat. Each file has its own, since one that is opened again may get the number
+ * that another had. */
+#define FIRST_MARK 0x52494e47
 
 __thread volatile unsigned rt_busy __attribute__((tls_model("initial-exec")));
 
@@ -32,17 +33,40 @@ size_t rt_read_small_file(const char *path, char *text, size_t capacity)
     return length;
 }
 
-int rt_descriptor_open(const char *path, int flags, unsigned mode)
+/* Linux keeps this flag with the open file, and programs seldom give it. */
+static bool is_as_opened(int number)
 {
-    int descriptor = rt_descriptor_lift(open(path, flags | O_CLOEXEC | O_NOFOLLOW, mode));
-    if (descriptor >= 0)
-        lseek(descriptor, MARK, SEEK_SET);
-    return descriptor;
+    int flags = fcntl(number, F_GETFL);
+    return flags >= 0 && flags & O_NOFOLLOW;
 }
 
-bool rt_descriptor_is_ours(int descriptor)
+int rt_descriptor_open(struct rt_descriptor *descriptor, const char *path, int flags, unsigned mode)
 {
-    return descriptor >= 0 && lseek(descriptor, 0, SEEK_CUR) == MARK;
+    static _Atomic uint32_t opened;
+    *descriptor = (struct rt_descriptor){0};
+    /* The program may take the number before it is marked, and the mark must not go on its file. */
+    for (int attempt = 0; attempt < 3; attempt++, flags &= ~O_EXCL) {
+        int low = open(path, flags | O_CLOEXEC | O_NOFOLLOW, mode);
+        if (low < 0)
+            return errno;
+        if (!is_as_opened(low))
+            continue;
+        int high = rt_descriptor_lift(low);
+        if (high < 0)
+            return errno;
+        if (is_as_opened(high)) {
+            *descriptor = (struct rt_descriptor){.number = high, .mark = FIRST_MARK + opened++};
+            lseek(high, descriptor->mark, SEEK_SET);
+            return 0;
+        }
+        close(high);
+    }
+    return EBADF;
+}
+
+bool rt_descriptor_is_ours(struct rt_descriptor descriptor)
+{
+    return descriptor.number && lseek(descriptor.number, 0, SEEK_CUR) == descriptor.mark;
 }
 
 static _Atomic long tracer_threads;
@@ -88,7 +112,10 @@ int rt_thread_spawn(const char *name, void *(*run)(void *), void *argument, pthr
 
 bool rt_only_tracer_threads_remain(void)
 {
+    /* The link is there while the main thread is, and reading it takes no descriptor. */
     char stat[1024];
+    if (readlink("/proc/self/root", stat, sizeof stat) >= 0)
+        return false;
     rt_read_small_file("/proc/self/stat", stat, sizeof stat);
     const char *field = strrchr(stat, ')');
     if (!field || strncmp(field, ") Z ", 4) != 0)

@@ -35,12 +35,19 @@ static inline void rt_restore_busy(const unsigned *before)
 /* Reads the start of a file and terminates it. Returns its length: 0 if it cannot be read. */
 size_t rt_read_small_file(const char *path, char *text, size_t capacity);
 
+/* Zero has nothing open. Use only positioned I/O on it. */
+struct rt_descriptor {
+    int number;
+    uint32_t mark;
+};
+
 /* Opens a file, close-on-exec, away from the low numbers that programs assume are theirs, and
- * marks it so that rt_descriptor_is_ours knows it. Use only positioned I/O on it. */
-int rt_descriptor_open(const char *path, int flags, unsigned mode);
+ * marks it so that rt_descriptor_is_ours knows it. Returns an error number, or 0. */
+int rt_descriptor_open(struct rt_descriptor *descriptor, const char *path, int flags,
+                       unsigned mode);
 
 /* False if the program has closed it, in which case the number may now be the program's. */
-bool rt_descriptor_is_ours(int descriptor);
+bool rt_descriptor_is_ours(struct rt_descriptor descriptor);
 
 /* True if the main thread has ended and only the tracer's threads keep the process alive. */
 bool rt_only_tracer_threads_remain(void);

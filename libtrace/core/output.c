@@ -10,27 +10,26 @@
 
 struct file {
     char path[sizeof((struct rt_ring *)0)->output + 256];
-    int descriptor;
+    struct rt_descriptor descriptor;
     bool created;
     uint64_t start; /* Of the newest state. */
     uint64_t end;
 };
 
-static struct file trace = {.descriptor = -1};
-static struct file state = {.descriptor = -1};
+static struct file trace, state;
 
 static int write_at(struct file *file, uint64_t offset, const void *bytes, size_t size)
 {
     /* Some programs close every descriptor that they did not open. */
     if (!rt_descriptor_is_ours(file->descriptor)) {
         int flags = file->created ? O_WRONLY : O_WRONLY | O_CREAT | O_EXCL;
-        file->descriptor = rt_descriptor_open(file->path, flags, 0666);
-        if (file->descriptor < 0)
-            return errno;
+        int error = rt_descriptor_open(&file->descriptor, file->path, flags, 0666);
+        if (error)
+            return error;
         file->created = true;
     }
     for (size_t done = 0; done < size;) {
-        ssize_t written = pwrite(file->descriptor, (const char *)bytes + done, size - done,
+        ssize_t written = pwrite(file->descriptor.number, (const char *)bytes + done, size - done,
                                  (off_t)(offset + done));
         if (written > 0)
             done += (size_t)written;
@@ -77,7 +76,8 @@ int rt_output_append(const struct rt_buffer *blocks)
     int error = write_at(&trace, trace.end, blocks->data, blocks->size);
     if (!error)
         trace.end += blocks->size;
-    else if (trace.descriptor >= 0 && ftruncate(trace.descriptor, (off_t)trace.end) != 0)
+    else if (rt_descriptor_is_ours(trace.descriptor) &&
+             ftruncate(trace.descriptor.number, (off_t)trace.end) != 0)
         return errno; /* Readers skip the torn block, and the next one goes over it. */
     return error;
 }
@@ -101,10 +101,10 @@ int rt_output_save_state(const struct rt_buffer *blocks)
 int rt_output_close(void)
 {
     /* A network file system may report a failed write only now. */
-    if (rt_descriptor_is_ours(trace.descriptor) && close(trace.descriptor) != 0)
+    if (rt_descriptor_is_ours(trace.descriptor) && close(trace.descriptor.number) != 0)
         return errno;
     if (rt_descriptor_is_ours(state.descriptor))
-        close(state.descriptor);
+        close(state.descriptor.number);
     if (state.created)
         unlink(state.path);
     return 0;

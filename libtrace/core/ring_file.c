@@ -24,7 +24,7 @@
 
 static struct {
     char path[PATH_MAX + 64]; /* Empty for a ring in private memory. */
-    int descriptor;
+    struct rt_descriptor descriptor;
     uint64_t lane_bytes;
     uint64_t shared_offset;
     uint64_t next_offset; /* Of the next lane's records. */
@@ -77,7 +77,7 @@ static void lay_out(uint64_t lane_bytes, struct rt_ring *ring)
 static bool can_spare(uint64_t bytes)
 {
     struct statvfs space;
-    if (fstatvfs(file.descriptor, &space) != 0 || !space.f_blocks)
+    if (fstatvfs(file.descriptor.number, &space) != 0 || !space.f_blocks)
         return true;
     uint64_t available = (uint64_t)space.f_bavail * space.f_frsize;
     uint64_t half = (uint64_t)space.f_blocks * space.f_frsize / 2;
@@ -88,7 +88,7 @@ static int reserve(uint64_t offset, uint64_t bytes)
 {
     int error;
     do
-        error = posix_fallocate(file.descriptor, (off_t)offset, (off_t)bytes);
+        error = posix_fallocate(file.descriptor.number, (off_t)offset, (off_t)bytes);
     while (error == EINTR);
     return error;
 }
@@ -123,7 +123,7 @@ static int size_file(uint64_t lane_bytes, struct rt_ring *layout)
         lay_out(lane_bytes, layout);
         error = layout->size > limit.rlim_cur ? EFBIG : reserve_start(layout);
         if (!error)
-            return ftruncate(file.descriptor, (off_t)layout->size) == 0 ? 0 : errno;
+            return ftruncate(file.descriptor.number, (off_t)layout->size) == 0 ? 0 : errno;
     }
     return error;
 }
@@ -133,7 +133,7 @@ static int size_file(uint64_t lane_bytes, struct rt_ring *layout)
 static int map_locked(uint64_t lane_bytes, struct rt_ring *layout, void **memory)
 {
     struct stat made, found;
-    if (fstat(file.descriptor, &made) != 0)
+    if (fstat(file.descriptor.number, &made) != 0)
         return errno;
     int descriptor = rt_file_open_own(file.path, O_RDWR, &found);
     if (descriptor < 0)
@@ -161,14 +161,14 @@ static int map_file(uint64_t lane_bytes, struct rt_ring *layout, void **memory)
         return error;
     snprintf(file.path, sizeof file.path, "%s/" RT_RING_PREFIX "%u-%016" PRIx64 RT_RING_SUFFIX,
              folder, (unsigned)geteuid(), layout->process);
-    file.descriptor = rt_descriptor_open(file.path, O_RDWR | O_CREAT | O_EXCL, 0600);
-    if (file.descriptor < 0)
-        return errno;
+    error = rt_descriptor_open(&file.descriptor, file.path, O_RDWR | O_CREAT | O_EXCL, 0600);
+    if (error)
+        return error;
 
     error = map_locked(lane_bytes, layout, memory);
     if (error) {
         unlink(file.path);
-        close(file.descriptor);
+        close(file.descriptor.number);
     }
     return error;
 }

@@ -16,7 +16,7 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char path[PATH_MAX + 64];
-static int descriptor = -1;
+static struct rt_descriptor descriptor;
 static bool elected;
 static bool left;
 static _Atomic int failure;
@@ -24,7 +24,7 @@ static _Atomic int failure;
 static bool set_lock(short type, off_t byte)
 {
     struct flock range = {.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
-    return fcntl(descriptor, F_SETLK, &range) == 0;
+    return fcntl(descriptor.number, F_SETLK, &range) == 0;
 }
 
 static int name_file(const struct rt_ring *ring)
@@ -54,18 +54,18 @@ static int join(void)
     struct stat file;
     if (lstat(path, &file) == 0 && !rt_node_file_is_own(&file))
         return EPERM;
-    descriptor = rt_descriptor_open(path, O_RDWR | O_CREAT | O_NONBLOCK | O_NOCTTY, 0600);
-    if (descriptor < 0)
-        return errno;
+    error = rt_descriptor_open(&descriptor, path, O_RDWR | O_CREAT | O_NONBLOCK | O_NOCTTY, 0600);
+    if (error)
+        return error;
     bool member = set_lock(F_RDLCK, RT_NODE_MEMBERS_BYTE);
-    if ((!member && errno != EAGAIN && errno != EACCES) || fstat(descriptor, &file) != 0)
+    if ((!member && errno != EAGAIN && errno != EACCES) || fstat(descriptor.number, &file) != 0)
         error = errno;
     else if (!rt_node_file_is_own(&file))
         error = EPERM;
     else if (member && file.st_nlink)
         return 0;
-    close(descriptor);
-    descriptor = -1;
+    close(descriptor.number);
+    descriptor.number = 0;
     return error;
 }
 
@@ -74,11 +74,11 @@ bool rt_election_try(void)
     pthread_mutex_lock(&lock);
     if (!left && !failure && !rt_descriptor_is_ours(descriptor)) {
         elected = false;
-        descriptor = -1;
-        for (int attempt = 0; attempt < 3 && descriptor < 0 && !failure; attempt++)
+        descriptor.number = 0;
+        for (int attempt = 0; attempt < 3 && !descriptor.number && !failure; attempt++)
             failure = join();
     }
-    if (!left && !elected && descriptor >= 0)
+    if (!left && !elected && descriptor.number)
         elected = set_lock(F_WRLCK, RT_NODE_READER_BYTE);
     bool answer = elected;
     pthread_mutex_unlock(&lock);
@@ -95,8 +95,8 @@ void rt_election_bequeath(struct rt_bytes bytes)
     pthread_mutex_lock(&lock);
     if (elected && rt_descriptor_is_ours(descriptor)) {
         /* Stale readings would have a successor count the same time again. */
-        bool written = pwrite(descriptor, bytes.data, bytes.size, 0) == (ssize_t)bytes.size;
-        if (ftruncate(descriptor, written ? (off_t)bytes.size : 0) != 0)
+        bool written = pwrite(descriptor.number, bytes.data, bytes.size, 0) == (ssize_t)bytes.size;
+        if (ftruncate(descriptor.number, written ? (off_t)bytes.size : 0) != 0)
             failure = errno;
     }
     pthread_mutex_unlock(&lock);
@@ -105,7 +105,8 @@ void rt_election_bequeath(struct rt_bytes bytes)
 size_t rt_election_inherit(void *bytes, size_t capacity)
 {
     pthread_mutex_lock(&lock);
-    ssize_t size = rt_descriptor_is_ours(descriptor) ? pread(descriptor, bytes, capacity, 0) : 0;
+    ssize_t size =
+        rt_descriptor_is_ours(descriptor) ? pread(descriptor.number, bytes, capacity, 0) : 0;
     pthread_mutex_unlock(&lock);
     return size > 0 ? (size_t)size : 0;
 }
@@ -121,11 +122,11 @@ void rt_election_leave(bool resigns)
         /* By unlocking first, one of two that leave together is sure to find itself alone. */
         struct stat file;
         set_lock(F_UNLCK, RT_NODE_MEMBERS_BYTE);
-        if (set_lock(F_WRLCK, RT_NODE_MEMBERS_BYTE) && fstat(descriptor, &file) == 0 &&
+        if (set_lock(F_WRLCK, RT_NODE_MEMBERS_BYTE) && fstat(descriptor.number, &file) == 0 &&
             file.st_nlink)
             unlink(path);
         if (resigns) {
-            close(descriptor);
+            close(descriptor.number);
             elected = false;
         }
     }

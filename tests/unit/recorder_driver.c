@@ -1,6 +1,7 @@
 /* Drives the recorder without MPI, for test_recorder.py: recorder_driver SCENE THREADS EVENTS.
  * Each thread sends EVENTS messages to rank 0, whose tag is the thread's number and whose sizes
  * count up from 0, and polls three times before every tenth. */
+#include "common/descriptors.h"
 #include "core/producer.h"
 #include "core/recorder.h"
 #include "formats/calls/calls.h"
@@ -9,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,6 +74,23 @@ __attribute__((visibility("default"))) int fstatvfs(int fildes, struct statvfs *
     *buf = (struct statvfs){.f_frsize = 4096, .f_blocks = 1 << 20};
     buf->f_bavail = room == LITTLE ? 1 << 12 : buf->f_blocks;
     return 0;
+}
+
+/* While it is not 0, the program puts this in the place of the next state file that is opened. */
+static _Atomic int usurper;
+static _Atomic int usurped;
+
+__attribute__((visibility("default"))) int open(const char *file, int oflag, ...)
+{
+    va_list arguments;
+    va_start(arguments, oflag);
+    unsigned mode = oflag & O_CREAT ? va_arg(arguments, unsigned) : 0;
+    va_end(arguments);
+    int fd = openat(AT_FDCWD, file, oflag, mode);
+    int own = fd >= 0 && strstr(file, RT_STATE_SUFFIX) ? atomic_exchange(&usurper, 0) : 0;
+    if (own)
+        usurped = dup2(own, fd);
+    return fd;
 }
 
 static struct rt_record stamped(struct rt_producer *producer, struct rt_signature sig)
@@ -226,6 +245,13 @@ static void run_and_fork(void)
     send_all(NULL);
 }
 
+static void check_untouched(int own)
+{
+    struct stat file;
+    CHECK(fstat(own, &file) == 0 && file.st_size == 0 && file.st_blocks == 0);
+    CHECK(lseek(own, 0, SEEK_CUR) == 0);
+}
+
 static void run_after_taking_every_descriptor(void)
 {
     rt_recorder_flush();
@@ -234,8 +260,34 @@ static void run_after_taking_every_descriptor(void)
         dup2(own, fd);
     run_together();
     rt_recorder_flush();
-    struct stat file;
-    CHECK(fstat(own, &file) == 0 && file.st_size == 0 && file.st_blocks == 0);
+    check_untouched(own);
+}
+
+static void close_the_tracers_descriptors(void)
+{
+    for (int fd = RT_LOWEST_DESCRIPTOR; fd < 256; fd++)
+        close(fd);
+}
+
+/* The files that are opened again get each other's old numbers. */
+static void run_after_closing_every_descriptor(void)
+{
+    rt_recorder_flush();
+    close_the_tracers_descriptors();
+    rt_recorder_flush();
+    run_together();
+    rt_recorder_flush();
+}
+
+static void run_after_taking_a_new_descriptor(void)
+{
+    rt_recorder_flush();
+    usurper = open("own", O_WRONLY | O_CREAT, 0600);
+    close_the_tracers_descriptors();
+    run_together();
+    rt_recorder_flush();
+    CHECK(usurped > 0);
+    check_untouched(usurped);
 }
 
 static void run_and_end_main_thread(void)
@@ -262,6 +314,8 @@ int main(int argc, char **argv)
         {"sites-with-blocked-disk", run_many_sites_with_blocked_disk},
         {"fork", run_and_fork},
         {"descriptors", run_after_taking_every_descriptor},
+        {"closed-descriptors", run_after_closing_every_descriptor},
+        {"new-descriptor", run_after_taking_a_new_descriptor},
         {"pthread-exit", run_and_end_main_thread},
     };
     CHECK(argc == 4);

@@ -138,6 +138,18 @@ class Recorder(Case):
         self.drive("descriptors", 3, 100)
         self.assert_whole(3, 100)
 
+    def test_the_program_may_close_our_descriptors(self):
+        for samplers in ("all", "off"):
+            with self.subTest(samplers):
+                result = self.drive("closed-descriptors", 3, 100, samplers=samplers)
+                self.assertEqual(result.stderr, "")
+                self.assert_whole(3, 100)
+
+    def test_the_program_may_take_over_a_descriptor_that_we_are_opening(self):
+        result = self.drive("new-descriptor", 3, 100)
+        self.assertEqual(result.stderr, "")
+        self.assert_whole(3, 100)
+
     def test_the_drain_does_not_keep_a_process_alive(self):
         self.drive("pthread-exit", 2, 100, flush_interval="20ms")
         self.assert_whole(2, 100)
