@@ -167,7 +167,8 @@ static int run(const struct rt_arguments *arguments)
                    arguments->output.format == RT_FORMAT_TABLE &&
                    !rt_arguments_value(arguments, "once") && !rt_arguments_value(arguments, "all"),
     };
-    rt_screen_open(top.redraws);
+    if (!rt_arguments_value(arguments, "once")) /* A single view has no loop for a signal to end. */
+        rt_screen_open(top.redraws);
     int status =
         top.searches || add_job(&top, arguments->operands[0], rt_arguments_value(arguments, "run"))
             ? watch(&top, interval_ns)

@@ -1,8 +1,11 @@
 """`top`, and the other commands, on a job that is running."""
 
+import fcntl
 import os
 import pty
 import select
+import signal
+import subprocess
 import termios
 import threading
 import time
@@ -106,9 +109,22 @@ class Top(JobCase):
     def test_a_refresh_does_not_read_the_events(self):
         self.launch("healthy", ranks=2)
         self.hide_rings()
+        self.busy_rows("trace")  # The definitions end at a file's first other block: wait for it.
         for file in self.dir.glob("trace/*/*.rt"):
             os.truncate(file, 1 << 40)  # Sparse; reading it all would outlast the test.
         self.assertEqual(len(self.busy_rows("trace")), 2)
+
+    def test_one_signal_ends_a_single_view_that_is_stuck(self):
+        self.launch("healthy", ranks=2)
+        unread, full = os.pipe()
+        self.addCleanup(os.close, unread)
+        self.addCleanup(os.close, full)
+        os.write(full, bytes(fcntl.fcntl(full, fcntl.F_GETPIPE_SZ)))
+        watcher = self.start(RINGTRACE, "top", "trace", "--once", stdout=full)
+        with self.assertRaises(subprocess.TimeoutExpired):
+            watcher.wait(4)
+        watcher.terminate()
+        self.assertEqual(watcher.wait(PATIENCE_SECONDS), -signal.SIGTERM)
 
     def test_on_a_terminal_it_redraws_until_q(self):
         self.launch("healthy", ranks=2)
