@@ -63,8 +63,12 @@ class Lives(traced.TracedCase):
         self.env.update(OMPI_MCA_btl="self,vader,tcp", OMPI_MCA_btl_tcp_if_include="lo")
         if self.mpi == "mpich":
             plain = self.sh(*launcher(self.mpi, 2), *self.command("spawn"), status=None)
-            if plain.returncode:
-                return  # It cannot spawn over UCX.
+            if plain.returncode:  # It cannot spawn over UCX, and then must fail as untraced.
+                traced_run = self.live(2, "spawn", status=None)
+                for run in (plain, traced_run):
+                    self.assertNotEqual(run.returncode, 0)
+                    self.assertIn("MPI_Comm_spawn", run.stderr)
+                return
         self.live(2, "spawn")
         self.assertCountEqual(self.matrices(), [{(0, 1): (1, 4)}, {(0, 1): (1, 8)}])
         self.assertIn("another MPI world", self.ringtrace("matrix", self.mpi).stderr)
