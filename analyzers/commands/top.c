@@ -17,6 +17,7 @@
 struct top {
     const struct rt_arguments *arguments;
     bool searches; /* No trace was named. */
+    bool once;
     bool redraws;
     struct rt_job *jobs;
     size_t job_count;
@@ -122,7 +123,6 @@ static int refuse(const struct top *top)
 
 static int watch(struct top *top, int64_t interval_ns)
 {
-    bool once = rt_arguments_value(top->arguments, "once");
     struct census census = look(top);
     for (int looks = 1; census.unpaced && looks < MOST_FIRST_LOOKS; looks++) {
         if (top->redraws)
@@ -136,7 +136,7 @@ static int watch(struct top *top, int64_t interval_ns)
     if (top->arguments->output.format != RT_FORMAT_TABLE)
         top->rows = rt_frame_rows_open(&top->arguments->output);
     show(top, census);
-    while (!once && census.running && !fflush(stdout) && rt_screen_wait(interval_ns)) {
+    while (!top->once && census.running && !fflush(stdout) && rt_screen_wait(interval_ns)) {
         census = look(top);
         if (!top->redraws && !top->rows)
             putchar('\n');
@@ -160,14 +160,16 @@ static int run(const struct rt_arguments *arguments)
         return rt_fail("top does not check the trace, so leave out --strict; 'ringtrace summary "
                        "--strict' does");
     const char *type = getenv("TERM");
+    bool once = rt_arguments_value(arguments, "once");
     struct top top = {
         .arguments = arguments,
         .searches = !arguments->operand_count,
+        .once = once,
         .redraws = rt_terminal()->present && type && strcmp(type, "dumb") != 0 &&
-                   arguments->output.format == RT_FORMAT_TABLE &&
-                   !rt_arguments_value(arguments, "once") && !rt_arguments_value(arguments, "all"),
+                   arguments->output.format == RT_FORMAT_TABLE && !once &&
+                   !rt_arguments_value(arguments, "all"),
     };
-    if (!rt_arguments_value(arguments, "once")) /* A single view has no loop for a signal to end. */
+    if (!once) /* A single view leaves signals alone, so that the first ends it even when stuck. */
         rt_screen_open(top.redraws);
     int status =
         top.searches || add_job(&top, arguments->operands[0], rt_arguments_value(arguments, "run"))
