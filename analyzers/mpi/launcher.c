@@ -4,9 +4,12 @@
 #include "launch/position.h"
 #include "mpi/last_words.h"
 
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#define MOST_MS_FOR_ABORT 10000
 
 static uint32_t find_size(void)
 {
@@ -40,6 +43,9 @@ void rt_launcher_give_up(void)
     const char *socket = getenv("MPI_LOCALRANKID") ? getenv("PMI_FD") : NULL;
     if (!socket)
         return;
+    struct pollfd hydra = {.fd = (int)strtol(socket, NULL, 10), .events = POLLIN};
     rt_last_words_deliver();
-    dprintf((int)strtol(socket, NULL, 10), "cmd=abort exitcode=%d\n", RT_EXIT_FAILED);
+    /* Hydra takes a rank that speaks PMI and then ends for a crash, which it reports on stdout. */
+    if (dprintf(hydra.fd, "cmd=abort exitcode=%d\n", RT_EXIT_FAILED) > 0)
+        poll(&hydra, 1, MOST_MS_FOR_ABORT);
 }

@@ -1,6 +1,8 @@
 """What --parallel sends, and what it does when it is started wrongly or a rank fails."""
 
 import shutil
+import socket
+import subprocess
 import unittest
 
 from compare import QUIET, RANK, ParallelCase, solver
@@ -80,6 +82,18 @@ class Launches(ParallelCase):
         # The message races with the abort.
         for _ in range(50):
             self.assert_refused(self.sh(*words, status=None), "needs MPICH")
+
+    def test_a_rank_that_gives_up_leaves_it_to_hydra_to_end_it(self):
+        """If it ends first, Hydra sometimes reports a crash on stdout."""
+        words = (self.install_without("mpich"), "matrix", "T", "--parallel")
+        hydra, theirs = socket.socketpair()
+        hydra.settimeout(60)
+        env = {**self.env, "MPI_LOCALRANKID": "0", "PMI_RANK": "0", "PMI_FD": str(theirs.fileno())}
+        options = {"env": env, "pass_fds": [theirs.fileno()], "stderr": subprocess.DEVNULL}
+        with theirs, subprocess.Popen(words, cwd=self.dir, **options) as rank, hydra:
+            self.assertEqual(hydra.recv(100), b"cmd=abort exitcode=2\n")
+            self.assertRaises(subprocess.TimeoutExpired, rank.wait, 0.5)
+        self.assertEqual(rank.returncode, 2)
 
     def test_a_rank_that_cannot_start_mpi_ends_the_others(self):
         program = self.install_without(*MPIS)
