@@ -88,12 +88,12 @@ class Launches(ParallelCase):
         words = (self.install_without("mpich"), "matrix", "T", "--parallel")
         hydra, theirs = socket.socketpair()
         hydra.settimeout(60)
-        env = {**self.env, "MPI_LOCALRANKID": "0", "PMI_RANK": "0", "PMI_FD": str(theirs.fileno())}
-        options = {"env": env, "pass_fds": [theirs.fileno()], "stderr": subprocess.DEVNULL}
-        with theirs, subprocess.Popen(words, cwd=self.dir, **options) as rank, hydra:
+        env = {"MPI_LOCALRANKID": "0", "PMI_RANK": "0", "PMI_FD": str(theirs.fileno())}
+        with hydra, theirs:
+            rank = self.start(*words, env=env, pass_fds=[theirs.fileno()])
             self.assertEqual(hydra.recv(100), b"cmd=abort exitcode=2\n")
             self.assertRaises(subprocess.TimeoutExpired, rank.wait, 0.5)
-        self.assertEqual(rank.returncode, 2)
+        self.assertEqual(rank.wait(60), 2)
 
     def test_a_rank_that_cannot_start_mpi_ends_the_others(self):
         program = self.install_without(*MPIS)
