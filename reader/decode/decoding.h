@@ -12,8 +12,9 @@ struct rt_row {
     uint64_t bytes;
     int64_t poll_ns; /* For folded polls, the time inside them; else -1. */
     bool selected;
+    uint8_t way;     /* This and the memo are for whoever reads its events, and 0 at first. */
     uint16_t traits; /* Of its call. */
-    uint32_t memo;   /* For whoever reads its events; 0 at first. */
+    uint32_t memo;
 };
 
 /* For the subject of an event. */

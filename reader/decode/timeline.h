@@ -26,6 +26,12 @@ struct rt_timeline *rt_timeline_open(const struct rt_selection *selection,
                                      struct rt_decoding *decoding, size_t budget);
 void rt_timeline_close(struct rt_timeline *timeline);
 
+/* Whoever takes some of its events directly moves `next` past them. */
+static inline struct rt_lead *rt_timeline_lead(struct rt_timeline *timeline)
+{
+    return (struct rt_lead *)timeline;
+}
+
 static inline void rt_lead_take(struct rt_lead *lead, struct ringtrace_event *event)
 {
     const struct rt_slice_event *next = lead->next++;
@@ -37,7 +43,7 @@ static inline void rt_lead_take(struct rt_lead *lead, struct ringtrace_event *ev
 /* The usual step: false, with nothing done, unless the same stream has the next event at hand. */
 static inline bool rt_timeline_step(struct rt_timeline *timeline, struct ringtrace_event *event)
 {
-    struct rt_lead *lead = (struct rt_lead *)timeline;
+    struct rt_lead *lead = rt_timeline_lead(timeline);
     if (lead->next == lead->end || lead->next->start_ns >= lead->until_ns)
         return false;
     rt_lead_take(lead, event);

@@ -184,7 +184,7 @@ struct rt_link rt_collective_grow(struct rt_matcher *matcher, struct rt_collecti
         !rt_matcher_extend(matcher, &collective->entries, sizeof(struct rt_entry)))
         return (struct rt_link){.collective = NULL};
     *rt_entry_at(collective, collective->count) = (struct rt_entry){.weight = 1};
-    return (struct rt_link){{.collective = collective}, collective->count++, RT_LINK_MEMBER};
+    return (struct rt_link){{.collective = collective}, collective->count++, RT_LINK_MEMBER, 0};
 }
 
 void rt_collective_review(struct rt_matcher *matcher, struct rt_collective *collective)
@@ -222,7 +222,7 @@ static bool add_member(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
         entry->needed = rt_member_is_needed(member);
         rt_meeting_enter(matcher, collective, link.index);
         if (rt_call_is_among_neighbours(member->call))
-            endpoint->steps[endpoint->call.thread].flowing = collective;
+            endpoint->flowing = collective;
     }
     if (collective->comm->shares.size)
         rt_bundles_note(matcher, collective);
@@ -253,8 +253,8 @@ bool rt_collective_join(struct rt_matcher *matcher, struct rt_endpoint *endpoint
                 (endpoint->closed && (counted || rt_comm_is_repeated(subject->comm->comm))) ||
                 (is_start && matcher->visitor.stretch);
     if (endpoint->steps) {
-        endpoint->steps[endpoint->call.thread].flowing = NULL;
-        endpoint->steps[endpoint->call.thread].view.in_doubt |= lost;
+        endpoint->flowing = NULL;
+        rt_open_step(endpoint)->view.in_doubt |= lost;
     }
     if (lost || !number)
         return true;

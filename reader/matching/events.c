@@ -7,85 +7,105 @@ __attribute__((noinline)) static void cut_short(struct rt_matcher *matcher,
 {
     for (const struct rt_link *link = act->links; link < act->links + act->link_count; link++) {
         struct rt_collective *collective = link->kind == RT_LINK_MEMBER ? link->collective : NULL;
-        if (collective && collective->is_open && collective->comm->shares.size &&
-            act->seen_ns < collective->meeting.least_end_ns) {
+        if (collective && link->uses & RT_AWAITS && collective->is_open &&
+            collective->comm->shares.size && act->seen_ns < collective->meeting.least_end_ns) {
             collective->meeting.least_end_ns = act->seen_ns;
             rt_bundles_note(matcher, collective);
         }
     }
 }
 
-static inline void add_step(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
-                            struct rt_pending_step *step, int64_t seen_ns)
+/* What the open step posts stays where it is. */
+__attribute__((noinline)) static bool set_aside(struct rt_matcher *matcher,
+                                                struct rt_endpoint *endpoint)
 {
-    size_t count = RT_COUNT(step->links, struct rt_link);
-    struct rt_step_act *act =
-        rt_matcher_extend(matcher, &endpoint->script, sizeof *act + step->links.size);
-    if (!act)
-        return;
-    act->kind = RT_ACT_STEP;
-    act->considered = 0;
-    act->link_count = count;
-    act->seen_ns = seen_ns;
-    act->view = step->view;
-    const struct rt_link *links = RT_ITEMS(step->links, struct rt_link);
-    if (count == 1)
-        act->links[0] = links[0];
-    else if (count)
-        memcpy(act->links, links, count * sizeof *links);
-    if (count && seen_ns < step->view.call.end_ns)
-        cut_short(matcher, act);
-    step->view.call.process = NULL;
-    step->links.size = 0;
-    step->flowing = NULL;
+    if (!endpoint->open_size)
+        return true;
+    struct rt_step_act *act = rt_open_step(endpoint);
+    struct rt_buffer *aside = &endpoint->steps[act->view.call.thread].aside;
+    struct rt_step_act *copy = rt_matcher_extend(matcher, aside, endpoint->open_size);
+    if (!copy)
+        return false;
+    *copy = (struct rt_step_act){RT_ACT_STEP, .seen_ns = INT64_MAX, .view = act->view};
+    for (const struct rt_link *link = act->links; link < act->links + act->link_count; link++) {
+        if (link->uses & RT_AWAITS) {
+            copy->links[copy->link_count] = rt_link_hold(*link);
+            copy->links[copy->link_count++].uses = RT_AWAITS;
+        }
+    }
+    aside->size = sizeof *copy + copy->link_count * sizeof *copy->links;
+    act->kind = RT_ACT_POSTS;
+    endpoint->open_size = 0;
+    return true;
 }
 
-void rt_script_add_step(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
-                        struct rt_pending_step *step, int64_t seen_ns)
+/* Makes the thread's step the open one. False if it has none, or without memory. */
+static inline bool take_up(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
+                           struct rt_thread *thread)
 {
-    if (!step->view.call.process)
+    if (endpoint->open_size && thread == &endpoint->steps[rt_open_step(endpoint)->view.call.thread])
+        return true;
+    if (!thread->aside.size || !set_aside(matcher, endpoint))
+        return false;
+    void *act = rt_matcher_extend(matcher, &endpoint->script, thread->aside.size);
+    if (!act)
+        return false;
+    memcpy(act, thread->aside.data, endpoint->open_size = thread->aside.size);
+    thread->aside.size = 0;
+    return true;
+}
+
+RT_INLINE void close_step(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
+                          struct rt_thread *thread, int64_t seen_ns)
+{
+    if (!take_up(matcher, endpoint, thread))
         return;
-    if (endpoint->due == step) {
+    if (endpoint->due == thread) {
         rt_windows_consider(matcher, endpoint);
         endpoint->due = NULL;
     }
+    struct rt_step_act *act = rt_open_step(endpoint);
+    endpoint->open_size = 0;
     /* In order of time, all that has been read has been played. */
-    add_step(matcher, endpoint, step, matcher->in_order ? INT64_MAX - 1 : seen_ns);
+    act->seen_ns = matcher->in_order ? INT64_MAX - 1 : seen_ns;
+    if (act->seen_ns < act->view.call.end_ns)
+        cut_short(matcher, act);
     if (matcher->in_order)
         rt_scripts_play(matcher, endpoint);
 }
 
-static inline void begin_step(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
+void rt_step_close(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
+                   struct rt_thread *thread, int64_t seen_ns)
+{
+    close_step(matcher, endpoint, thread, seen_ns);
+}
+
+/* False without memory. */
+static inline bool begin_step(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
 {
     const struct ringtrace_event *event = &endpoint->event;
     const struct ringtrace_subject *subject = event->subject;
-    struct rt_pending_step *step = &endpoint->steps[event->thread];
     /* Threads that take turns at MPI have their steps given in that order. */
     if (endpoint->call.thread != event->thread && endpoint->call.end_ns <= event->start_ns)
-        rt_script_add_step(matcher, endpoint, &endpoint->steps[endpoint->call.thread],
-                           event->start_ns);
-    if (matcher->in_order)
-        rt_script_add_step(matcher, endpoint, step, event->start_ns);
-    else if (step->view.call.process)
-        add_step(matcher, endpoint, step, event->start_ns);
-    /* Member by member, since clearing the whole takes a slow string instruction. */
-    struct ringtrace_step *view = &step->view;
-    unsigned traits = rt_row_of(subject)->traits;
-    rt_call_fill(&view->call, event);
-    view->busy_ns = event->busy_ns;
+        rt_step_close(matcher, endpoint, &endpoint->steps[endpoint->call.thread], event->start_ns);
+    close_step(matcher, endpoint, &endpoint->steps[event->thread], event->start_ns);
+    if (matcher->failed || (endpoint->open_size && !set_aside(matcher, endpoint)))
+        return false;
+    struct rt_step_act *act = rt_matcher_extend(matcher, &endpoint->script, sizeof *act);
+    if (!act)
+        return false;
+    endpoint->open_size = sizeof *act;
+    endpoint->flowing = NULL;
+    endpoint->in_usual = false;
+    struct ringtrace_step *view = &act->view;
+    rt_step_fill(act, event, endpoint->selected);
     view->nested = subject->flags & RINGTRACE_NESTED;
-    view->selected = endpoint->selected;
-    view->in_doubt = false;
-    view->awaited = view->latest = NULL;
-    view->role = RINGTRACE_SENDER;
-    view->collective = NULL;
-    view->needs = INT64_MIN;
     view->failed_polls = subject->kind == RINGTRACE_POLLS ? event->value : 0;
-    view->on_file = traits & RT_TRAIT_FILE;
-    view->traits = (uint16_t)traits;
+    view->on_file = view->traits & RT_TRAIT_FILE;
     if (matcher->narrowed)
         view->selected &= rt_selection_has_time(matcher->selection, event->start_ns) &&
                           rt_selection_has_subject(matcher->selection, subject);
+    return true;
 }
 
 static void probe(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
@@ -95,12 +115,13 @@ static void probe(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
         rt_message_probe(matcher, endpoint);
 }
 
-static inline void begin_call(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
+/* False without memory. */
+static inline bool begin_call(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
 {
     const struct ringtrace_event *event = &endpoint->event;
     int64_t previous_ns = endpoint->latest_ns;
-    if (endpoint->steps)
-        begin_step(matcher, endpoint);
+    if (endpoint->steps && !begin_step(matcher, endpoint))
+        return false;
     if (endpoint->threaded)
         rt_messages_age(matcher, endpoint->partner, event->start_ns);
     rt_call_fill(&endpoint->call, event);
@@ -112,15 +133,21 @@ static inline void begin_call(struct rt_matcher *matcher, struct rt_endpoint *en
         probe(matcher, endpoint);
     if (matcher->epochs)
         rt_windows_observe(matcher, endpoint, previous_ns);
+    return true;
 }
 
-static inline void add_part(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
+/* False if its call's step has been closed. */
+static inline bool add_part(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
 {
     const struct ringtrace_subject *subject = endpoint->event.subject;
-    struct rt_pending_step *step = &endpoint->steps[endpoint->call.thread];
-    step->view.on_file |= (rt_row_of(subject)->traits & RT_TRAIT_FILE) != 0;
-    if (subject->kind == RINGTRACE_FLOW && step->flowing)
-        rt_meeting_connect(matcher, step->flowing, endpoint, subject->peer);
+    if (!endpoint->steps)
+        return true;
+    if (!take_up(matcher, endpoint, &endpoint->steps[endpoint->call.thread]))
+        return false;
+    rt_open_step(endpoint)->view.on_file |= (rt_row_of(subject)->traits & RT_TRAIT_FILE) != 0;
+    if (subject->kind == RINGTRACE_FLOW && endpoint->flowing)
+        rt_meeting_connect(matcher, endpoint->flowing, endpoint, subject->peer);
+    return true;
 }
 
 /* One that fails on truncation has used up a message. */
@@ -178,21 +205,24 @@ size_t rt_events_take(struct rt_matcher *matcher, struct rt_endpoint *endpoint, 
     struct ringtrace_event *event = &endpoint->event;
     size_t count = 0;
     for (; event->subject && !matcher->failed; count++) {
+        if (endpoint->is_usual && rt_row_of(event->subject)->way != RT_WAY_CAREFUL &&
+            count < most) {
+            count += rt_usual_take(matcher, endpoint, until_ns, most - count);
+            if (!event->subject || matcher->failed)
+                break;
+        }
         bool continues = continues_call(endpoint);
         if (!continues &&
             (event->start_ns >= until_ns || count >= most || endpoint->load > most_load))
             break;
         if (rt_kind_is_mpi(event->subject->kind)) {
-            if (!continues)
-                begin_call(matcher, endpoint);
-            else if (endpoint->steps)
-                add_part(matcher, endpoint);
-            match_event(matcher, endpoint);
+            if ((continues && add_part(matcher, endpoint)) || begin_call(matcher, endpoint))
+                match_event(matcher, endpoint);
         } else if (matcher->visitor.sample && rt_kind_has(event->subject->kind, RT_STACK_SAMPLE)) {
-            if (endpoint->steps)
-                rt_script_add_sample(matcher, endpoint);
-            else
+            if (!endpoint->steps)
                 matcher->visitor.sample(event, matcher->visitor.argument);
+            else if (set_aside(matcher, endpoint))
+                rt_script_add_sample(matcher, endpoint);
         }
         if (!rt_timeline_next(endpoint->timeline, event, matcher->error))
             matcher->failed = true;

@@ -5,6 +5,18 @@
 #include "formats/calls/calls.h"
 #include "reader/matching/matcher.h"
 
+/* Empty while the link leads nowhere. */
+struct rt_request {
+    uint64_t id;
+    struct rt_link link;
+};
+
+/* The endpoint must have slots. Another request may be in this one. */
+static inline struct rt_request *rt_request_slot(const struct rt_endpoint *endpoint, uint64_t id)
+{
+    return &endpoint->requests[id & endpoint->request_mask];
+}
+
 static inline struct ringtrace_side *rt_link_side(struct rt_link link)
 {
     return link.kind == RT_LINK_MEMBER ? &rt_member_at(link.collective, link.index)->side
@@ -20,10 +32,25 @@ static inline struct rt_link rt_link_hold(struct rt_link link)
     return link;
 }
 
-static inline void rt_message_release(struct rt_matcher *matcher, struct rt_message *message)
+static inline void rt_message_forget(const struct rt_matcher *matcher,
+                                     const struct rt_message *message)
 {
-    if (!--message->holds)
-        rt_message_finish(matcher, message);
+    const struct ringtrace_matching *visitor = &matcher->visitor;
+    if (message->is.noted[RT_SENDING])
+        visitor->release(message->sides[RT_SENDING].posted.note, visitor->argument);
+    if (message->is.noted[RT_RECEIVING])
+        visitor->release(message->sides[RT_RECEIVING].posted.note, visitor->argument);
+}
+
+RT_INLINE void rt_message_release(struct rt_matcher *matcher, struct rt_message *message)
+{
+    if (--message->holds)
+        return;
+    message->next = matcher->spare_messages;
+    matcher->spare_messages = message;
+    rt_message_forget(matcher, message);
+    if (matcher->visitor.message)
+        rt_message_deliver(matcher, message);
 }
 
 static inline void rt_collective_release(struct rt_matcher *matcher,
@@ -33,7 +60,7 @@ static inline void rt_collective_release(struct rt_matcher *matcher,
         rt_collective_finish(matcher, collective);
 }
 
-static inline void rt_link_release(struct rt_matcher *matcher, struct rt_link link)
+RT_INLINE void rt_link_release(struct rt_matcher *matcher, struct rt_link link)
 {
     if (link.kind == RT_LINK_MEMBER)
         rt_collective_release(matcher, link.collective);
@@ -51,11 +78,16 @@ static inline bool rt_link_keep(struct rt_matcher *matcher, struct rt_buffer *li
     return kept;
 }
 
-/* The thread's step takes over a hold. */
-static inline bool rt_link_await(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
-                                 struct rt_link link)
+/* The open step takes over a hold. */
+static inline bool rt_link_use(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
+                               struct rt_link link, unsigned uses)
 {
-    return rt_link_keep(matcher, &endpoint->steps[endpoint->call.thread].links, link);
+    link.uses = (uint16_t)uses;
+    if (!rt_link_keep(matcher, &endpoint->script, link))
+        return false;
+    endpoint->open_size += sizeof link;
+    rt_open_step(endpoint)->link_count++;
+    return true;
 }
 
 static inline void rt_call_fill(struct ringtrace_call *call, const struct ringtrace_event *event)
@@ -70,6 +102,27 @@ static inline void rt_call_fill(struct ringtrace_call *call, const struct ringtr
                                     .phase = subject->phase,
                                     .thread = (uint16_t)event->thread,
                                     .call = subject->call};
+}
+
+/* For a call that is not nested, and no poll or call on a file. */
+RT_INLINE void rt_step_fill(struct rt_step_act *act, const struct ringtrace_event *event,
+                            bool selected)
+{
+    /* Member by member, since clearing the whole takes a slow string instruction. */
+    struct ringtrace_step *view = &act->view;
+    act->kind = RT_ACT_STEP;
+    act->link_count = act->posted = act->considered = 0;
+    act->seen_ns = INT64_MAX;
+    rt_call_fill(&view->call, event);
+    view->busy_ns = event->busy_ns;
+    view->nested = view->in_doubt = view->on_file = false;
+    view->selected = selected;
+    view->awaited = view->latest = NULL;
+    view->role = RINGTRACE_SENDER;
+    view->collective = NULL;
+    view->needs = INT64_MIN;
+    view->failed_polls = 0;
+    view->traits = rt_row_of(event->subject)->traits;
 }
 
 static inline void rt_side_take_detail(const struct rt_matcher *matcher,
@@ -106,14 +159,12 @@ rt_side_begin(struct rt_matcher *matcher, struct rt_endpoint *endpoint, struct r
         return false;
     if (!endpoint->steps)
         return true;
-    struct rt_post_act *act = rt_matcher_extend(matcher, &endpoint->script, sizeof *act);
-    if (!act)
-        return false;
-    act->kind = RT_ACT_POST;
-    act->link = rt_link_hold(link);
-    return (is_request && endpoint->call.call != RT_MPI_Mprobe &&
-            endpoint->call.call != RT_MPI_Improbe) ||
-           rt_link_await(matcher, endpoint, rt_link_hold(link));
+    bool probes = is_request &&
+                  (endpoint->call.call == RT_MPI_Mprobe || endpoint->call.call == RT_MPI_Improbe);
+    if (probes && link.kind == RT_LINK_MESSAGE)
+        link.message->is.probed = true;
+    return rt_link_use(matcher, endpoint, rt_link_hold(link),
+                       is_request && !probes ? RT_POSTS : RT_POSTS | RT_AWAITS);
 }
 
 #endif

@@ -61,13 +61,13 @@ void rt_endpoint_close(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
     const struct crossing_closed record = {endpoint->process->view.index, finished};
     if (finished) {
         for (uint32_t i = 0; endpoint->steps && i < endpoint->process->view.threads; i++)
-            rt_script_add_step(matcher, endpoint, &endpoint->steps[i], endpoint->latest_ns);
+            rt_step_close(matcher, endpoint, &endpoint->steps[i], endpoint->latest_ns);
         rt_collectives_leave(matcher, endpoint);
         rt_timeline_close(endpoint->timeline);
         endpoint->timeline = NULL;
     }
     endpoint->closed = true;
-    endpoint->is_simple = false;
+    endpoint->is_simple = endpoint->is_usual = false;
     close_partner(matcher, endpoint->partner, finished);
     rt_cross_to_others(matcher, RT_CROSSING_CLOSED, &record, sizeof record);
 }
@@ -194,7 +194,7 @@ static void close_matcher(struct rt_matcher *matcher)
     for (uint32_t i = 0; i < matcher->endpoint_count; i++) {
         struct rt_endpoint *endpoint = &matcher->endpoints[i];
         for (uint32_t k = 0; endpoint->steps && k < endpoint->process->view.threads; k++)
-            free(endpoint->steps[k].links.data);
+            free(endpoint->steps[k].aside.data);
         rt_windows_close(matcher, endpoint);
         rt_timeline_close(endpoint->timeline);
         free(endpoint->steps);

@@ -11,6 +11,9 @@
 #include "reader/gaps/resume.h"
 #include "reader/matching/shares.h"
 
+#define RT_INLINE static inline __attribute__((always_inline))
+#define RT_RARELY(condition) __builtin_expect(!!(condition), 0)
+
 enum rt_side {
     RT_SENDING,
     RT_RECEIVING
@@ -31,13 +34,16 @@ struct rt_message {
         bool in_gap;
         bool hopeless; /* Its send could not expect a receive. */
         bool synchronous;
-        bool ready[2]; /* The side's post has been played. */
+        bool probed;   /* So several steps look at its send. */
+        bool ready[2]; /* The side's post has been played, */
+        bool noted[2]; /* and the visitor has seen it. */
     } is;
     uint32_t far_share;         /* 1 + the one that awaits more of this share's side, or 0. */
     uint32_t ticket;            /* By which that knows it. */
     int64_t ambiguous_ns;       /* From when on a race of threads shows; else INT64_MAX. */
     struct rt_endpoint *waiter; /* For a side to be ready. */
     int64_t worth[2];           /* What rt_matcher_post returned. */
+    int64_t wanted_ns[2];       /* No step waits for the side, unless it starts later. */
     struct rt_route route;
     const struct ringtrace_comm *comm;
     struct ringtrace_side sides[2];
@@ -123,6 +129,14 @@ enum rt_link_kind {
     RT_LINK_MEMBER
 };
 
+/* What a step does with a link. */
+enum rt_link_use {
+    RT_POSTS = 1,  /* Cleared once that has been played. */
+    RT_SPARES = 2, /* The visitor need not see the post, unless a step may wait for it. */
+    RT_AWAITS = 4, /* It looks at the other side, or the other members. */
+    RT_GAVE_UP = 8 /* On that. */
+};
+
 /* A hold on a side of a message, or else on a member of a collective. */
 struct rt_link {
     union {
@@ -130,15 +144,15 @@ struct rt_link {
         struct rt_collective *collective;
     };
     uint32_t index;
-    uint32_t kind;
+    uint16_t kind;
+    uint16_t uses;
 };
 
-/* A thread's last call. Its step goes into the script when the next begins. */
-struct rt_pending_step {
-    struct ringtrace_step view;
-    struct rt_buffer links;        /* struct rt_link */
-    struct rt_collective *flowing; /* The neighbour collective that it began last, or NULL. */
-    int32_t target;                /* Of a one-sided call. */
+/* A script ends with the step of its process's last call, which is open until that thread's next
+ * call begins. If anything else comes first, the step is set aside here meanwhile. */
+struct rt_thread {
+    struct rt_buffer aside; /* struct rt_step_act */
+    int32_t target;         /* Of a one-sided call. */
 };
 
 /* What a process did last, in each way that one-sided calls may wait for. */
@@ -181,16 +195,22 @@ struct rt_endpoint {
     bool selected;
     bool parked;
     bool closed;   /* It has no more sides that can be matched. */
-    bool threaded; /* Several of its threads post messages. */
+    bool threaded; /* Several of its threads post messages, */
+    bool mingles;  /* or make any calls. */
     bool cancels;
     bool partitions;
     bool has_outcomes;
-    bool is_simple; /* It is open, and an event's row alone tells its route, with no race. */
+    bool is_simple;  /* It is open, and an event's row alone tells its route, with no race. */
+    bool is_usual;   /* rt_usual_take may be tried, */
+    bool in_usual;   /* and it took the last call. */
+    uint16_t spares; /* RT_SPARES, if that is allowed; else 0. */
     uint32_t request_mask;
     struct rt_request *requests;   /* By the low bits of their ids. */
-    struct rt_pending_step *steps; /* By thread; NULL unless steps are wanted. */
+    struct rt_thread *steps;       /* By thread; NULL unless steps are wanted. */
+    struct rt_collective *flowing; /* The neighbour collective that the call began last, or NULL. */
 
     struct rt_buffer script;
+    size_t open_size; /* Of the open step, or 0. */
     size_t played;
     int64_t note;
     struct rt_endpoint *next_waiter;
@@ -199,9 +219,10 @@ struct rt_endpoint {
     const struct rt_process *process;
     struct rt_resumptions resumptions;
     struct rt_selection selection;
-    struct rt_pending_step *due; /* A step that is to be given as soon as its call ends. */
-    struct rt_signal *signals;   /* By kind; NULL unless the matcher has `epochs`. */
-    struct rt_table targets;     /* Of its one-sided calls, since it last synchronized. */
+    struct rt_thread *due;     /* Its step is to be given as soon as its call ends, */
+    int64_t due_ns;            /* which is then. */
+    struct rt_signal *signals; /* By kind; NULL unless the matcher has `epochs`. */
+    struct rt_table targets;   /* Of its one-sided calls, since it last synchronized. */
 };
 
 /* How a reading differs from that of ringtrace_matches_read. */
@@ -343,9 +364,27 @@ void rt_endpoint_close(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
 size_t rt_events_take(struct rt_matcher *matcher, struct rt_endpoint *endpoint, int64_t until_ns,
                       size_t most, size_t most_load);
 
-/* Moves the step, if there is one, into the script. */
-void rt_script_add_step(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
-                        struct rt_pending_step *step, int64_t seen_ns);
+/* Closes the thread's step, if it has one, so that it can be played. */
+void rt_step_close(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
+                   struct rt_thread *thread, int64_t seen_ns);
+
+/* usual.c */
+
+/* What a row's events are to it. */
+enum rt_way {
+    RT_WAY_UNKNOWN,
+    RT_WAY_CAREFUL, /* It leaves them to rt_events_take. */
+    RT_WAY_PAST,    /* They are nothing to the matcher. */
+    RT_WAY_CALL,
+    RT_WAY_SEND,
+    RT_WAY_RECEIVE,
+    RT_WAY_END /* Of a request. */
+};
+
+/* Reads on while the events are of the usual kinds, within the same limits, but may stop within a
+ * call. Returns how many. */
+size_t rt_usual_take(struct rt_matcher *matcher, struct rt_endpoint *endpoint, int64_t until_ns,
+                     size_t most);
 
 /* turns.c and rounds.c: the two ways through a run. */
 
@@ -480,6 +519,11 @@ void rt_messages_close(struct rt_matcher *matcher);
 void rt_message_send(struct rt_matcher *matcher, struct rt_endpoint *endpoint);
 void rt_message_receive(struct rt_matcher *matcher, struct rt_endpoint *endpoint);
 
+/* Leaves in the row's memo the queue of its sides, if they all have one, and a process of this
+ * share at its other end. */
+bool rt_message_plan(struct rt_matcher *matcher, const struct rt_endpoint *endpoint,
+                     struct rt_row *row, enum rt_side side);
+
 /* Has the thread's step look at the message that the next receive on the route would get, or puts
  * it in doubt. */
 bool rt_message_probe(struct rt_matcher *matcher, struct rt_endpoint *endpoint);
@@ -490,8 +534,7 @@ void rt_message_cross_end(struct rt_matcher *matcher, struct rt_message *message
 /* Releases the partner's recent sides whose posting call ended by `now_ns`. */
 void rt_messages_age(struct rt_matcher *matcher, struct rt_partner *partner, int64_t now_ns);
 
-/* For the last hold. */
-void rt_message_finish(struct rt_matcher *matcher, struct rt_message *message);
+void rt_message_deliver(struct rt_matcher *matcher, const struct rt_message *message);
 
 /* ambiguity.c: routes whose order is unknown from some time on. */
 
@@ -597,7 +640,7 @@ void rt_windows_close(struct rt_matcher *matcher, struct rt_endpoint *endpoint);
 bool rt_windows_observe(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
                         int64_t previous_ns);
 
-/* Finds what the endpoint's due step waited for. */
+/* Finds what the endpoint's due step waited for, once that is the open one. */
 void rt_windows_consider(struct rt_matcher *matcher, struct rt_endpoint *endpoint);
 
 /* steps.c: the scripts. */
@@ -608,25 +651,27 @@ void rt_step_consider(struct ringtrace_step *step, const struct ringtrace_call *
 
 /* What a script holds. A step is followed by its links. */
 enum rt_act_kind {
-    RT_ACT_POST,
     RT_ACT_STEP,
+    RT_ACT_POSTS, /* What is left of a step that was set aside. */
     RT_ACT_SAMPLE
-};
-
-struct rt_post_act {
-    uint32_t kind;
-    struct rt_link link;
 };
 
 struct rt_step_act {
     uint32_t kind;
+    uint32_t link_count;
+    uint32_t posted; /* The first so many links are done with, in these two ways. */
     uint32_t considered;
-    size_t link_count;
-    int64_t seen_ns; /* Calls that begin later play no part in it. */
+    int64_t seen_ns; /* Calls that begin later play no part in it. INT64_MAX while it is open. */
     struct ringtrace_step view;
     struct rt_link links[];
 };
 
+static inline struct rt_step_act *rt_open_step(const struct rt_endpoint *endpoint)
+{
+    return (void *)(endpoint->script.data + endpoint->script.size - endpoint->open_size);
+}
+
+/* The endpoint must have no open step. */
 void rt_script_add_sample(struct rt_matcher *matcher, struct rt_endpoint *endpoint);
 
 /* Plays it as far as it can go, and then those that this has woken. `endpoint` may be NULL. */

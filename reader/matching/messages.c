@@ -1,5 +1,5 @@
-/* Pairs the sends and receives of each route, first with first. */
-#include "reader/matching/links.h"
+/* Takes each send and receive to its route, and delivers the messages. */
+#include "reader/matching/queues.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,14 +10,6 @@
 #define IDLE_QUEUES_PER_PROCESS 16
 
 #define SLAB_MESSAGES 64
-
-/* The sides that wait on a route: all sends, or all receives. After the receives there may be one
- * message without sides, which a probe looks at. */
-struct queue {
-    struct rt_route key;
-    struct rt_message *first;
-    struct rt_message *last;
-};
 
 /* A side, as it is posted. */
 struct crossing_side {
@@ -43,12 +35,7 @@ struct crossing_end {
 
 void rt_messages_open(struct rt_matcher *matcher)
 {
-    matcher->queues = RT_TABLE_OF(struct queue);
-}
-
-static bool has_side(const struct rt_message *message, enum rt_side side)
-{
-    return message->sides[side].posted.process != NULL;
+    matcher->queues = RT_TABLE_OF(struct rt_queue);
 }
 
 /* If the endpoint's event is where matching has resumed after a gap, at either end, this moves its
@@ -78,10 +65,10 @@ static enum ringtrace_match match_of(const struct rt_matcher *matcher,
         return RINGTRACE_IN_GAP;
     bool doubted =
         matcher->ambiguities.count && rt_message_is_ambiguous(matcher, message, INT64_MAX);
-    if (has_side(message, RT_SENDING) && has_side(message, RT_RECEIVING))
+    if (rt_message_has(message, RT_SENDING) && rt_message_has(message, RT_RECEIVING))
         return doubted || message->ambiguous_ns != INT64_MAX ? RINGTRACE_AMBIGUOUS
                                                              : RINGTRACE_MATCHED;
-    int32_t absent = message->route.ranks[has_side(message, RT_SENDING)];
+    int32_t absent = message->route.ranks[rt_message_has(message, RT_SENDING)];
     if (is_resumed(matcher, message->route) ||
         (absent >= 0 &&
          (!matcher->by_rank[absent] || matcher->by_rank[absent]->gap_ns != INT64_MAX)))
@@ -90,10 +77,10 @@ static enum ringtrace_match match_of(const struct rt_matcher *matcher,
 }
 
 /* A message that crosses shares is the receiver's to deliver. One that is hopeless has not. */
-__attribute__((noinline)) static void deliver(struct rt_matcher *matcher,
-                                              const struct rt_message *message)
+void rt_message_deliver(struct rt_matcher *matcher, const struct rt_message *message)
 {
-    bool sent = has_side(message, RT_SENDING), received = has_side(message, RT_RECEIVING);
+    bool sent = rt_message_has(message, RT_SENDING),
+         received = rt_message_has(message, RT_RECEIVING);
     int32_t destination = message->route.ranks[RT_RECEIVING];
     if (matcher->failed || !(sent || received) ||
         (!rt_matcher_is_alone(matcher) && !message->is.hopeless && matcher->by_rank[destination] &&
@@ -111,24 +98,6 @@ __attribute__((noinline)) static void deliver(struct rt_matcher *matcher,
     rt_matcher_heed(matcher, matcher->visitor.message(&view, matcher->visitor.argument));
 }
 
-static inline void forget_notes(const struct rt_matcher *matcher, const struct rt_message *message)
-{
-    const struct ringtrace_matching *visitor = &matcher->visitor;
-    if (visitor->release && message->is.ready[RT_SENDING])
-        visitor->release(message->sides[RT_SENDING].posted.note, visitor->argument);
-    if (visitor->release && message->is.ready[RT_RECEIVING])
-        visitor->release(message->sides[RT_RECEIVING].posted.note, visitor->argument);
-}
-
-void rt_message_finish(struct rt_matcher *matcher, struct rt_message *message)
-{
-    message->next = matcher->spare_messages;
-    matcher->spare_messages = message;
-    forget_notes(matcher, message);
-    if (matcher->visitor.message)
-        deliver(matcher, message);
-}
-
 __attribute__((noinline)) static bool add_slab(struct rt_matcher *matcher)
 {
     struct rt_message *slab = calloc(SLAB_MESSAGES, sizeof *slab);
@@ -142,23 +111,9 @@ __attribute__((noinline)) static bool add_slab(struct rt_matcher *matcher)
     return true;
 }
 
-/* Held once, for the caller. NULL without memory. */
-static inline struct rt_message *make_message(struct rt_matcher *matcher, struct rt_route route,
-                                              const struct ringtrace_comm *comm)
+static inline bool have_spare(struct rt_matcher *matcher)
 {
-    if (!matcher->spare_messages && !add_slab(matcher))
-        return NULL;
-    struct rt_message *message = matcher->spare_messages;
-    matcher->spare_messages = message->next;
-    message->next = NULL;
-    message->holds = 1;
-    message->is = (struct rt_message_flags){0};
-    message->far_share = 0;
-    message->ambiguous_ns = INT64_MAX;
-    message->route = route;
-    message->comm = comm;
-    message->sides[0].posted.process = message->sides[1].posted.process = NULL;
-    return message;
+    return matcher->spare_messages || add_slab(matcher);
 }
 
 static void drop_idle_queues(struct rt_matcher *matcher)
@@ -166,32 +121,32 @@ static void drop_idle_queues(struct rt_matcher *matcher)
     struct rt_table *queues = &matcher->queues;
     matcher->queues_moved = true;
     for (size_t i = queues->count; i--;) {
-        struct queue queue = *(struct queue *)rt_table_at(queues, i);
+        struct rt_queue queue = *(struct rt_queue *)rt_table_at(queues, i);
         if (!queue.first)
             rt_table_remove(queues, &queue.key);
     }
 }
 
 /* Leaves in `memo` 1 + its index. NULL without memory. */
-__attribute__((noinline)) static struct queue *look_up_queue(struct rt_matcher *matcher,
-                                                             struct rt_route route, uint32_t *memo)
+__attribute__((noinline)) static struct rt_queue *
+look_up_queue(struct rt_matcher *matcher, struct rt_route route, uint32_t *memo)
 {
     size_t most_idle = IDLE_QUEUES + (size_t)IDLE_QUEUES_PER_PROCESS * matcher->endpoint_count;
     if (matcher->queues.count > 2 * matcher->busy_queues + most_idle)
         drop_idle_queues(matcher);
-    struct queue *queue = rt_table_insert(&matcher->queues, &route);
+    struct rt_queue *queue = rt_table_insert(&matcher->queues, &route);
     if (queue)
-        *memo = (uint32_t)(queue - (struct queue *)matcher->queues.entries) + 1;
+        *memo = (uint32_t)(queue - (struct rt_queue *)matcher->queues.entries) + 1;
     else
         rt_matcher_fail_memory(matcher);
     return queue;
 }
 
-static inline struct queue *find_queue(struct rt_matcher *matcher, struct rt_route route,
-                                       uint32_t *memo)
+static inline struct rt_queue *find_queue(struct rt_matcher *matcher, struct rt_route route,
+                                          uint32_t *memo)
 {
     if (*memo && *memo <= matcher->queues.count) {
-        struct queue *queue = (struct queue *)matcher->queues.entries + *memo - 1;
+        struct rt_queue *queue = rt_queue_at(matcher, *memo);
         if (queue->key.comm == route.comm && queue->key.ranks[0] == route.ranks[0] &&
             queue->key.ranks[1] == route.ranks[1] && queue->key.tag == route.tag)
             return queue;
@@ -199,59 +154,36 @@ static inline struct queue *find_queue(struct rt_matcher *matcher, struct rt_rou
     return look_up_queue(matcher, route, memo);
 }
 
-static inline void enqueue(struct rt_matcher *matcher, struct queue *queue,
-                           struct rt_message *message)
-{
-    matcher->busy_queues += !queue->first;
-    *(queue->first ? &queue->last->next : &queue->first) = message;
-    queue->last = message;
-    message->holds++;
-}
-
-/* The queue's hold on the message passes to the caller. */
-static inline struct rt_message *dequeue(struct rt_matcher *matcher, struct queue *queue,
-                                         const struct rt_partner *owner)
-{
-    struct rt_message *message = queue->first;
-    queue->first = message->next;
-    matcher->busy_queues -= !queue->first;
-    rt_endpoint_unload(matcher, owner->endpoint);
-    return message;
-}
-
 /* In a stretch, a receive that ended before this send began got a message from before it. */
 __attribute__((noinline)) static void skip_early_receives(struct rt_matcher *matcher,
-                                                          struct queue *queue,
+                                                          struct rt_queue *queue,
                                                           const struct rt_endpoint *sender,
                                                           const struct rt_partner *receiver)
 {
     int64_t error_ns =
         ringtrace_clocks_error(matcher->run, sender->process->view.node, receiver->process->node);
-    while (queue->first && has_side(queue->first, RT_RECEIVING) && error_ns != RINGTRACE_UNKNOWN) {
+    while (queue->first && rt_message_has(queue->first, RT_RECEIVING) &&
+           error_ns != RINGTRACE_UNKNOWN) {
         const struct ringtrace_call *end = &queue->first->sides[RT_RECEIVING].completed;
         if (!end->process || end->end_ns >= sender->call.start_ns - error_ns)
             break;
-        rt_message_release(matcher, dequeue(matcher, queue, receiver));
+        rt_endpoint_unload(matcher, receiver->endpoint);
+        rt_message_release(matcher, rt_queue_pop(matcher, queue));
     }
 }
 
-/* The message that the side belongs to, held for the caller. NULL without memory. `waits` is false
- * if no later side of the other process can be its counterpart. */
-__attribute__((always_inline)) static inline struct rt_message *
-find_message(struct rt_matcher *matcher, struct queue *queue, const struct ringtrace_comm *comm,
-             enum rt_side side, struct rt_endpoint *own, const struct rt_partner *other, bool waits)
+/* As rt_queue_pair, and counts the sides that wait. NULL without memory. */
+RT_INLINE struct rt_message *find_message(struct rt_matcher *matcher, struct rt_queue *queue,
+                                          const struct ringtrace_comm *comm, enum rt_side side,
+                                          struct rt_endpoint *own, const struct rt_partner *other,
+                                          bool waits)
 {
-    if (queue->first && has_side(queue->first, !side))
-        return dequeue(matcher, queue, other);
-    struct rt_message *message = queue->last;
-    if (queue->first && !has_side(message, side)) {
-        message->holds++;
-    } else {
-        if (!(message = make_message(matcher, queue->key, comm)) || !waits)
-            return message;
-        enqueue(matcher, queue, message);
-    }
-    if (own)
+    if (!have_spare(matcher))
+        return NULL;
+    struct rt_message *message = rt_queue_pair(matcher, queue, comm, side, waits);
+    if (rt_message_has(message, !side))
+        rt_endpoint_unload(matcher, other->endpoint);
+    else if (own && queue->first && queue->last == message)
         own->load++;
     return message;
 }
@@ -319,7 +251,7 @@ void rt_hear_side(struct rt_matcher *matcher, uint32_t from, const void *record)
     const struct rt_comm_state *comm = matcher->comms[got->comm];
     if (partner->recent.size)
         rt_messages_age(matcher, partner, got->posted.start_ns);
-    struct queue *queue = look_up_queue(matcher, got->route, &(uint32_t){0});
+    struct rt_queue *queue = look_up_queue(matcher, got->route, &(uint32_t){0});
     struct rt_message *message =
         queue ? find_message(matcher, queue, comm ? comm->comm : NULL, got->side, NULL, own,
                              !(is_resumed(matcher, got->route) ? own->finished : own->closed))
@@ -336,7 +268,7 @@ void rt_hear_side(struct rt_matcher *matcher, uint32_t from, const void *record)
         side->whole = partner->gap_ns == INT64_MAX;
         side->details = rt_text_find(matcher, from, got->details);
     }
-    const struct rt_link link = {{message}, got->side, RT_LINK_MESSAGE};
+    const struct rt_link link = {{message}, got->side, RT_LINK_MESSAGE, 0};
     if (got->has_ticket)
         rt_ticket_file(matcher, from, got->ticket, link);
     if (got->threaded)
@@ -374,10 +306,10 @@ __attribute__((noinline)) static bool post_alone(struct rt_matcher *matcher,
     const struct ringtrace_membership *comm = endpoint->event.subject->comm;
     if (doubtful && !in_gap && !rt_ambiguity_add(matcher, route, side, endpoint->call.start_ns))
         return false;
-    const struct rt_link link = {
-        {make_message(matcher, route, comm ? comm->comm : NULL)}, side, RT_LINK_MESSAGE};
-    if (!link.message)
+    if (!have_spare(matcher))
         return false;
+    const struct rt_link link = {
+        {rt_message_make(matcher, &route, comm ? comm->comm : NULL)}, side, RT_LINK_MESSAGE, 0};
     link.message->is = (struct rt_message_flags){.in_gap = in_gap, .hopeless = true};
     rt_side_begin(matcher, endpoint, link);
     rt_message_release(matcher, link.message);
@@ -386,27 +318,34 @@ __attribute__((noinline)) static bool post_alone(struct rt_matcher *matcher,
 
 /* Adds the endpoint's side to its route. `waits` is as for find_message. Returns the message, held
  * for the caller, or NULL without memory. */
-__attribute__((always_inline)) static inline struct rt_message *
-add_side(struct rt_matcher *matcher, struct rt_endpoint *endpoint, enum rt_side side,
-         struct queue *queue, const struct rt_partner *other, bool waits, int64_t closes_ns)
+RT_INLINE struct rt_message *add_side(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
+                                      enum rt_side side, struct rt_queue *queue,
+                                      const struct rt_partner *other, bool waits, int64_t closes_ns)
 {
     const struct ringtrace_subject *subject = endpoint->event.subject;
     const struct rt_link link = {
         {find_message(matcher, queue, subject->comm->comm, side, endpoint, other, waits)},
         side,
-        RT_LINK_MESSAGE};
+        RT_LINK_MESSAGE,
+        0};
     if (!link.message || !rt_side_begin(matcher, endpoint, link))
         return NULL;
     /* How far the other has been read tells nothing, unless all are read in order. */
-    if (side == RT_SENDING && endpoint->steps) {
-        link.message->is.hopeless =
-            matcher->in_order ? !waits : endpoint->call.start_ns >= closes_ns;
-        link.message->is.synchronous =
-            endpoint->steps[endpoint->call.thread].view.traits & RT_TRAIT_SYNCHRONOUS;
-    }
+    if (matcher->in_order)
+        closes_ns = waits ? INT64_MAX : INT64_MIN;
+    if (side == RT_SENDING && endpoint->steps)
+        rt_send_judge(link.message, &rt_open_step(endpoint)->view, closes_ns);
     if (!other->endpoint)
         cross_side(matcher, endpoint, link, other->share);
     return link.message;
+}
+
+static inline struct rt_route route_of(const struct ringtrace_subject *subject, enum rt_side side,
+                                       int32_t own, int32_t peer, int32_t tag)
+{
+    return (struct rt_route){subject->comm ? subject->comm->comm->index : UINT32_MAX,
+                             {side == RT_SENDING ? own : peer, side == RT_SENDING ? peer : own},
+                             tag};
 }
 
 __attribute__((noinline)) static bool
@@ -427,9 +366,7 @@ post_carefully(struct rt_matcher *matcher, struct rt_endpoint *endpoint, enum rt
     }
     if ((peer < 0 && peer != RINGTRACE_ANY) || own < 0)
         return true;
-    struct rt_route route = {subject->comm ? subject->comm->comm->index : UINT32_MAX,
-                             {side == RT_SENDING ? own : peer, side == RT_SENDING ? peer : own},
-                             tag};
+    struct rt_route route = route_of(subject, side, own, peer, tag);
     bool resumed = resume(endpoint, &route, side);
     bool in_gap = (endpoint->closed && !resumed) || !subject->comm;
     bool doubtful = uncertain || peer == RINGTRACE_ANY || tag == RINGTRACE_ANY;
@@ -437,7 +374,7 @@ post_carefully(struct rt_matcher *matcher, struct rt_endpoint *endpoint, enum rt
     if (!other)
         return post_alone(matcher, endpoint, side, route, in_gap, doubtful);
 
-    struct queue *queue = find_queue(matcher, route, &rt_row_of(subject)->memo);
+    struct rt_queue *queue = find_queue(matcher, route, &rt_row_of(subject)->memo);
     if (!queue)
         return false;
     bool waits = !(resumed ? other->finished : other->closed);
@@ -451,14 +388,13 @@ post_carefully(struct rt_matcher *matcher, struct rt_endpoint *endpoint, enum rt
     if (!message)
         return false;
     if (endpoint->threaded)
-        race(matcher, endpoint->partner, (struct rt_link){{message}, side, RT_LINK_MESSAGE});
+        race(matcher, endpoint->partner, (struct rt_link){{message}, side, RT_LINK_MESSAGE, 0});
     rt_message_release(matcher, message);
     return true;
 }
 
 /* The first event of a row leaves its queue in the memo, for the others. */
-__attribute__((always_inline)) static inline void
-post(struct rt_matcher *matcher, struct rt_endpoint *endpoint, enum rt_side side)
+RT_INLINE void post(struct rt_matcher *matcher, struct rt_endpoint *endpoint, enum rt_side side)
 {
     const struct ringtrace_subject *subject = endpoint->event.subject;
     uint32_t memo = rt_row_of(subject)->memo;
@@ -467,11 +403,24 @@ post(struct rt_matcher *matcher, struct rt_endpoint *endpoint, enum rt_side side
         return;
     }
     const struct rt_partner *other = matcher->by_rank[subject->peer];
-    struct rt_message *message =
-        add_side(matcher, endpoint, side, (struct queue *)matcher->queues.entries + memo - 1, other,
-                 !other->closed, other->closes_ns);
+    struct rt_message *message = add_side(matcher, endpoint, side, rt_queue_at(matcher, memo),
+                                          other, !other->closed, other->closes_ns);
     if (message)
         rt_message_release(matcher, message);
+}
+
+bool rt_message_plan(struct rt_matcher *matcher, const struct rt_endpoint *endpoint,
+                     struct rt_row *row, enum rt_side side)
+{
+    const struct ringtrace_subject *subject = &row->subject;
+    const struct rt_partner *other = subject->peer >= 0 ? matcher->by_rank[subject->peer] : NULL;
+    if (!other || !other->endpoint || endpoint->rank < 0 || !subject->comm ||
+        subject->tag == RINGTRACE_ANY ||
+        (endpoint->has_outcomes && subject->flags & RINGTRACE_REQUEST))
+        return false;
+    return find_queue(matcher, route_of(subject, side, endpoint->rank, subject->peer, subject->tag),
+                      &row->memo) &&
+           !matcher->queues_moved;
 }
 
 void rt_message_send(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
@@ -490,25 +439,28 @@ bool rt_message_probe(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
     struct rt_route route = {
         subject->comm->comm->index, {subject->peer, endpoint->rank}, subject->tag};
     if (!resume(endpoint, &route, RT_RECEIVING) && endpoint->closed)
-        return endpoint->steps[endpoint->call.thread].view.in_doubt = true;
-    struct queue *queue = look_up_queue(matcher, route, &(uint32_t){0});
-    if (!queue)
+        return rt_open_step(endpoint)->view.in_doubt = true;
+    struct rt_queue *queue = look_up_queue(matcher, route, &(uint32_t){0});
+    if (!queue || !have_spare(matcher))
         return false;
     struct rt_link link = {
-        {queue->first && has_side(queue->first, RT_RECEIVING) ? queue->last : queue->first},
+        {queue->first && rt_message_has(queue->first, RT_RECEIVING) ? queue->last : queue->first},
         RT_RECEIVING,
-        RT_LINK_PROBE};
-    if (link.message && !has_side(link.message, RT_RECEIVING))
+        RT_LINK_PROBE,
+        0};
+    if (link.message && !rt_message_has(link.message, RT_RECEIVING))
         rt_link_hold(link);
-    else if ((link.message = make_message(matcher, route, subject->comm->comm)))
-        enqueue(matcher, queue, link.message);
-    return link.message && rt_link_await(matcher, endpoint, link);
+    else
+        rt_queue_push(matcher, queue,
+                      link.message = rt_message_make(matcher, &route, subject->comm->comm));
+    link.message->is.probed = true;
+    return rt_link_use(matcher, endpoint, link, RT_AWAITS);
 }
 
 /* Delivers what is left over, unless the matching has failed. */
 void rt_messages_close(struct rt_matcher *matcher)
 {
-    RT_EACH_ENTRY (const struct queue, queue, matcher->queues) {
+    RT_EACH_ENTRY (const struct rt_queue, queue, matcher->queues) {
         for (struct rt_message *message = queue->first, *next; message; message = next) {
             next = message->next;
             rt_message_release(matcher, message);
@@ -517,7 +469,7 @@ void rt_messages_close(struct rt_matcher *matcher)
     RT_EACH (struct rt_message *, slab, matcher->slabs) {
         for (size_t i = 0; i < SLAB_MESSAGES; i++)
             if ((*slab)[i].holds)
-                forget_notes(matcher, &(*slab)[i]);
+                rt_message_forget(matcher, &(*slab)[i]);
         free(*slab);
     }
     free(matcher->slabs.data);

@@ -135,13 +135,17 @@ bool rt_outcomes_scan(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
 {
     const struct rt_process *process = endpoint->process;
     struct rt_decoding *decoding = &matcher->decoding;
-    int posting_lane = -1;
+    int posting_lane = -1, calling_lane = -1;
     RT_EACH (const struct rt_block, block, process->blocks[RT_BLOCK_EVENTS]) {
         if (!rt_selection_meets(&endpoint->selection, process, block))
             continue;
         if (!rt_decoding_load(decoding, process, block, false, matcher->error))
             return false;
         RT_EACH (const struct rt_total, total, decoding->totals) {
+            if (rt_kind_is_mpi(total->sig.kind)) {
+                endpoint->mingles |= calling_lane >= 0 && calling_lane != block->lane;
+                calling_lane = block->lane;
+            }
             if (note_traits(matcher, endpoint, &total->sig)) {
                 endpoint->threaded |= posting_lane >= 0 && posting_lane != block->lane;
                 posting_lane = block->lane;

@@ -5,12 +5,6 @@
 #define LEAST_SLOTS 4
 #define MOST_SLOTS 1024
 
-/* Empty while the link leads nowhere. */
-struct rt_request {
-    uint64_t id;
-    struct rt_link link;
-};
-
 struct far_request {
     struct rt_request_key key;
     struct rt_link link;
@@ -41,8 +35,7 @@ static bool add_slots(struct rt_endpoint *endpoint)
 __attribute__((noinline)) static bool make_room(struct rt_matcher *matcher,
                                                 struct rt_endpoint *endpoint, uint64_t id)
 {
-    struct rt_request *slot =
-        endpoint->requests ? &endpoint->requests[id & endpoint->request_mask] : NULL;
+    struct rt_request *slot = endpoint->requests ? rt_request_slot(endpoint, id) : NULL;
     if (!slot || (id - slot->id == endpoint->request_mask + 1 && id - slot->id < MOST_SLOTS))
         return add_slots(endpoint) || rt_matcher_fail_memory(matcher);
     const struct rt_request_key key = {endpoint->process->view.index, slot->id};
@@ -57,10 +50,10 @@ __attribute__((noinline)) static bool make_room(struct rt_matcher *matcher,
 bool rt_request_begin(struct rt_matcher *matcher, struct rt_endpoint *endpoint, struct rt_link link)
 {
     uint64_t id = endpoint->event.id;
-    if ((!endpoint->requests || endpoint->requests[id & endpoint->request_mask].link.message) &&
+    if ((!endpoint->requests || rt_request_slot(endpoint, id)->link.message) &&
         !make_room(matcher, endpoint, id))
         return false;
-    endpoint->requests[id & endpoint->request_mask] = (struct rt_request){id, link};
+    *rt_request_slot(endpoint, id) = (struct rt_request){id, link};
     return true;
 }
 
@@ -101,7 +94,7 @@ bool rt_request_end(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
 {
     if (!endpoint->requests)
         return false;
-    struct rt_request *slot = &endpoint->requests[endpoint->event.value & endpoint->request_mask];
+    struct rt_request *slot = rt_request_slot(endpoint, endpoint->event.value);
     struct rt_link link = slot->link;
     if (link.message && slot->id == endpoint->event.value)
         slot->link.message = NULL;
@@ -110,7 +103,7 @@ bool rt_request_end(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
     if (matcher->delivers)
         complete(matcher, endpoint, link);
     if (endpoint->steps && endpoint->event.subject->kind != RINGTRACE_RELEASED)
-        rt_link_await(matcher, endpoint, link);
+        rt_link_use(matcher, endpoint, link, RT_AWAITS);
     else
         let_go(matcher, link);
     return true;

@@ -30,7 +30,6 @@ static void prefetch(const struct rt_endpoint *endpoint)
 {
     __builtin_prefetch(endpoint->event.subject);
     __builtin_prefetch(endpoint->timeline);
-    __builtin_prefetch(endpoint->steps);
     __builtin_prefetch(endpoint->requests);
     __builtin_prefetch(endpoint->script.data);
 }
@@ -106,6 +105,13 @@ bool rt_rounds_run(struct rt_matcher *matcher)
                           shares > 1 ? (uint64_t)LEAST_EVENTS_PER_SHARE * shares : LEAST_EVENTS);
     uint64_t events = 0, trades = 0;
     int64_t span_ns = FIRST_SPAN_NS / 2;
+    for (uint32_t i = 0; i < matcher->endpoint_count; i++) {
+        struct rt_endpoint *endpoint = &matcher->endpoints[i];
+        endpoint->is_usual = !matcher->delivers && !matcher->narrowed && !endpoint->threaded &&
+                             !endpoint->resumptions.count;
+        /* A visitor may learn from its posts that threads have overtaken each other. */
+        endpoint->spares = matcher->visitor.sparing && !endpoint->mingles ? RT_SPARES : 0;
+    }
     for (int64_t until_ns = INT64_MIN; matcher->horizon_ns < INT64_MAX;) {
         struct rt_accord read;
         read_round(matcher, until_ns, 2 * aim / shares, &read);

@@ -40,12 +40,12 @@ void rt_step_consider(struct ringtrace_step *step, const struct ringtrace_call *
 }
 
 /* Returns NULL, or the list to wait in. */
-__attribute__((always_inline)) static inline struct rt_endpoint **
-consider_message(const struct rt_matcher *matcher, struct rt_step_act *act, struct rt_link link,
-                 bool sends)
+RT_INLINE struct rt_endpoint **consider_message(const struct rt_matcher *matcher,
+                                                struct rt_step_act *act, const struct rt_link *link,
+                                                bool sends)
 {
     struct ringtrace_step *step = &act->view;
-    struct rt_message *message = link.message;
+    struct rt_message *message = link->message;
     const struct ringtrace_call *posted = &message->sides[sends].posted;
     bool is_seen = posted->process && posted->start_ns <= act->seen_ns;
     if (sends && is_seen && posted->start_ns > step->call.end_ns)
@@ -54,7 +54,7 @@ consider_message(const struct rt_matcher *matcher, struct rt_step_act *act, stru
         (matcher->ambiguities.count && rt_message_is_ambiguous(matcher, message, act->seen_ns))) {
         /* MPI_Iprobe may have found nothing. */
         step->in_doubt |= sends ? is_seen || message->is.hopeless
-                                : link.kind != RT_LINK_PROBE || step->call.call == RT_MPI_Probe;
+                                : link->kind != RT_LINK_PROBE || step->call.call == RT_MPI_Probe;
         return NULL;
     }
     if (posted->start_ns + sends > step->call.end_ns)
@@ -85,16 +85,23 @@ void rt_scripts_wake(struct rt_matcher *matcher, struct rt_endpoint **list)
     wake(matcher, list);
 }
 
-static inline void make_ready(struct rt_matcher *matcher, struct rt_link link, int64_t worth)
+RT_INLINE void make_ready(struct rt_matcher *matcher, struct rt_message *message, enum rt_side side,
+                          int64_t worth)
 {
-    if (link.kind == RT_LINK_MEMBER) {
-        rt_meeting_play(matcher, link.collective, link.index, worth);
+    message->worth[side] = worth;
+    message->is.ready[side] = true;
+    wake(matcher, &message->waiter);
+}
+
+/* The visitor has seen the post, if it has a callback for that. */
+RT_INLINE void make_played(struct rt_matcher *matcher, const struct rt_link *link, int64_t worth)
+{
+    if (link->kind == RT_LINK_MEMBER) {
+        rt_meeting_play(matcher, link->collective, link->index, worth);
     } else {
-        link.message->worth[link.index] = worth;
-        link.message->is.ready[link.index] = true;
-        wake(matcher, &link.message->waiter);
+        link->message->is.noted[link->index] = matcher->visitor.post;
+        make_ready(matcher, link->message, link->index, worth);
     }
-    rt_link_release(matcher, link);
 }
 
 void rt_cross_played(struct rt_matcher *matcher, uint32_t share, const struct rt_comm_state *comm,
@@ -104,12 +111,12 @@ void rt_cross_played(struct rt_matcher *matcher, uint32_t share, const struct rt
     struct crossing_played record;
     record.worth = worth;
     record.ticket = ticket;
-    size_t size = offsetof(struct crossing_played, packed) +
-                  (visitor->post ? visitor->pack(call->note, record.packed, visitor->argument) : 0);
-    if (comm)
-        rt_cross_to_members(matcher, comm, RT_CROSSING_PLAYED, &record, size);
-    else
-        rt_cross(matcher, share, RT_CROSSING_PLAYED, &record, size);
+    for (size_t i = 0; i < (comm ? RT_COUNT(comm->shares, uint32_t) : 1); i++) {
+        size_t size =
+            visitor->post ? visitor->pack(call->note, record.packed, visitor->argument) : 0;
+        rt_cross(matcher, comm ? RT_ITEMS(comm->shares, uint32_t)[i] : share, RT_CROSSING_PLAYED,
+                 &record, offsetof(struct crossing_played, packed) + size);
+    }
     rt_ticket_return(matcher, ticket);
 }
 
@@ -120,87 +127,138 @@ void rt_hear_played(struct rt_matcher *matcher, uint32_t from, const void *recor
     struct rt_link link = rt_ticket_link(matcher, from, (uint32_t)got->ticket);
     if (visitor->post)
         visitor->unpack(&rt_link_side(link)->posted, got->packed, visitor->argument);
-    make_ready(matcher, link, got->worth);
+    make_played(matcher, &link, got->worth);
+    rt_link_release(matcher, link);
 }
 
-static inline void play_post(struct rt_matcher *matcher, const struct rt_endpoint *endpoint,
-                             struct rt_link link)
+static void show_post(struct rt_matcher *matcher, const struct rt_endpoint *endpoint,
+                      const struct rt_link *link)
 {
-    struct ringtrace_call *posted = &rt_link_side(link)->posted;
+    struct ringtrace_call *posted = &rt_link_side(*link)->posted;
     posted->note = endpoint->note;
     int64_t worth = rt_matcher_post(matcher, posted);
-    if (link.kind == RT_LINK_MESSAGE && link.message->far_share)
-        rt_cross_played(matcher, link.message->far_share - 1, NULL, link.message->ticket, posted,
+    if (link->kind == RT_LINK_MESSAGE && link->message->far_share)
+        rt_cross_played(matcher, link->message->far_share - 1, NULL, link->message->ticket, posted,
                         worth);
-    make_ready(matcher, link, worth);
+    make_played(matcher, link, worth);
 }
 
-/* False if it must wait. */
-static inline bool play_step(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
-                             struct rt_step_act *act)
+RT_INLINE void play_post(struct rt_matcher *matcher, const struct rt_endpoint *endpoint,
+                         const struct rt_step_act *act, struct rt_link *link)
+{
+    if (!(link->uses & RT_POSTS))
+        return;
+    link->uses &= (uint16_t)~RT_POSTS;
+    int64_t start_ns = act->view.call.start_ns;
+    if (link->uses & endpoint->spares && start_ns <= link->message->wanted_ns[link->index] &&
+        !link->message->is.probed)
+        make_ready(matcher, link->message, link->index,
+                   (int64_t)((uint64_t)start_ns - (uint64_t)endpoint->note));
+    else
+        show_post(matcher, endpoint, link);
+}
+
+/* True if it completed nothing, and at most probed for something. */
+static bool is_fruitless(const struct rt_step_act *act)
+{
+    for (const struct rt_link *link = act->links; link < act->links + act->link_count; link++)
+        if (link->uses & (RT_AWAITS | RT_GAVE_UP))
+            return link->kind == RT_LINK_PROBE;
+    return true;
+}
+
+/* Returns the next act, or NULL if it must wait. It is compiled apart for the usual few links,
+ * which need no count of how far it has come. */
+RT_INLINE void *play_step(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
+                          struct rt_step_act *act, uint32_t count, bool are_few)
 {
     struct ringtrace_step *view = &act->view;
-    const struct rt_link *end = act->links + act->link_count;
-    for (const struct rt_link *link = act->links + act->considered; link < end; link++) {
+    struct rt_link *end = act->links + count;
+    for (struct rt_link *link = act->links + (are_few ? 0 : act->posted); link < end; link++)
+        play_post(matcher, endpoint, act, link);
+    if (!are_few)
+        act->posted = count;
+    if (RT_RARELY(act->seen_ns >= matcher->horizon_ns))
+        return NULL;
+    for (struct rt_link *link = act->links + (are_few ? 0 : act->considered); link < end; link++) {
         struct rt_endpoint **list =
-            link->kind == RT_LINK_MEMBER
+            !(link->uses & RT_AWAITS) ? NULL
+            : link->kind == RT_LINK_MEMBER
                 ? rt_meeting_consider(matcher, view, *link, RT_MIN(view->call.end_ns, act->seen_ns))
-            : link->index == RT_SENDING ? consider_message(matcher, act, *link, true)
-                                        : consider_message(matcher, act, *link, false);
+            : link->index == RT_SENDING ? consider_message(matcher, act, link, true)
+                                        : consider_message(matcher, act, link, false);
         if (list) {
             act->considered = (uint32_t)(link - act->links);
             endpoint->waits_in = list;
             endpoint->next_waiter = *list;
             *list = endpoint;
             matcher->blocked++;
-            return false;
+            return NULL;
         }
     }
     if (view->latest && view->latest->start_ns > view->call.start_ns)
         view->awaited = view->latest;
     /* A poll that completed nothing and found nothing has failed. */
-    if (view->traits & RT_TRAIT_POLLS && !view->latest && !view->on_file && !view->failed_polls)
-        view->failed_polls = !act->link_count || act->links->kind == RT_LINK_PROBE;
+    if (RT_RARELY(view->traits & RT_TRAIT_POLLS) && !view->latest && !view->on_file &&
+        !view->failed_polls)
+        view->failed_polls = is_fruitless(act);
     view->call.note = endpoint->note;
     const struct ringtrace_matching *visitor = &matcher->visitor;
-    if (!rt_matcher_heed(matcher, visitor->step(view, &endpoint->note, visitor->argument)))
-        return false;
+    if (RT_RARELY(matcher->failed))
+        return NULL;
+    if (RT_RARELY(!visitor->step(view, &endpoint->note, visitor->argument))) {
+        rt_matcher_heed(matcher, false);
+        return NULL;
+    }
     for (const struct rt_link *link = act->links; link < end; link++)
         rt_link_release(matcher, *link);
-    return true;
+    return end;
 }
 
-static void play_script(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
+/* For an act that is no step. Returns the next. */
+__attribute__((noinline)) static void *
+play_other(struct rt_matcher *matcher, const struct rt_endpoint *endpoint, struct rt_step_act *act)
+{
+    if (matcher->failed)
+        return NULL;
+    if (act->kind == RT_ACT_SAMPLE) {
+        struct sample_act *sample = (void *)act;
+        sample->event.subject = &sample->subject;
+        matcher->visitor.sample(&sample->event, matcher->visitor.argument);
+        return sample + 1;
+    }
+    for (struct rt_link *link = act->links; link < act->links + act->link_count; link++) {
+        play_post(matcher, endpoint, act, link);
+        rt_link_release(matcher, *link);
+    }
+    return act->links + act->link_count;
+}
+
+RT_INLINE void play_script(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
 {
     if (!endpoint->script.size)
         return;
     uint8_t *at = endpoint->script.data + endpoint->played;
     const uint8_t *end = endpoint->script.data + endpoint->script.size;
-    while (at < end && !matcher->failed) {
-        uint32_t kind = *(const uint32_t *)(void *)at;
-        if (kind == RT_ACT_POST) {
-            play_post(matcher, endpoint, ((const struct rt_post_act *)(void *)at)->link);
-            at += sizeof(struct rt_post_act);
-        } else if (kind == RT_ACT_STEP) {
-            struct rt_step_act *act = (void *)at;
-            if (act->seen_ns >= matcher->horizon_ns || !play_step(matcher, endpoint, act))
-                break;
-            at = (uint8_t *)(act->links + act->link_count);
-        } else {
-            struct sample_act *act = (void *)at;
-            act->event.subject = &act->subject;
-            matcher->visitor.sample(&act->event, matcher->visitor.argument);
-            at += sizeof *act;
+    do {
+        struct rt_step_act *act = (void *)at;
+        uint8_t *next = RT_RARELY(act->kind != RT_ACT_STEP) ? play_other(matcher, endpoint, act)
+                        : act->link_count == 1 ? play_step(matcher, endpoint, act, 1, true)
+                        : act->link_count == 0
+                            ? play_step(matcher, endpoint, act, 0, true)
+                            : play_step(matcher, endpoint, act, act->link_count, false);
+        if (!next) {
+            endpoint->played = (size_t)(at - endpoint->script.data);
+            return;
         }
-    }
-    endpoint->played = (size_t)(at - endpoint->script.data);
-    if (at == end)
-        endpoint->played = endpoint->script.size = 0;
+        at = next;
+    } while (at < end);
+    endpoint->played = endpoint->script.size = 0;
 }
 
 void rt_scripts_play(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
 {
-    while (endpoint || matcher->woken) {
+    while ((endpoint || matcher->woken) && !matcher->failed) {
         if (!endpoint) {
             endpoint = matcher->woken;
             matcher->woken = endpoint->next_waiter;
@@ -222,8 +280,9 @@ int64_t rt_script_limit(const struct rt_endpoint *endpoint)
 
 void rt_script_force(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
 {
-    act_of(endpoint)->considered++;
-    act_of(endpoint)->view.in_doubt = true;
+    struct rt_step_act *act = act_of(endpoint);
+    act->links[act->considered].uses = RT_GAVE_UP;
+    act->view.in_doubt = true;
     wake(matcher, endpoint->waits_in);
 }
 

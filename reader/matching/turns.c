@@ -28,7 +28,7 @@ struct rt_turn {
 static bool is_due(const struct rt_endpoint *endpoint)
 {
     return endpoint->due &&
-           (!endpoint->event.subject || endpoint->due->view.call.end_ns < endpoint->event.start_ns);
+           (!endpoint->event.subject || endpoint->due_ns < endpoint->event.start_ns);
 }
 
 /* A process without events has one last turn, when its last call ends. */
@@ -44,7 +44,7 @@ static struct rt_turn turn_of(const struct rt_matcher *matcher, struct rt_endpoi
     if (endpoint->event.subject && !is_due(endpoint))
         return (struct rt_turn){endpoint->event.start_ns, endpoint};
     /* It may have waited for a call that starts just as it ends. */
-    int64_t end_ns = is_due(endpoint) ? endpoint->due->view.call.end_ns : endpoint->latest_ns;
+    int64_t end_ns = is_due(endpoint) ? endpoint->due_ns : endpoint->latest_ns;
     return (struct rt_turn){end_ns + (end_ns < INT64_MAX), endpoint};
 }
 
@@ -81,7 +81,7 @@ static size_t have_turn(struct rt_matcher *matcher, struct rt_endpoint *endpoint
     size_t count = 0, most_load = endpoint->steps ? SIZE_MAX : matcher->load_limit;
     do {
         if (is_due(endpoint)) {
-            rt_script_add_step(matcher, endpoint, endpoint->due, 0);
+            rt_step_close(matcher, endpoint, endpoint->due, 0);
         } else if (!endpoint->event.subject) {
             rt_endpoint_close(matcher, endpoint, true);
             return count;

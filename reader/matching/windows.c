@@ -42,12 +42,13 @@ static bool ends_epoch(uint16_t call)
 }
 
 /* The call's own target, or else all since it last synchronized. NULL past the last. */
-static const int32_t *target_at(const struct rt_endpoint *endpoint,
-                                const struct rt_pending_step *step, size_t index)
+static const int32_t *target_at(const struct rt_endpoint *endpoint, size_t index)
 {
-    uint16_t call = step->view.call.call;
-    if (step->target >= 0)
-        return index ? NULL : &step->target;
+    const struct ringtrace_call *open = &rt_open_step(endpoint)->view.call;
+    const int32_t *target = &endpoint->steps[open->thread].target;
+    uint16_t call = open->call;
+    if (*target >= 0)
+        return index ? NULL : target;
     bool on_all =
         ends_epoch(call) || call == RT_MPI_Win_flush_all || call == RT_MPI_Win_flush_local_all;
     return on_all && index < endpoint->targets.count ? rt_table_at(&endpoint->targets, index)
@@ -71,15 +72,16 @@ bool rt_windows_observe(struct rt_matcher *matcher, struct rt_endpoint *endpoint
                         int64_t previous_ns)
 {
     const struct ringtrace_subject *subject = endpoint->event.subject;
-    struct rt_pending_step *step = &endpoint->steps[endpoint->call.thread];
+    struct rt_thread *thread = &endpoint->steps[endpoint->call.thread];
     uint16_t call = subject->call;
     if (previous_ns < endpoint->call.start_ns - LEAST_ABSENCE_NS)
         raise_signal(matcher, endpoint, endpoint, RT_SIGNAL_ENTERED, previous_ns);
     if (call < RT_MPI_Win_fence || call > RT_MPI_Compare_and_swap ||
         subject->kind == RINGTRACE_POLLS || subject->flags & RINGTRACE_FAILED)
         return true;
-    endpoint->due = call == RT_MPI_Win_fence ? NULL : step;
-    step->target = subject->peer;
+    endpoint->due = call == RT_MPI_Win_fence ? NULL : thread;
+    endpoint->due_ns = endpoint->call.end_ns;
+    thread->target = subject->peer;
     if (call == RT_MPI_Win_fence || call == RT_MPI_Win_start || call == RT_MPI_Win_lock_all)
         rt_table_clear(&endpoint->targets);
     if (call == RT_MPI_Win_post) {
@@ -88,8 +90,7 @@ bool rt_windows_observe(struct rt_matcher *matcher, struct rt_endpoint *endpoint
     }
     const int32_t *target;
     for (size_t i = 0;
-         (ends_epoch(call) || call == RT_MPI_Win_unlock) && (target = target_at(endpoint, step, i));
-         i++)
+         (ends_epoch(call) || call == RT_MPI_Win_unlock) && (target = target_at(endpoint, i)); i++)
         raise_signal(matcher, endpoint, endpoint_of(matcher, *target),
                      call == RT_MPI_Win_complete ? RT_SIGNAL_COMPLETED : RT_SIGNAL_UNLOCKED,
                      previous_ns);
@@ -110,14 +111,14 @@ static void consider(struct ringtrace_step *step, const struct rt_signal *signal
 
 void rt_windows_consider(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
 {
-    struct ringtrace_step *step = &endpoint->due->view;
+    struct ringtrace_step *step = &rt_open_step(endpoint)->view;
     uint16_t call = step->call.call;
     if (call == RT_MPI_Win_start)
         consider(step, matcher->last_post, false);
     if (call == RT_MPI_Win_wait || call == RT_MPI_Win_test)
         consider(step, &endpoint->signals[RT_SIGNAL_COMPLETED], true);
     const int32_t *rank;
-    for (size_t i = 0; (rank = target_at(endpoint, endpoint->due, i)); i++) {
+    for (size_t i = 0; (rank = target_at(endpoint, i)); i++) {
         const struct rt_endpoint *target = endpoint_of(matcher, *rank);
         if (!target) {
             step->in_doubt = true;

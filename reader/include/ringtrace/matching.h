@@ -133,10 +133,17 @@ enum ringtrace_status ringtrace_shares_run(const struct ringtrace_run *run, uint
                                                         struct ringtrace_error *error),
                                            void *argument, struct ringtrace_error *error);
 
-#define RINGTRACE_MOST_PACKED 2048
+/* All shares call it together, and not while they match. Each then sees the bytes of each, in order
+ * and aligned to 8. */
+enum ringtrace_status
+ringtrace_share_gather(struct ringtrace_share *share, const void *bytes, size_t size,
+                       void (*visit)(const void *bytes, size_t size, void *argument),
+                       void *argument, struct ringtrace_error *error);
 
-/* From a step: has the share of another process `hear` these bytes, at most RINGTRACE_MOST_PACKED,
- * before it learns of any later call of this share. */
+#define RINGTRACE_MOST_PACKED 8192
+
+/* From any callback of steps: has the share of another process `hear` these bytes, at most
+ * RINGTRACE_MOST_PACKED, before it learns of any later call or words of this share. */
 void ringtrace_share_tell(struct ringtrace_share *share, const struct ringtrace_process *process,
                           const void *bytes, size_t size);
 
@@ -172,11 +179,16 @@ struct ringtrace_matching {
      * the parts of a thinned run. Parts can get it after some steps, too, if they wait for each
      * other so often that one share is quicker. */
     struct ringtrace_share *share;
-    /* These carry a note of `post` to another share, where it is released in turn. `pack` returns
-     * how many bytes it wrote, and `unpack` sets the call's note. Bytes are aligned to 8. */
+    /* These carry a note of `post` to another share, where it is released in turn: one `pack` for
+     * each `unpack`. `pack` returns how many bytes it wrote, and `unpack` sets the call's note.
+     * Bytes are aligned to 8. */
     size_t (*pack)(int64_t note, void *bytes, void *argument);
     void (*unpack)(struct ringtrace_call *call, const void *bytes, void *argument);
     void (*hear)(const void *bytes, void *argument);
+    /* Lets the matching spare `post` a call that began no later than each step that depends on it,
+     * if none of those polls. Such a call has no note, and is worth its start less its process's
+     * note. */
+    bool sparing;
 };
 
 /* Reads the whole run, since to leave anything out would shift the order. Fails with
