@@ -2,7 +2,8 @@
  *
  * It is named ringtrace-<uid>-<process id in 16 hex digits>.ring. Its process holds an fcntl write
  * lock on byte 0 for as long as it lives. Offsets are from the start of the file. The file is
- * sparse: only the first `lanes_used` lanes have their records reserved. */
+ * sparse: a lane's records are reserved as its head first nears them. Where that fails, its
+ * `capacity` is lowered before the head gets there. */
 #ifndef RT_RING_H
 #define RT_RING_H
 
@@ -113,7 +114,7 @@ struct rt_ring {
     uint64_t process; /* Names the process in every block. */
     int32_t pid;
     uint32_t definitions_capacity; /* In bytes, a power of two. */
-    uint32_t request_capacity;
+    uint32_t request_capacity;     /* It rises as slots are reserved. */
     uint32_t tally_capacity;
     uint64_t lanes_offset;
     uint64_t definitions_offset; /* Byte p of the stream is at p % definitions_capacity. */

@@ -59,7 +59,8 @@ static struct rt_lane_status capture_lane(const struct rt_ring *ring, const stru
 static bool capture_requests(const struct rt_ring *ring, struct rt_buffer *out, uint32_t *count)
 {
     const struct rt_record *slots = rt_ring_at(ring, ring->requests_offset);
-    for (uint32_t i = 0; i < ring->request_capacity; i++) {
+    uint32_t capacity = __atomic_load_n(&ring->request_capacity, __ATOMIC_ACQUIRE);
+    for (uint32_t i = 0; i < capacity; i++) {
         struct rt_record request;
         copy_steadily(&request, &slots[i], sizeof(uint64_t));
         if (!request.sig.kind || !copy_steadily(&request, &slots[i], sizeof request) ||

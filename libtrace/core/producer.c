@@ -114,7 +114,8 @@ static void set_limit(struct rt_producer *producer)
         }
         step = producer->next_wake - producer->head;
     }
-    producer->limit = producer->head + (step < free_slots ? step : free_slots);
+    uint64_t limit = producer->head + (step < free_slots ? step : free_slots);
+    producer->limit = limit < producer->reserved ? limit : producer->reserved;
 }
 
 static void close_folds(struct rt_producer *producer, bool fits)
@@ -138,6 +139,11 @@ static void close_folds(struct rt_producer *producer, bool fits)
  * the drain has done something, or dropping would cost more than recording. */
 static bool prepare(struct rt_producer *producer)
 {
+    if (producer->head + RT_FOLDS >= producer->reserved) {
+        producer->reserved =
+            rt_ring_file_hold_records(producer->lane_number, producer->head + RT_FOLDS + 1);
+        producer->mask = producer->lane->capacity - 1;
+    }
     uint32_t progress = atomic_load_explicit(&rt_state.progress.rings, memory_order_relaxed);
     bool hopeless = producer->dropping && producer->dropping_since == progress;
     bool fits = hopeless ? has_room(producer) : find_room(producer);

@@ -14,6 +14,7 @@ struct rt_producer {
     uint64_t mask;
     uint64_t head;
     uint64_t limit;     /* From this position on, appends take the slow path. */
+    uint64_t reserved;  /* And from this one on, the lane's memory is yet to be reserved. */
     uint64_t id_base;   /* rt_event_id of position 0. */
     uint64_t next_wake; /* The drain is not woken again before this position. */
     uint32_t dropping_since;

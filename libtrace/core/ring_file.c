@@ -20,6 +20,9 @@
 #define SHARED_LANE_BYTES 65536
 #define DEFINITIONS_BYTES 262144
 #define FIRST_TALLY_ROWS 1024
+#define FIRST_LANE_HEADERS 8
+#define FIRST_LANE_BYTES 16384
+#define POPULATE_WRITE 23 /* madvise's, since Linux 5.14. */
 #define LEFT_FREE (UINT64_C(256) << 20)
 
 static struct {
@@ -29,9 +32,13 @@ static struct {
     uint64_t small_lane_bytes;
     uint64_t shared_offset;
     uint64_t next_offset; /* Of the next lane's records. */
-    uint64_t reserved;    /* Bytes from the start that cannot raise SIGBUS, but in the tally. */
-    uint32_t tally_rows;  /* Likewise, in each of its copies. */
     unsigned large_lanes;
+    bool is_private;
+    /* What cannot raise SIGBUS. A page costs microseconds to reserve and to free, and a short run
+     * uses few, so most are reserved only as they are needed. */
+    uint32_t lane_headers;
+    uint32_t tally_rows; /* In each of its copies. */
+    uint32_t held_bytes[RT_MAX_LANES];
 } file;
 
 static uint64_t allot(uint64_t *offset, uint64_t bytes)
@@ -52,7 +59,6 @@ static void lay_out(uint64_t lane_bytes, struct rt_ring *ring)
     ring->lane_count = (uint32_t)rt_state.numbers[RT_SET_lanes];
     ring->tally_capacity = (uint32_t)rt_state.numbers[RT_SET_tally_rows];
     ring->definitions_capacity = DEFINITIONS_BYTES;
-    ring->request_capacity = RT_REQUEST_SLOTS;
 
     uint64_t offset = 0;
     allot(&offset, sizeof *ring);
@@ -67,7 +73,6 @@ static void lay_out(uint64_t lane_bytes, struct rt_ring *ring)
     uint64_t small = lane_bytes / (rt_address_space_is_limited() ? 32 : 8);
     file.small_lane_bytes = small > MIN_LANE_BYTES ? small : MIN_LANE_BYTES;
     file.next_offset = offset;
-    file.reserved = offset + lane_bytes;
     ring->size = offset + LARGE_LANES * lane_bytes + ring->lane_count * file.small_lane_bytes;
 }
 
@@ -86,10 +91,24 @@ bool rt_ring_file_can_spare(uint64_t bytes)
 static int reserve(uint64_t offset, uint64_t bytes)
 {
     int error;
+    int cancel_state; /* An MPI call must not become a cancellation point. */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     do
         error = posix_fallocate(file.descriptor.number, (off_t)offset, (off_t)bytes);
     while (error == EINTR);
+    pthread_setcancelstate(cancel_state, NULL);
     return error;
+}
+
+static bool may_grow_by(uint64_t bytes)
+{
+    return file.is_private ||
+           (rt_descriptor_is_ours(file.descriptor) && rt_ring_file_can_spare(bytes));
+}
+
+static bool grow(uint64_t offset, uint64_t bytes)
+{
+    return may_grow_by(bytes) && (file.is_private || !reserve(offset, bytes));
 }
 
 static int reserve_tally(const struct rt_ring *ring, uint32_t rows)
@@ -102,13 +121,28 @@ static int reserve_tally(const struct rt_ring *ring, uint32_t rows)
     return error;
 }
 
-/* Leaves out most of the tally, which is seldom used and would take a third of the time. */
+static uint64_t first_bytes(uint64_t lane_bytes)
+{
+    /* Where a full lane loses events, it must not turn out smaller than was asked for. */
+    bool whole = rt_state.numbers[RT_SET_when_full] == RT_FULL_DROP ||
+                 rt_state.numbers[RT_SET_when_full] == RT_FULL_OVERWRITE;
+    return whole || lane_bytes < FIRST_LANE_BYTES ? lane_bytes : FIRST_LANE_BYTES;
+}
+
+/* All that a recording cannot do without. The first lane follows the shared one. */
 static int reserve_start(const struct rt_ring *ring)
 {
-    int error = rt_ring_file_can_spare(file.reserved) ? reserve(0, ring->tally_offset[0]) : ENOSPC;
+    file.lane_headers =
+        ring->lane_count < FIRST_LANE_HEADERS ? ring->lane_count : FIRST_LANE_HEADERS;
+    if (!rt_ring_file_can_spare(file.next_offset + file.lane_bytes))
+        return ENOSPC;
+    int error = reserve(0, ring->lanes_offset + file.lane_headers * sizeof(struct rt_lane));
+    if (!error)
+        error = reserve(ring->definitions_offset, DEFINITIONS_BYTES);
     if (!error)
         error = reserve_tally(ring, FIRST_TALLY_ROWS);
-    return error ? error : reserve(file.shared_offset, file.reserved - file.shared_offset);
+    return error ? error
+                 : reserve(file.shared_offset, SHARED_LANE_BYTES + first_bytes(file.lane_bytes));
 }
 
 /* Returns an error number, or 0. */
@@ -181,7 +215,8 @@ struct rt_ring *rt_ring_file_create(uint64_t process)
     if (error) {
         file.path[0] = '\0';
         lay_out(lane_bytes, &layout);
-        file.reserved = layout.size;
+        file.is_private = true;
+        file.lane_headers = layout.lane_count;
         file.tally_rows = layout.tally_capacity;
         memory = mmap(NULL, layout.size, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -198,50 +233,102 @@ struct rt_ring *rt_ring_file_create(uint64_t process)
     return memcpy(memory, &layout, sizeof layout);
 }
 
-/* The most that can be had, up to `bytes`; 0 if even the least cannot. */
+/* The most that there is room for, up to `bytes`, with its start reserved; or 0. */
 static uint64_t reserve_records(uint64_t bytes)
 {
-    for (; bytes >= MIN_LANE_BYTES; bytes /= 2) {
-        uint64_t end = file.next_offset + bytes;
-        if (end <= file.reserved)
+    if (!rt_state.ring->lanes_used)
+        return bytes; /* As reserve_start found. */
+    for (; bytes >= MIN_LANE_BYTES; bytes /= 2)
+        if (may_grow_by(bytes) && grow(file.next_offset, first_bytes(bytes)))
             return bytes;
-        if (rt_descriptor_is_ours(file.descriptor) && rt_ring_file_can_spare(end - file.reserved) &&
-            !reserve(file.reserved, end - file.reserved)) {
-            file.reserved = end;
-            return bytes;
-        }
-    }
     return 0;
+}
+
+static bool hold_lane_headers(const struct rt_ring *ring, uint32_t count)
+{
+    if (count > file.lane_headers && count <= ring->lane_count &&
+        grow(ring->lanes_offset + file.lane_headers * sizeof(struct rt_lane),
+             (ring->lane_count - file.lane_headers) * sizeof(struct rt_lane)))
+        file.lane_headers = ring->lane_count;
+    return count <= file.lane_headers;
 }
 
 struct rt_lane *rt_ring_file_add_lane(enum rt_lane_size size)
 {
     struct rt_ring *ring = rt_state.ring;
     uint64_t offset = file.shared_offset;
-    uint64_t bytes = SHARED_LANE_BYTES;
+    uint64_t bytes = SHARED_LANE_BYTES, held = bytes;
     if (size != RT_LANE_LAST) {
         bool large = size == RT_LANE_LARGE && file.large_lanes < LARGE_LANES;
         /* One lane is always left for the shared one. */
-        if (ring->lanes_used + 1 >= ring->lane_count)
+        if (!hold_lane_headers(ring, ring->lanes_used + 2))
             return NULL;
         bytes = reserve_records(large ? file.lane_bytes : file.small_lane_bytes);
         if (!bytes)
             return NULL;
         file.large_lanes += large;
         offset = allot(&file.next_offset, bytes);
+        held = first_bytes(bytes);
     }
     struct rt_lane *lane = rt_ring_lane(ring, ring->lanes_used);
     lane->records_offset = offset;
     lane->capacity = (uint32_t)(bytes / sizeof(struct rt_record));
+    file.held_bytes[ring->lanes_used] = (uint32_t)held;
     return lane;
+}
+
+/* No position has passed what is reserved, so each keeps its place in a lane that ends there. */
+static void end_lane_at(struct rt_lane *lane, uint32_t capacity)
+{
+    pthread_mutex_lock(&rt_state.lock);
+    lane->capacity = capacity;
+    lane->tail = lane->summed; /* What was held back for the run's end could fill it. */
+    pthread_mutex_unlock(&rt_state.lock);
+}
+
+uint64_t rt_ring_file_hold_records(unsigned number, uint64_t to)
+{
+    struct rt_lane *lane = rt_ring_lane(rt_state.ring, number);
+    for (uint32_t *held = &file.held_bytes[number];;) {
+        uint32_t records = *held / sizeof(struct rt_record);
+        if (records == lane->capacity)
+            return UINT64_MAX;
+        if (to <= records)
+            return records;
+        RT_KEEP_ERRNO;
+        RT_BUSY;
+        uint64_t end = lane->records_offset + *held;
+        if (grow(end, *held)) {
+            /* One call is cheaper than a fault for each page. */
+            madvise(rt_ring_at(rt_state.ring, end), *held, POPULATE_WRITE);
+            *held *= 2;
+        } else {
+            end_lane_at(lane, records);
+        }
+    }
+}
+
+bool rt_ring_file_hold_requests(size_t count)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    struct rt_ring *ring = rt_state.ring;
+    RT_KEEP_ERRNO;
+    pthread_mutex_lock(&lock);
+    size_t from = ring->request_capacity * sizeof(struct rt_record);
+    size_t to = count * sizeof(struct rt_record);
+    /* Publishes the slots; rt_status_capture acquires. */
+    if (to > from && count <= RT_REQUEST_SLOTS && grow(ring->requests_offset + from, to - from))
+        __atomic_store_n(&ring->request_capacity, count, __ATOMIC_RELEASE);
+    bool held = count <= ring->request_capacity;
+    pthread_mutex_unlock(&lock);
+    return held;
 }
 
 uint32_t rt_ring_file_hold_tally(size_t rows)
 {
     const struct rt_ring *ring = rt_state.ring;
     uint64_t rest = 2 * sizeof(struct rt_total) * (ring->tally_capacity - file.tally_rows);
-    if (rows > file.tally_rows && rest && rt_descriptor_is_ours(file.descriptor) &&
-        rt_ring_file_can_spare(rest))
+    if (rows > file.tally_rows && rest && may_grow_by(rest))
         reserve_tally(ring, ring->tally_capacity);
     return file.tally_rows;
 }

@@ -21,6 +21,14 @@ struct rt_ring *rt_ring_file_create(uint64_t process);
 /* Sets up the next lane, without publishing it. NULL when there is no room. Needs the lock. */
 struct rt_lane *rt_ring_file_add_lane(enum rt_lane_size size);
 
+/* Reserves a lane's records up to position `to`, and returns how far they can be written before the
+ * next call. If there is no room, it lowers the lane's capacity instead. For the lane's producer,
+ * without the lock. */
+uint64_t rt_ring_file_hold_records(unsigned number, uint64_t to);
+
+/* Reserves the first so many slots for requests, and raises `request_capacity` to that. */
+__attribute__((visibility("default"))) bool rt_ring_file_hold_requests(size_t count);
+
 /* Tries to make room for a tally of so many rows, and returns how many there is room for. Needs the
  * lock. */
 uint32_t rt_ring_file_hold_tally(size_t rows);

@@ -77,7 +77,7 @@ size_t rt_shard_add_spares(struct rt_shard *shard, bool may_use_ring)
         return 0;
     const struct rt_ring *ring = may_use_ring ? rt_recorder_ring() : NULL;
     size_t first_slot = ring ? atomic_fetch_add(&slots_taken, BATCH) : 0;
-    bool in_ring = ring && first_slot + BATCH <= ring->request_capacity;
+    bool in_ring = ring && rt_ring_file_hold_requests(first_slot + BATCH);
     _Static_assert(BATCH * sizeof(struct rt_request) % 16 == 0, "slots are copied as vectors");
     struct rt_request *batch =
         rt_allocate(BATCH, sizeof *batch + (in_ring ? 0 : sizeof(struct rt_record)));
@@ -146,7 +146,7 @@ static void take_slot_of_send(struct rt_shard *shard, struct rt_request *spare)
 static struct rt_request *spare_slowly(struct rt_shard *shard)
 {
     const struct rt_ring *ring = rt_recorder_ring();
-    bool ring_is_full = !ring || slots_taken + BATCH > ring->request_capacity;
+    bool ring_is_full = !ring || slots_taken + BATCH > RT_REQUEST_SLOTS;
     if (ring && ring_is_full && rt_mpi.threaded && shard->misses++ % BATCH == 0)
         take_over_spares(shard);
     if (!shard->spares[true] && !(ring_is_full && shard->spares[false]))

@@ -96,6 +96,7 @@ static bool fetch_lane_header(const struct copier *copier, uint64_t offset, stru
         lane->current.sig.kind = 0;
     if (lane->head != again.head)
         lane->fold_count = 0;
+    lane->capacity = again.capacity; /* It may have been lowered for that head. */
     if (again.head < lane->head)
         lane->head = again.head;
     return lane->fold_count <= RT_FOLDS;
