@@ -337,6 +337,38 @@ class Finding(Case):
 
         self.loop(body, 137)
 
+    def test_new_lists_that_drift_about_a_period_are_no_outer_loop(self):
+        for fields in (1, 6):
+            for seed in range(3):
+                draw = random.Random(seed)
+                due = {7 * turn + draw.choice((0, 0, 0, -1, 1)) for turn in range(1, 20)}
+
+                def body(job, step, fields=fields, due=due):
+                    job.shift(f"migrate {step % 3}" if step in due else "positions")
+                    job.compute(uneven(step, 4 * MS if step in due else MS))
+                    for field in range(fields):
+                        job.shift("forces", 1 + field % 3)
+
+                with self.subTest(fields=fields, seed=seed):
+                    self.loop(body, 137)
+
+    def test_steps_that_often_lose_their_core(self):
+        for share in (0.15, 0.35):
+            draw = random.Random(8)
+            age = 0
+            with self.subTest(share=share):
+                with self.job() as job:
+                    for _ in range(137):
+                        age += 1
+                        if age > 4:
+                            job.collective("check")
+                            age *= draw.random() < 0.57
+                        job.shift("positions" if age else "migrate")
+                        job.compute(100 * US if age else 400 * US)
+                        job.compute(4 * MS * (draw.random() < share))
+                        job.shift("forces", -1)
+                self.assertEqual(len(self.steps()), 137)
+
     def test_polls_count_as_time_and_not_as_calls(self):
         draw = random.Random(3)
 

@@ -90,6 +90,16 @@ static int64_t mode_of(struct rt_reservoir *sample, size_t *times)
     return mode;
 }
 
+/* Closes the sample, and gives its lower quartile. A busy machine only ever adds to times, and
+ * where half of the laps have rare work, the least noise would tip a median. */
+static double undisturbed(struct rt_reservoir *times)
+{
+    RT_SORT(times->values, times->count, rt_compare_values);
+    int64_t ns = times->count ? times->values[(times->count - 1) / 4] : 0;
+    rt_reservoir_close(times);
+    return (double)ns;
+}
+
 /* Taking the sample */
 
 static int compare_frequencies(const void *a, const void *b)
@@ -410,10 +420,10 @@ static struct relation relate(const struct sample *sample, const struct candidat
     relation.without = groups[0].laps;
     relation.set_with = (uint64_t)mode_of(&groups[1].sets, &times);
     relation.set_without = (uint64_t)mode_of(&groups[0].sets, &times);
-    relation.computed = sample->slant * (double)rt_reservoir_close(&groups[0].computed) /
-                        fmax((double)rt_reservoir_close(&groups[1].computed), 1);
-    relation.elapsed = sample->slant * (double)rt_reservoir_close(&groups[0].elapsed) /
-                       fmax((double)rt_reservoir_close(&groups[1].elapsed), 1);
+    relation.computed = sample->slant * undisturbed(&groups[0].computed) /
+                        fmax(undisturbed(&groups[1].computed), 1);
+    relation.elapsed =
+        sample->slant * undisturbed(&groups[0].elapsed) / fmax(undisturbed(&groups[1].elapsed), 1);
     relation.round = round && 5 * round >= 3 * distances.seen;
     relation.distance = mode_of(&distances, &times);
     relation.regular =
@@ -516,9 +526,8 @@ static bool is_outdone(const struct sample *sample, const struct candidate *fine
         return false;
     double ordinary = (double)r.without * fmin(r.computed, r.elapsed);
     double share = ordinary / (ordinary + (double)r.with);
-    /* A second period in the times of one call is seldom a second inner loop. */
-    bool likely_steps =
-        r.round || (fine->beat.per_step > 1 && fine->beat.key.symbol == coarse->beat.key.symbol);
+    /* A period that only times show, on top of another, is seldom a second inner loop. */
+    bool likely_steps = r.round || (fine->beat.per_step > 1 && coarse->beat.per_step > 1);
     if (r.regular)
         return share < fmax(LEAST_SHARE, (likely_steps ? 1.25 : 4.5) / (double)r.distance);
     return share < LEAST_SHARE || is_solver(sample, fine, coarse, &r);
@@ -550,18 +559,31 @@ static struct rt_beats complete(const struct sample *sample, const struct candid
     return (struct rt_beats){.usual = beat->beat};
 }
 
+static bool repeats_last_lap(const struct sample *sample, const struct candidate *candidate,
+                             size_t lap)
+{
+    const uint32_t *places = &candidate->places[lap];
+    const struct rt_turn *begins = sample->calls[places[0]].turn;
+    const struct rt_turn *ends = sample->calls[places[1]].turn;
+    return lap && candidate->sets[lap] == candidate->sets[lap - 1] &&
+           places[1] - places[0] == places[0] - places[-1] && begins->bytes == ends->bytes &&
+           begins->tag == ends->tag;
+}
+
 /* A wrapper that set-up uses much has laps of any length. So has one of the many sizes and tags
- * that recurs by chance. */
+ * that recurs by chance. A long lap that repeats a short one's calls has only lost its core. */
 static bool is_steady(const struct sample *sample, const struct candidate *candidate)
 {
     struct rt_reservoir laps = {.room = LAPS_FOR_MEDIANS};
-    for (size_t lap = 0; lap + 1 < candidate->count; lap += 1 + candidate->count / 4096 * 2)
+    size_t stride = 1 + candidate->count / 4096 * 2, far_longer = 0;
+    for (size_t lap = 0; lap + 1 < candidate->count; lap += stride)
         rt_reservoir_add(&laps, computed_in(sample, candidate, lap));
-    int64_t median_ns = rt_median(laps.values, laps.count);
-    size_t far_longer = 0, count = laps.count;
-    for (size_t i = 0; i < count; i++)
-        far_longer += laps.values[i] > 10 * median_ns;
-    rt_reservoir_close(&laps);
+    uint64_t count = laps.seen;
+    int64_t long_ns = 10 * rt_reservoir_close(&laps);
+    for (size_t lap = 0; lap + 1 < candidate->count; lap += stride)
+        far_longer += computed_in(sample, candidate, lap) > long_ns &&
+                      !(repeats_last_lap(sample, candidate, lap) &&
+                        computed_in(sample, candidate, lap - 1) <= long_ns);
     return far_longer <= 1 || 4 * far_longer < count;
 }
 
