@@ -84,6 +84,11 @@ class Process:
         self._fate = fate
         self._add("fate", _FATES.index(fate))
 
+    def slice(self, kept=0):
+        """Thread 0's events since the last fate or slice become a slice of a thinned run. The last
+        `kept` of them stay events too."""
+        self._add("slice", kept)
+
     def event(
         self,
         kind,

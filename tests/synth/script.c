@@ -7,6 +7,7 @@
  *   name SPACE NUMBER TEXT
  *   comm NUMBER ID OWN_RANK LOCAL_RANGES REMOTE_RANGES (FIRST STRIDE COUNT)...
  *   fate FATE
+ *   slice KEPT
  *   event LANE KIND FLAGS CALL REGION SITE SCOPE PHASE COMM PEER TAG BYTES START END VALUE
  *   sample FRAMES LANE KIND ... (as for an event, whose COMM becomes that stack)
  *   thread NUMBER NAME OF_MPI
@@ -142,6 +143,8 @@ static bool obey(struct rt_synth *synth, const char *command)
         rt_synth_name(synth, space, named, text());
     } else if (strcmp(command, "fate") == 0) {
         rt_synth_set_fate(synth, (enum rt_synth_fate)number());
+    } else if (strcmp(command, "slice") == 0) {
+        rt_synth_slice(synth, number());
     } else if (strcmp(command, "end") == 0) {
         enum rt_synth_ending ending = (enum rt_synth_ending)number();
         rt_synth_close(synth, ending, number());

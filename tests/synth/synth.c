@@ -3,6 +3,7 @@
 #include "common/table.h"
 #include "formats/codec.h"
 #include "formats/listing.h"
+#include "formats/slices.h"
 
 #include <err.h>
 #include <errno.h>
@@ -272,12 +273,13 @@ static void flush_definitions(struct rt_synth *synth)
     synth->definitions_written = synth->definitions.size;
 }
 
-/* Makes an epoch of what the encoder holds. */
-static void append_tally(struct rt_synth *synth, unsigned lane, struct rt_span span)
+/* Makes an epoch of what the encoder holds. With a slice's two rows of `times`, it is a slice. */
+static void append_tally(struct rt_synth *synth, unsigned lane, struct rt_span span,
+                         const struct rt_total *times)
 {
     size_t count;
     const struct rt_total *exact = rt_encoder_totals(synth->encoder, &count);
-    struct rt_total *totals = malloc(count * sizeof *totals);
+    struct rt_total *totals = malloc((count + 2) * sizeof *totals);
     struct rt_span *spans = calloc(lane + 1, sizeof *spans);
     need(totals && spans);
     for (size_t i = 0; i < count; i++) {
@@ -286,6 +288,9 @@ static void append_tally(struct rt_synth *synth, unsigned lane, struct rt_span s
         if (exact[i].sig.kind != RINGTRACE_COLLECTIVE)
             totals[i].sig.tag = 0;
     }
+    for (int i = 0; times && i < 2; i++)
+        if (times[i].max_ticks)
+            totals[count++] = times[i];
     spans[lane] = span;
     struct rt_tally_header tally = {++synth->epoch, 1, lane + 1, (uint32_t)count};
     need(rt_tally_append(header_of(synth, RT_BLOCK_TALLY), &tally, spans, totals, &synth->blocks));
@@ -307,7 +312,7 @@ static void flush_lane(struct rt_synth *synth, unsigned number)
         rt_encoder_begin(synth->encoder, 0, tallied);
         size_t taken = rt_encoder_add(synth->encoder, records + at, count - at);
         if (tallied)
-            append_tally(synth, number, (struct rt_span){header.first, header.first + taken});
+            append_tally(synth, number, (struct rt_span){header.first, header.first + taken}, NULL);
         else
             need(rt_encoder_finish(synth->encoder, header, &synth->blocks));
         at += taken;
@@ -321,6 +326,30 @@ void rt_synth_flush(struct rt_synth *synth)
     flush_definitions(synth);
     for (unsigned lane = 0; lane < synth->lane_count; lane++)
         flush_lane(synth, lane);
+}
+
+void rt_synth_slice(struct rt_synth *synth, size_t kept)
+{
+    struct lane *lane = synth->lanes;
+    struct rt_record *records = (void *)lane->records.data;
+    size_t count = lane->records.size / sizeof *records;
+    struct rt_total times[2];
+    for (int column = 0; column < 2; column++)
+        times[column] = (struct rt_total){{.kind = RT_ROW_TIMES, .tag = column}, .count = 2};
+    for (size_t i = 0; i < count; i++) {
+        bool is_call = rt_kind_is_mpi(records[i].sig.kind);
+        struct rt_total *row = &times[is_call ? RT_TIMES_OF_CALLS : RT_TIMES_OF_OTHERS];
+        if (!row->max_ticks)
+            row->min_ticks = is_call ? records[i].start_ticks : records[i].end_ticks;
+        row->max_ticks = records[i].end_ticks;
+    }
+    rt_encoder_begin(synth->encoder, 0, true);
+    if (kept >= count || rt_encoder_add(synth->encoder, records, count) != count)
+        errx(1, "a slice must sum some records, and fit into a block");
+    append_tally(synth, 0, (struct rt_span){lane->status.head - count, lane->status.head}, times);
+    memmove(records, records + count - kept, lane->records.size = kept * sizeof *records);
+    synth->gap_causes = RT_GAP_MAX_SIZE;
+    flush_lane(synth, 0);
 }
 
 void rt_synth_set_fate(struct rt_synth *synth, enum rt_synth_fate fate)

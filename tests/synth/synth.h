@@ -66,6 +66,10 @@ enum rt_synth_fate {
 /* Chooses what becomes of the records that follow. */
 void rt_synth_set_fate(struct rt_synth *synth, enum rt_synth_fate fate);
 
+/* Makes a slice of a thinned run out of lane 0's records since the last flush. It has no ledger of
+ * messages. The last `kept` of them are events too, as at the end of such a run. */
+void rt_synth_slice(struct rt_synth *synth, size_t kept);
+
 /* Returns the event's id. RT_HAS_VALUE is set for it. */
 uint64_t rt_synth_record(struct rt_synth *synth, unsigned lane, struct rt_record record);
 
