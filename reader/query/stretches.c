@@ -8,32 +8,18 @@
 #include <ringtrace/matching.h>
 #include <ringtrace/stretches.h>
 
-static int compare_stretches(const void *a, const void *b)
+/* Gaps are spans of nanoseconds. No stretch begins before 0. */
+static bool push_gap(struct rt_buffer *gaps, int64_t from_ns, int64_t to_ns,
+                     struct ringtrace_error *error)
 {
-    return RT_COMPARE(((const struct ringtrace_stretch *)a)->from_ns,
-                      ((const struct ringtrace_stretch *)b)->from_ns);
-}
-
-/* Sorts them, and joins those that touch. */
-static void unite(struct rt_buffer *gaps)
-{
-    RT_SORT(*gaps, struct ringtrace_stretch, compare_stretches);
-    struct ringtrace_stretch *kept = RT_ITEMS(*gaps, struct ringtrace_stretch);
-    size_t count = 0;
-    RT_EACH (const struct ringtrace_stretch, gap, *gaps) {
-        if (count && gap->from_ns <= kept[count - 1].to_ns)
-            kept[count - 1].to_ns = RT_MAX(kept[count - 1].to_ns, gap->to_ns);
-        else
-            kept[count++] = *gap;
-    }
-    gaps->size = count * sizeof *kept;
+    const struct rt_span gap = {(uint64_t)RT_MAX(from_ns, 0), (uint64_t)RT_MAX(to_ns, 0)};
+    return gap.from >= gap.to || RT_PUSH(*gaps, gap) || rt_fail_memory(error);
 }
 
 static bool add_gap(struct rt_walk *walk, int64_t from_ns, int64_t to_ns)
 {
     struct rt_buffer *gaps = (struct rt_buffer *)walk->argument + walk->worker->number;
-    const struct ringtrace_stretch gap = {from_ns, to_ns};
-    return from_ns >= to_ns || RT_PUSH(*gaps, gap) || rt_fail_memory(walk->error);
+    return push_gap(gaps, from_ns, to_ns, walk->error);
 }
 
 /* The ticks of the lane's MPI calls in a slice; empty if it made none. */
@@ -99,7 +85,7 @@ static bool add_gaps(struct rt_walk *walk)
     }
     if (process->view.lost_events && !add_gap(walk, rt_clock_time(clock, latest_ticks), INT64_MAX))
         return false;
-    unite((struct rt_buffer *)walk->argument + walk->worker->number);
+    rt_spans_merge((struct rt_buffer *)walk->argument + walk->worker->number);
     return true;
 }
 
@@ -116,9 +102,8 @@ static bool find_gaps(const struct ringtrace_run *run, struct rt_buffer *all,
         free(gaps[i].data);
     }
     free(gaps);
-    const struct ringtrace_stretch after = {run->info.duration_ns, INT64_MAX};
-    done = done && (RT_PUSH(*all, after) || rt_fail_memory(error));
-    unite(all);
+    done = done && push_gap(all, run->info.duration_ns, INT64_MAX, error);
+    rt_spans_merge(all);
     return done;
 }
 
@@ -136,11 +121,11 @@ enum ringtrace_status ringtrace_stretches_read(const struct ringtrace_run *run, 
     *thinned = rt_run_is_thinned(run);
     bool done = !*thinned || find_gaps(run, &gaps, error);
     int64_t from_ns = 0;
-    RT_EACH (const struct ringtrace_stretch, gap, gaps) {
-        if (done && gap->from_ns > from_ns)
-            done = visit((struct ringtrace_stretch){from_ns, gap->from_ns}, argument) ||
+    RT_EACH (const struct rt_span, gap, gaps) {
+        if (done && (int64_t)gap->from > from_ns)
+            done = visit((struct ringtrace_stretch){from_ns, (int64_t)gap->from}, argument) ||
                    rt_fail_stopped(error);
-        from_ns = RT_MAX(from_ns, gap->to_ns);
+        from_ns = (int64_t)gap->to;
     }
     free(gaps.data);
     return done ? RINGTRACE_OK : error->status;

@@ -12,7 +12,8 @@ static inline struct rt_span rt_block_span(const struct rt_block *block)
     return (struct rt_span){first + block->skip, first + block->count};
 }
 
-/* Sorts the spans and joins those that touch, as the functions below require. */
+/* Sorts spans, of ids or of anything else, and joins those that touch. The functions below require
+ * that. */
 void rt_spans_merge(struct rt_buffer *spans);
 
 /* How many ids of `range` are in the set. */
