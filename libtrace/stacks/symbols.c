@@ -10,6 +10,8 @@
 #include <stdlib.h>
 
 #define LONGEST_NAME 4096
+#define STRETCH_BYTES 4096
+#define STRETCHES 4096
 
 struct wanted {
     uint64_t start;
@@ -39,6 +41,7 @@ struct search {
     struct rt_symbol_file file;
     struct wanted *all;
     size_t count;
+    bool is_near[STRETCHES]; /* One of them may start in this stretch of the module, or the next. */
 };
 
 /* Of several names for one function, users know the one with the fewest leading underscores. */
@@ -52,6 +55,9 @@ static unsigned merit_of(const struct rt_symbol_file *file, const Elf64_Sym *sym
 static void offer(const Elf64_Sym *symbol, void *argument)
 {
     const struct search *search = argument;
+    if (symbol->st_size <= STRETCH_BYTES &&
+        !search->is_near[symbol->st_value / STRETCH_BYTES % STRETCHES])
+        return;
     struct wanted *all = search->all;
     size_t low = 0;
     for (size_t high = search->count; low < high;) {
@@ -78,6 +84,10 @@ static void define_in_module(struct wanted *all, size_t count)
     struct search search = {.all = all, .count = count};
     if (!rt_symbol_file_open(entry, is_program, &search.file))
         return;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t stretch = all[i].start / STRETCH_BYTES;
+        search.is_near[stretch % STRETCHES] = search.is_near[(stretch - 1) % STRETCHES] = true;
+    }
     rt_symbol_file_visit(&search.file, offer, &search);
     for (const struct wanted *each = all; each < all + count; each++) {
         char name[LONGEST_NAME + 1];

@@ -1,5 +1,6 @@
 #include "unwind/cursor.h"
 
+#include "unwind/memo.h"
 #include "unwind/memory.h"
 
 void rt_cursor_open(struct rt_cursor *cursor, uint64_t from, uint64_t size)
@@ -7,6 +8,13 @@ void rt_cursor_open(struct rt_cursor *cursor, uint64_t from, uint64_t size)
     cursor->at = cursor->held_from = from;
     cursor->held = 0;
     cursor->failed = __builtin_add_overflow(from, size, &cursor->end);
+}
+
+void rt_cursor_recall(struct rt_cursor *cursor, struct rt_memo *memo, uint64_t from, uint64_t size)
+{
+    rt_cursor_open(cursor, from, size);
+    if (memo)
+        cursor->held = (uint32_t)rt_memo_read(memo, from, cursor->window, RT_MEMO_BYTES);
 }
 
 void rt_cursor_skip(struct rt_cursor *cursor, uint64_t size)

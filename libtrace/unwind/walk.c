@@ -1,6 +1,7 @@
 #include "unwind/walk.h"
 
 #include "unwind/calls.h"
+#include "unwind/memo.h"
 #include "unwind/memory.h"
 
 #include <stdlib.h>
@@ -20,6 +21,11 @@
 
 struct rt_walker {
     const struct rt_code *(*find_code)(uint64_t address);
+    struct rt_memo memo;
+    /* Rules are kept in the order in which they were met, so that few of them take few pages. The
+     * first matches nothing, and the newest replaces the oldest. */
+    uint16_t rule_slots[2 << RULE_BITS];
+    uint16_t newest_rule;
     struct known_rule {
         uint64_t address;
         enum rt_rule_search search;
@@ -54,7 +60,9 @@ struct rt_walker *rt_walker_open(const struct rt_code *(*find_code)(uint64_t add
 
 void rt_walker_forget(struct rt_walker *walker)
 {
-    memset(walker->rules, 0, sizeof walker->rules);
+    memset(&walker->memo, 0, sizeof walker->memo);
+    memset(walker->rule_slots, 0, sizeof walker->rule_slots);
+    walker->newest_rule = 0;
     memset(walker->callees, 0, sizeof walker->callees);
 }
 
@@ -63,23 +71,28 @@ static size_t slot_of(uint64_t address, unsigned bits)
     return address * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits);
 }
 
+static bool covers(const struct known_rule *known, uint64_t address)
+{
+    uint64_t offset = address - known->rule.function;
+    return known->address == address || (known->search == RT_RULE_FOUND &&
+                                         offset >= known->rule.from && offset < known->rule.to);
+}
+
 static const struct known_rule *rule_at(struct rt_walker *walker, const struct rt_code *code,
                                         uint64_t address)
 {
-    struct known_rule *known = &walker->rules[slot_of(address, RULE_BITS)];
-    if (known->address != address) {
-        struct known_rule *near = &walker->rules[slot_of(address >> STRETCH_BITS, RULE_BITS)];
-        uint64_t offset = address - near->rule.function;
-        if (near->search == RT_RULE_FOUND && offset >= near->rule.from && offset < near->rule.to) {
-            *known = *near;
+    uint16_t *slot = &walker->rule_slots[slot_of(address, RULE_BITS + 1)];
+    if (!covers(&walker->rules[*slot], address)) {
+        uint16_t *near = &walker->rule_slots[slot_of(address >> STRETCH_BITS, RULE_BITS + 1)];
+        if (!covers(&walker->rules[*near], address)) {
+            *near = walker->newest_rule = walker->newest_rule % ((1 << RULE_BITS) - 1) + 1;
+            struct known_rule *known = &walker->rules[*near];
             known->address = address;
-        } else {
-            known->address = address;
-            known->search = rt_rule_find(code->table, address, &known->rule);
-            *near = *known;
+            known->search = rt_rule_find_by_memo(&walker->memo, code->table, address, &known->rule);
         }
+        *slot = *near;
     }
-    return known;
+    return &walker->rules[*slot];
 }
 
 uint64_t rt_walker_function(struct rt_walker *walker, uint64_t address)
