@@ -16,6 +16,12 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pid_t threads[MOST_THREADS];
+/* Their counts when they had last been on a CPU for this long. A clock is read ten times faster. */
+static struct reading {
+    clockid_t clock;
+    struct timespec cpu;
+    struct rt_file_io counts;
+} readings[MOST_THREADS];
 static struct rt_file_io settled; /* Of ended threads, and of what the program's have read here. */
 
 static pid_t *slot_of(pid_t tid)
@@ -57,8 +63,11 @@ void rt_file_io_thread_begins(void)
 {
     pthread_mutex_lock(&lock);
     pid_t *slot = slot_of(0);
-    if (slot)
+    if (slot) {
         *slot = (pid_t)syscall(SYS_gettid);
+        readings[slot - threads].cpu = (struct timespec){0};
+        pthread_getcpuclockid(pthread_self(), &readings[slot - threads].clock);
+    }
     pthread_mutex_unlock(&lock);
 }
 
@@ -75,10 +84,27 @@ void rt_file_io_thread_ends(void)
 
 static bool add_others(pid_t self, struct rt_file_io *io, uint64_t *spent)
 {
-    bool known = true;
-    for (size_t i = 0; i < MOST_THREADS; i++)
-        if (threads[i] && threads[i] != self)
-            known = known && add_counts(threads[i], io, spent);
+    for (size_t i = 0; i < MOST_THREADS; i++) {
+        if (!threads[i] || threads[i] == self)
+            continue;
+        struct reading *last = &readings[i], now = {.clock = last->clock};
+        if (clock_gettime(now.clock, &now.cpu) != 0 || !now.cpu.tv_nsec ||
+            memcmp(&now.cpu, &last->cpu, sizeof now.cpu) != 0) {
+            if (!add_counts(threads[i], &now.counts, spent))
+                return false;
+            *last = now;
+        }
+        io->read_bytes += last->counts.read_bytes;
+        io->written_bytes += last->counts.written_bytes;
+    }
+    return true;
+}
+
+bool rt_file_io_knows_thread(int32_t tid)
+{
+    pthread_mutex_lock(&lock);
+    bool known = slot_of(tid);
+    pthread_mutex_unlock(&lock);
     return known;
 }
 

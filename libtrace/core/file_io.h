@@ -20,6 +20,9 @@ size_t rt_file_io_read(int32_t tid, struct rt_file_io *io, uint64_t *calls);
 void rt_file_io_thread_begins(void);
 void rt_file_io_thread_ends(void);
 
+/* Whether a thread is between those two. That is cheaper to ask than its name. */
+bool rt_file_io_knows_thread(int32_t tid);
+
 /* False if the kernel does not say, or the tracer's threads would not hold still. May change errno.
  */
 bool rt_file_io_of_program(struct rt_file_io *io);

@@ -1,6 +1,7 @@
 #include "binding.h"
 
 #include "common/table.h"
+#include "core/file_io.h"
 #include "formats/samples.h"
 #include "sensors/threads.h"
 
@@ -48,7 +49,12 @@ static void remember(const struct rt_thread_binding *binding, void *openmp)
 
 void rt_binding_scan(void)
 {
-    rt_threads_visit(remember, NULL);
+    int32_t tids[2 * MAX_THREADS]; /* The tracer's are among them. */
+    struct rt_thread_binding binding;
+    for (size_t i = 0, count = rt_threads_list(tids, sizeof tids / sizeof *tids); i < count; i++)
+        if (!rt_file_io_knows_thread(tids[i]) && rt_thread_binding_read(tids[i], &binding) &&
+            !rt_thread_is_tracers(&binding))
+            remember(&binding, NULL);
 }
 
 void rt_binding_note_thread(void)

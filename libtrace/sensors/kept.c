@@ -12,6 +12,7 @@
 
 /* They come out of the traced program's allowance of descriptors. */
 #define MOST_KEPT 32
+#define MOST_MINOR 16
 
 static _Atomic unsigned kept_count;
 __thread uint64_t rt_kept_bytes_read;
@@ -45,13 +46,16 @@ static bool is_the_kernels(int descriptor)
 static void keep(struct rt_kept_file *kept, int descriptor)
 {
     struct stat file;
-    bool can = kept_count < MOST_KEPT && is_the_kernels(descriptor) && !fstat(descriptor, &file);
+    bool can = kept_count < (kept->is_minor ? MOST_MINOR : MOST_KEPT) &&
+               is_the_kernels(descriptor) && !fstat(descriptor, &file);
     int high = can ? fcntl(descriptor, F_DUPFD_CLOEXEC, RT_LOWEST_DESCRIPTOR) : -1;
     if (high < 0) {
         kept->refused = true;
         return;
     }
-    *kept = (struct rt_kept_file){.descriptor = high, .device = file.st_dev, .inode = file.st_ino};
+    kept->descriptor = high;
+    kept->device = file.st_dev;
+    kept->inode = file.st_ino;
     kept_count++;
 }
 

@@ -11,6 +11,7 @@
 struct rt_kept_file {
     int descriptor;
     bool refused;
+    bool is_minor; /* It stays open only while that leaves room for others. */
     dev_t device;
     ino_t inode;
 };

@@ -45,8 +45,8 @@ static bool read_raw(struct rt_meter *meter, struct rt_reading *reading)
 {
     switch (meter->method) {
     case RT_METER_FILE:
-        return rt_sensor_kept_number(meter->minor ? NULL : &meter->file, meter->path, &reading->raw,
-                                     meter->problem);
+        meter->file.is_minor = meter->minor;
+        return rt_sensor_kept_number(&meter->file, meter->path, &reading->raw, meter->problem);
     case RT_METER_CRAY_FILE:
         return read_cray(meter, reading);
     case RT_METER_GPU:

@@ -1,6 +1,7 @@
 #include "roster.h"
 
 #include "common/descriptors.h"
+#include "core/file_io.h"
 #include "core/recorder.h"
 #include "formats/stacks.h"
 #include "sensors/threads.h"
@@ -101,12 +102,13 @@ static void add(int32_t tid, bool is_first, uint64_t since_ns, uint64_t now_ns)
     /* Until it has run, one of the tracer's has no name to be told by. */
     bool is_known = rt_thread_cpu(tid, RT_CPU_EXACT, &cpu_ns) && cpu_ns;
     must_list |= !is_known;
-    if (!is_known || !rt_thread_binding_read(tid, &binding))
+    bool is_tracers = rt_file_io_knows_thread(tid);
+    if (!is_known || !(is_tracers || rt_thread_binding_read(tid, &binding)))
         return;
     struct rt_thread *thread = find_room();
     if (!thread)
         return;
-    thread->is_tracers = rt_thread_is_tracers(&binding);
+    thread->is_tracers = is_tracers || rt_thread_is_tracers(&binding);
     thread->is_mpis = !was_there(false, tid) && was_there(true, tid);
     thread->was_idle = false;
     thread->next_try_ns = 0;
@@ -114,13 +116,13 @@ static void add(int32_t tid, bool is_first, uint64_t since_ns, uint64_t now_ns)
     thread->account = (struct rt_account){.last_ran_at_ns = now_ns};
     struct rt_account *account = &thread->account;
     account->began_ns = is_first || cpu_ns > now_ns ? since_ns : now_ns - cpu_ns;
-    if (is_first) {
-        account->cpu_before_ns = cpu_ns;
-        account->waited_ns = rt_thread_waited_ns(tid);
-    } else if (account->began_ns > since_ns + rt_thread_waited_ns(tid)) {
-        account->began_ns -= rt_thread_waited_ns(tid);
-    }
+    account->cpu_before_ns = is_first ? cpu_ns : 0;
     if (!thread->is_tracers) {
+        uint64_t waited_ns = rt_thread_waited_ns(tid);
+        if (is_first)
+            account->waited_ns = waited_ns;
+        else if (account->began_ns > since_ns + waited_ns)
+            account->began_ns -= waited_ns;
         thread->number = take_number();
         struct {
             struct rt_thread_definition head;
