@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/(transports|filesystem|openmpi_relay)\\.c$")
+list(FILTER sources EXCLUDE REGEX "/(transports|filesystem)\\.c$")
 add_library(rt_node OBJECT ${sources})
 ringtrace_layer(rt_node PUBLIC .)
 target_link_libraries(rt_node PUBLIC rt_views rt_sensors)
@@ -8,5 +8,3 @@ set_source_files_properties(doctor/extras.c PROPERTIES COMPILE_DEFINITIONS
 
 ringtrace_command_module(transports devices/transports.c dep::uct dep::ucs)
 ringtrace_command_module(filesystem inspect/filesystem.c dep::fuse3)
-# `run` preloads this one.
-ringtrace_command_module(openmpi-relay launch/openmpi_relay.c ${CMAKE_DL_LIBS})

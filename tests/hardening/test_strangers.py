@@ -227,7 +227,7 @@ class Folder(Strangers):
     @unsanitized("the sanitizer's runtime is in LD_PRELOAD")
     def test_nothing_is_preloaded_through_a_strangers_cache(self):
         tree = self.dir / "a tree"
-        for path in (RINGTRACE, *BUILD.glob("lib/*.so*"), BUILD / "lib/ringtrace/openmpi-relay.so"):
+        for path in (RINGTRACE, *BUILD.glob("lib/*.so*")):
             copy = tree / path.relative_to(BUILD)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(path, copy, follow_symlinks=False)

@@ -23,7 +23,6 @@ struct plan {
     char *typed_folder;
     char *folder;
     char *front;
-    char *relay; /* NULL inside a launcher. */
     bool folder_is_new;
 };
 
@@ -43,20 +42,10 @@ static bool is_switched_off(void)
            number == RT_LEVEL_OFF;
 }
 
-static bool find_libraries(struct plan *plan)
-{
-    plan->front = rt_keep(rt_install_path("lib/libringtrace.so"));
-    if (!plan->front || plan->position.inside)
-        return plan->front != NULL;
-    plan->relay = rt_keep(rt_install_path(RT_MODULE_DIR "/openmpi-relay.so"));
-    return plan->relay != NULL;
-}
-
 /* False, after a warning, if the program must run untraced. */
 static bool prepare(struct plan *plan)
 {
-    if (!rt_environment_plain_path(&plan->front) ||
-        (plan->relay && !rt_environment_plain_path(&plan->relay))) {
+    if (!rt_environment_plain_path(&plan->front)) {
         if (plan->position.speaks)
             rt_warn("running untraced: LD_PRELOAD cannot hold the path '%s', and no link to it "
                     "can be made (%s); set XDG_CACHE_HOME to a writable folder with a plain name",
@@ -87,7 +76,7 @@ static _Noreturn void supervise(const struct plan *plan, char *const *command)
         rt_format("%llx%08lx%x", (long long)now.tv_sec, now.tv_nsec, (unsigned)getpid());
     rt_environment_set(RT_NONCE_VARIABLE, nonce);
     unsetenv(RT_ANNOUNCE_VARIABLE);
-    rt_environment_forward(plan->front, plan->relay);
+    rt_environment_forward(plan->front);
 
     struct rt_attempt attempt = rt_attempt_begin(plan->folder, nonce);
     struct rt_launch launch = {.command = command,
@@ -122,7 +111,8 @@ static int launch(struct plan *plan, char *const *command)
 {
     if (is_switched_off())
         return rt_child_exec(command);
-    if (!find_libraries(plan))
+    plan->front = rt_keep(rt_install_path("lib/libringtrace.so"));
+    if (!plan->front)
         return RT_EXIT_FAILED;
     if (!prepare(plan))
         set_setting(RT_SET_level, "off"); /* For a program that is linked with the tracer. */

@@ -1,9 +1,9 @@
 #include "node/launch/environment.h"
 
 #include "base/memory.h"
+#include "common/openmpi_relay.h"
 #include "common/ownership.h"
 #include "node/launch/folder.h"
-#include "node/launch/openmpi_relay.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -97,9 +97,8 @@ void rt_environment_preload(const char *front)
 }
 
 /* Hydra, srun and PALS pass on the whole environment; only Open MPI needs telling. */
-void rt_environment_forward(const char *front, const char *relay)
+void rt_environment_forward(const char *front)
 {
-    set_joined(RT_RELAY_PRELOAD, getenv(RT_RELAY_PRELOAD), ":", relay);
     rt_environment_set(RT_RELAY_VARIABLE, front);
 
     /* Open MPI 5 has PMIx collect variables, by a list that clashes with none of mpirun's options.

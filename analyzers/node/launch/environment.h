@@ -15,6 +15,6 @@ bool rt_environment_plain_path(char **path);
 void rt_environment_preload(const char *front);
 
 /* Arranges for the preload and the settings to reach the ranks on other nodes. */
-void rt_environment_forward(const char *front, const char *relay);
+void rt_environment_forward(const char *front);
 
 #endif

@@ -3,14 +3,14 @@
  * mca_base_env_list is fatal beside -x, a tune file is fatal beside mca_base_env_list, and agents
  * replace the site's own. `run` cannot see which of these a script will use.
  *
- * So this library is preloaded, and watches mpirun build the ranks' environment, which it does by
- * calling opal_setenv for each OMPI_ variable and then for each that the user asked for. In any
- * other process it does nothing. */
-#include "node/launch/openmpi_relay.h"
+ * So this library, which is preloaded there too, watches mpirun build the ranks' environment, which
+ * it does by calling opal_setenv for each OMPI_ variable and then for each that the user asked for.
+ * In any other process it does nothing. */
+#include "common/openmpi_relay.h"
+#include "front/objects.h"
 
 #include <dlfcn.h>
-#include <link.h>
-#include <stdbool.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,18 +21,18 @@
 typedef int setenv_function(const char *name, const char *value, bool overwrite, char ***list);
 __attribute__((visibility("default"))) setenv_function opal_setenv;
 
-/* RTLD_NEXT misses an Open MPI that was opened with RTLD_LOCAL, as Python does. */
-static setenv_function *find_real(void)
+/* mpirun makes hundreds of these calls. */
+static setenv_function *find_real(const void *caller)
 {
-    setenv_function *real = (setenv_function *)dlsym(RTLD_NEXT, "opal_setenv");
-    for (const struct link_map *map = _r_debug.r_map; map && !real; map = map->l_next) {
-        void *library = dlopen(map->l_name, RTLD_LAZY | RTLD_NOLOAD);
-        if (!library)
-            continue;
-        real = (setenv_function *)dlsym(library, "opal_setenv");
-        if (real == opal_setenv)
-            real = NULL;
-        dlclose(library);
+    static __thread setenv_function *real;
+    static __thread uint64_t loads_then;
+    uint64_t loads = rt_object_loads();
+    if (!real || loads != loads_then) {
+        int saved_errno = errno;
+        real = (setenv_function *)rt_object_look_up_near(caller, "opal_setenv");
+        loads_then = loads;
+        dlerror(); /* Our failed look-ups are not the program's. */
+        errno = saved_errno;
     }
     return real;
 }
@@ -56,7 +56,7 @@ static void relay(setenv_function *real, char ***list)
 
 int opal_setenv(const char *name, const char *value, bool overwrite, char ***list)
 {
-    setenv_function *real = find_real();
+    setenv_function *real = find_real(__builtin_return_address(0));
     if (!real)
         return OPAL_ERROR;
     const char *front = getenv(RT_RELAY_VARIABLE);

@@ -1,4 +1,4 @@
-/* What `run` and the library made from openmpi_relay.c agree on. */
+/* What `run` and libtrace/front/openmpi_relay.c agree on. */
 #ifndef RT_OPENMPI_RELAY_H
 #define RT_OPENMPI_RELAY_H
 
