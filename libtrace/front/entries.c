@@ -34,7 +34,12 @@ RT_EARLY size_t rt_entry_named(const char *name)
     const char *rest = name + (*name == 'P');
     if ((rest[0] | ' ') != 'm' || (rest[1] | ' ') != 'p' || (rest[2] | ' ') != 'i')
         return 0;
-    for (size_t entry = RT_FIRST_ENTRY; entry < ENTRY_COUNT; entry++) {
+    for (size_t id = RT_FIRST_ENTRY / 2; rest[3] && id < RT_CALL_ENTRIES / 2; id++) {
+        const char *call = calls[id] + 1;
+        if (call[4] == rest[4] && strcmp(rest, call) == 0)
+            return 2 * id + (rest != name);
+    }
+    for (size_t entry = RT_CALL_ENTRIES; entry < ENTRY_COUNT; entry++) {
         if (strcmp(name, rt_entry_name(entry)) == 0)
             return entry;
     }

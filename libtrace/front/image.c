@@ -88,19 +88,25 @@ static bool is_definition(const struct rt_image *image, uint32_t index, const ch
     return symbol->st_shndx != SHN_UNDEF && strcmp(image->strings + symbol->st_name, name) == 0;
 }
 
-static uint32_t find_by_gnu_hash(const struct rt_image *image, const uint32_t *table,
+uint32_t rt_image_hash(const char *name)
+{
+    uint32_t hash = 5381;
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++)
+        hash = 33 * hash + *at;
+    return hash;
+}
+
+/* With no name, any symbol that has the hash will do. */
+static uint32_t find_by_gnu_hash(const struct rt_image *image, const uint32_t *table, uint32_t hash,
                                  const char *name)
 {
     uint32_t bucket_count = table[0];
     uint32_t first_hashed = table[1];
     const uint32_t *buckets = table + 4 + table[2] * (sizeof(ElfW(Addr)) / sizeof *table);
     const uint32_t *chains = buckets + bucket_count;
-    uint32_t hash = 5381;
-    for (const unsigned char *at = (const unsigned char *)name; *at; at++)
-        hash = 33 * hash + *at;
     for (uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0; index; index++) {
         uint32_t link = chains[index - first_hashed];
-        if ((link ^ hash) <= 1 && is_definition(image, index, name))
+        if ((link ^ hash) <= 1 && (!name || is_definition(image, index, name)))
             return index;
         if (link & 1)
             break;
@@ -131,7 +137,7 @@ const ElfW(Sym) * rt_image_definition(const struct rt_image *image, const char *
 {
     const uint32_t *table = table_of(image, DT_GNU_HASH);
     if (table) {
-        uint32_t index = find_by_gnu_hash(image, table, name);
+        uint32_t index = find_by_gnu_hash(image, table, rt_image_hash(name), name);
         return index ? &image->symbols[index] : NULL;
     }
     /* Few files have only the older table, whose second word counts the symbols. */
@@ -141,6 +147,37 @@ const ElfW(Sym) * rt_image_definition(const struct rt_image *image, const char *
             return &image->symbols[index];
     }
     return NULL;
+}
+
+size_t rt_image_rule_out(const struct rt_image *image, struct rt_hashed *names, size_t count)
+{
+    const uint32_t *table = table_of(image, DT_GNU_HASH);
+    if (!table || !table[2])
+        return 0;
+    /* The table starts with a Bloom filter, of two bits for each symbol. */
+    const uint64_t *filter = (const uint64_t *)(table + 4);
+    for (size_t i = count; i--;) {
+        uint32_t hash = names[i].hash;
+        uint64_t word = filter[hash / 64 & (table[2] - 1)];
+        if (word >> hash % 64 & word >> (hash >> table[3]) % 64 & 1 &&
+            find_by_gnu_hash(image, table, hash, NULL))
+            names[i] = names[--count];
+    }
+    return count;
+}
+
+bool rt_image_may_need_weakly(const struct rt_image *image, size_t (*is_wanted)(const char *name))
+{
+    /* Undefined symbols come before those that are hashed, but for some of a program's. A file that
+     * exports nothing may not say where they end. */
+    const uint32_t *table = table_of(image, DT_GNU_HASH);
+    if (!table || table[1] <= 1 || !*image->path)
+        return true;
+    for (const ElfW(Sym) *symbol = image->symbols; symbol < image->symbols + table[1]; symbol++)
+        if (ELF64_ST_BIND(symbol->st_info) == STB_WEAK &&
+            is_wanted(image->strings + symbol->st_name))
+            return true;
+    return false;
 }
 
 void *rt_image_find(const struct rt_image *image, const char *name)

@@ -40,6 +40,19 @@ const ElfW(Sym) * rt_image_definition(const struct rt_image *image, const char *
 /* The address of that; NULL also if only the loader can tell it. */
 void *rt_image_find(const struct rt_image *image, const char *name);
 
+struct rt_hashed {
+    uint32_t hash; /* From rt_image_hash. */
+    uint32_t number;
+};
+
+uint32_t rt_image_hash(const char *name);
+
+/* Takes the names that it may define out of a list, and returns how many are left. */
+size_t rt_image_rule_out(const struct rt_image *image, struct rt_hashed *names, size_t count);
+
+/* False only if it has no weak, undefined symbol for whose name `is_wanted` gives other than 0. */
+bool rt_image_may_need_weakly(const struct rt_image *image, size_t (*is_wanted)(const char *name));
+
 /* Whether it defines a name or refers to it. */
 bool rt_image_mentions(const struct rt_image *image, const char *name);
 

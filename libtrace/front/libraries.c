@@ -90,11 +90,43 @@ static void *find_own(const struct rt_object *mpi, const char *name)
     return own ? address : NULL;
 }
 
+struct unknown_names {
+    struct rt_hashed list[RT_CALL_ENTRIES];
+    size_t count;
+};
+
+static int rule_out(struct dl_phdr_info *info, size_t size, void *argument)
+{
+    (void)size;
+    struct unknown_names *unknown = argument;
+    struct rt_image image;
+    if (rt_image_open(info, &image) && !rt_object_is_front(image.dynamic))
+        unknown->count = rt_image_rule_out(&image, unknown->list, unknown->count);
+    return 0;
+}
+
+/* An MPI lacks hundreds of the names, and a look-up that fails is dear. */
+static void find_absent(const struct rt_image *mpi, bool absent[RT_CALL_ENTRIES])
+{
+    struct unknown_names unknown = {.count = 0};
+    for (uint32_t entry = RT_FIRST_ENTRY; entry < RT_CALL_ENTRIES; entry++)
+        unknown.list[unknown.count++] =
+            (struct rt_hashed){rt_image_hash(rt_entry_name(entry)), entry};
+    unknown.count = rt_image_rule_out(mpi, unknown.list, unknown.count);
+    dl_iterate_phdr(rule_out, &unknown);
+    for (size_t i = 0; i < unknown.count; i++)
+        absent[unknown.list[i].number] = true;
+}
+
 static void describe(struct rt_library *library)
 {
     const struct rt_image *image = &library->object.image;
     bool global = rt_image_holds(image, rt_loader_find(RTLD_NEXT, RT_LIBRARY_MARK));
+    bool absent[RT_CALL_ENTRIES] = {false};
+    find_absent(image, absent);
     for (size_t entry = RT_FIRST_ENTRY; entry < RT_CALL_ENTRIES; entry++) {
+        if (absent[entry])
+            continue;
         const char *name = rt_entry_name(entry);
         void *first = global ? rt_loader_find(RTLD_NEXT, name) : NULL;
         void *own = rt_image_holds(image, first) || (global && !first)

@@ -30,9 +30,18 @@ static struct census take_census(void)
     return census;
 }
 
+static int note_loads(struct dl_phdr_info *info, size_t size, void *loads)
+{
+    (void)size;
+    *(uint64_t *)loads = info->dlpi_adds;
+    return 1;
+}
+
 uint64_t rt_object_loads(void)
 {
-    return take_census().loads;
+    uint64_t loads = 0;
+    dl_iterate_phdr(note_loads, &loads);
+    return loads;
 }
 
 /* What the files that were loaded before `child` say about it. */

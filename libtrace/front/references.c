@@ -36,6 +36,9 @@ static bool is_passed_over(struct rt_reference reference, void *context)
 static bool refers(const struct rt_image *image, const void *context)
 {
     const struct walk *walk = context;
+    /* This spares every process a look at all the relocations of all its libraries. */
+    if (walk->weak_only && !rt_image_may_need_weakly(image, rt_entry_named))
+        return false;
     return !rt_image_each_reference(image, walk->from, walk->to, is_passed_over, (void *)walk);
 }
 
