@@ -4,6 +4,7 @@
 #include "reader/store/assembly.h"
 #include "reader/store/catalog.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ringtrace/recover.h>
@@ -161,9 +162,25 @@ static bool handle_file(const struct rt_ring_file *file, void *argument,
     return true;
 }
 
+/* `run` asks before and after every launch, and there is usually nothing. */
+static bool may_hold_leftovers(const char *ring_dir)
+{
+    DIR *listing = opendir(ring_dir);
+    const struct dirent *entry = NULL;
+    while (listing && (entry = readdir(listing)) &&
+           strncmp(entry->d_name, RT_RING_PREFIX, strlen(RT_RING_PREFIX)) != 0)
+        ;
+    bool found = entry;
+    if (listing)
+        closedir(listing);
+    return found;
+}
+
 static bool handle_folder(struct recovering *recovering, const char *ring_dir,
                           struct ringtrace_error *error)
 {
+    if (!may_hold_leftovers(ring_dir))
+        return true;
     rt_node_files_sweep(ring_dir);
     bool done = rt_rings_visit_all(ring_dir, handle_file, recovering, error);
     rt_outboxes_sweep(ring_dir);

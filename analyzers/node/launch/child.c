@@ -17,16 +17,20 @@
 #define NOT_FOUND 127
 #define KILLED 128
 
-int rt_child_exec(char *const *command)
+static int explain(char *const *command, int cause)
 {
-    execvp(command[0], command);
-    int cause = errno;
     if (cause == ENOENT && !strchr(command[0], '/'))
         rt_error("cannot run '%s': it is not in PATH%s", command[0],
                  access(command[0], F_OK) == 0 ? "; put ./ before its name" : "");
     else
         rt_error("cannot run '%s': %s", command[0], strerror(cause));
     return cause == ENOENT ? NOT_FOUND : CANNOT_EXECUTE;
+}
+
+int rt_child_exec(char *const *command)
+{
+    execvp(command[0], command);
+    return explain(command, errno);
 }
 
 /* Signals that stop a process keep their default action, so that a shell sees the job stop. */
@@ -59,7 +63,8 @@ struct inherited {
     struct sigaction on_child;
 };
 
-/* A byte on `failure`, which closes on exec, tells a failed start from a command's own 127. */
+/* An error number on `failure`, which closes on exec, tells a failed start from a command's own
+ * 127. It runs in its parent's memory, and so makes only system calls. */
 static _Noreturn void become_command(char *const *command, const struct inherited *inherited,
                                      int failure)
 {
@@ -67,8 +72,19 @@ static _Noreturn void become_command(char *const *command, const struct inherite
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     sigaction(SIGCHLD, &inherited->on_child, NULL);
     sigprocmask(SIG_SETMASK, &inherited->mask, NULL);
-    int status = rt_child_exec(command);
-    _exit(write(failure, "", 1) == 1 ? status : CANNOT_EXECUTE);
+    execvp(command[0], command);
+    _exit(write(failure, &errno, sizeof errno) > 0 ? NOT_FOUND : CANNOT_EXECUTE);
+}
+
+/* A copy of this process's memory would cost half a millisecond, and posix_spawn cannot ask for a
+ * signal at the parent's death. */
+static __attribute__((noinline)) pid_t start_command(char *const *command,
+                                                     const struct inherited *inherited, int failure)
+{
+    pid_t child = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+    if (child == 0)
+        become_command(command, inherited, failure); /* NOLINT(clang-analyzer-unix.Vfork) */
+    return child;
 }
 
 struct rt_child_end rt_child_run(char *const *command)
@@ -86,23 +102,24 @@ struct rt_child_end rt_child_run(char *const *command)
     struct rt_witness witness = rt_witness_start(*last);
 
     int failure[2];
-    pid_t child = pipe2(failure, O_CLOEXEC) == 0 ? fork() : -1;
+    pid_t child =
+        pipe2(failure, O_CLOEXEC) == 0 ? start_command(command, &inherited, failure[1]) : -1;
     if (child < 0) {
         rt_error("cannot start '%s': %s", command[0], strerror(errno));
         rt_witness_stop(&witness);
         return (struct rt_child_end){.status = CANNOT_EXECUTE};
     }
-    if (child == 0)
-        become_command(command, &inherited, failure[1]);
 
-    char byte;
+    int cause;
     close(failure[1]);
-    struct rt_child_end end = {.started = read(failure[0], &byte, 1) != 1};
+    struct rt_child_end end = {.started = read(failure[0], &cause, sizeof cause) != sizeof cause};
     close(failure[0]);
     int status = wait_and_forward(child, &watched, &witness);
     rt_witness_stop(&witness);
     end.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    end.status = end.signal ? KILLED + end.signal : WEXITSTATUS(status);
+    end.status = !end.started ? explain(command, cause)
+                 : end.signal ? KILLED + end.signal
+                              : WEXITSTATUS(status);
     return end;
 }
 
