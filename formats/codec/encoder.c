@@ -36,7 +36,7 @@ struct rt_encoder {
     uint16_t codes[RT_SERIES][MOST + RT_GROUP];
     uint8_t values[MOST * RT_VARINT_MAX];
     uint8_t overflows[RT_SERIES * MOST * RT_VARINT_MAX];
-    uint8_t widths[RT_SERIES * MOST / RT_GROUP];
+    uint8_t widths[RT_SERIES * (MOST / RT_GROUP + 1)];
     uint8_t patches[RT_SERIES * MOST];
     uint8_t planes[RT_SERIES * MOST * 2 + 4];
 };

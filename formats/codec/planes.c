@@ -1,5 +1,6 @@
 #include "planes.h"
 
+#include "stride.h"
 #include "vectors.h"
 
 #include <string.h>
@@ -162,6 +163,11 @@ VECTORS static bool unpack_with_vectors(struct rt_input columns[3], size_t count
 void rt_planes_pack(uint16_t *codes, size_t count, bool vectors, struct rt_packed *out)
 {
     memset(codes + count, 0, -count % RT_GROUP * sizeof *codes);
+    unsigned stride = rt_stride_choose(codes, count);
+    if (stride > 1) {
+        *out->widths++ = (uint8_t)(RT_STRIDE_MARK + stride);
+        rt_stride_deal(codes, count, stride);
+    }
     if (vectors && rt_has_vectors())
         pack_with_vectors(codes, count, out);
     else
@@ -170,6 +176,12 @@ void rt_planes_pack(uint16_t *codes, size_t count, bool vectors, struct rt_packe
 
 bool rt_planes_unpack(struct rt_input columns[3], size_t count, bool vectors, uint16_t *codes)
 {
-    return vectors && rt_has_vectors() ? unpack_with_vectors(columns, count, codes)
-                                       : unpack(columns, count, join_words, codes);
+    bool is_dealt = count && columns[0].at<columns[0].end && * columns[0].at> RT_STRIDE_MARK;
+    unsigned stride = is_dealt ? rt_input_byte(&columns[0]) - RT_STRIDE_MARK : 1;
+    bool done = stride <= RT_LONGEST_STRIDE &&
+                (vectors && rt_has_vectors() ? unpack_with_vectors(columns, count, codes)
+                                             : unpack(columns, count, join_words, codes));
+    if (done && is_dealt)
+        rt_stride_collect(codes, count, stride);
+    return done;
 }

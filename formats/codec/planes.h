@@ -16,14 +16,15 @@
 #define RT_CODE_PLANES 16
 
 /* The ends of three columns. A group takes at most 1, RT_GROUP and 2 * RT_GROUP bytes of them, and
- * may scribble on up to 2 * RT_GROUP + 4 bytes of the last. */
+ * may scribble on up to 2 * RT_GROUP + 4 bytes of the last. A series may take one more byte of the
+ * first, for its stride (stride.h). */
 struct rt_packed {
     uint8_t *widths;
     uint8_t *patches;
     uint8_t *planes;
 };
 
-/* Here and below, `codes` has room for whole groups. */
+/* Here and below, `codes` has room for whole groups. Packing leaves them in any order. */
 void rt_planes_pack(uint16_t *codes, size_t count, bool vectors, struct rt_packed *out);
 
 /* `columns` are the same three. False if they end early or hold an impossible width. */

@@ -1,12 +1,14 @@
 #include "formats/codec/planes.h"
+#include "formats/codec/stride.h"
 #include "unit.h"
 
 #include <string.h>
 
 #define MOST 320
+#define LONGEST 4096
 
 struct columns {
-    uint8_t bytes[3][2 * MOST + 4];
+    uint8_t bytes[3][2 * LONGEST + 4];
     struct rt_input inputs[3];
 };
 
@@ -64,11 +66,55 @@ static void an_outlier_is_patched_and_does_not_widen_its_group(void **state)
     assert_memory_equal(packed.bytes[2], planes, sizeof planes);
 }
 
+/* Each cycle has one long time, of 14 bits. The others have 3. */
+static size_t pack_cycles(uint64_t *seed, size_t count, unsigned cycle, struct columns *packed)
+{
+    uint16_t codes[LONGEST], before[LONGEST], back[LONGEST];
+    for (size_t i = 0; i < count; i++)
+        before[i] = codes[i] = (uint16_t)((i % cycle ? 4 : 16380) + next_random(seed) % 4);
+    pack(codes, count, true, packed);
+    size_t size = 0;
+    for (int i = 0; i < 3; i++)
+        size += (size_t)(packed->inputs[i].end - packed->bytes[i]);
+    struct rt_input inputs[] = {packed->inputs[0], packed->inputs[1], packed->inputs[2]};
+    assert_true(rt_planes_unpack(inputs, count, true, back));
+    assert_memory_equal(back, before, count * sizeof *back);
+    for (int i = 0; i < 3; i++)
+        assert_true(rt_input_used_exactly(&inputs[i]));
+    return size;
+}
+
+static void one_slow_call_in_a_cycle_widens_only_its_own_codes(void **state)
+{
+    (void)state;
+    uint64_t seed = 0;
+    struct columns packed;
+    for (unsigned cycle = 2; cycle <= RT_LONGEST_STRIDE; cycle++) {
+        size_t tiles = LONGEST / RT_GROUP / cycle;
+        size_t size = pack_cycles(&seed, tiles * cycle * RT_GROUP, cycle, &packed);
+        assert_int_equal(packed.bytes[0][0], RT_STRIDE_MARK + cycle);
+        assert_int_equal(size, 1 + tiles * (1 + 4 * 14 + (cycle - 1) * (1 + 4 * 3)));
+        pack_cycles(&seed, next_random(&seed) % (LONGEST + 1), cycle, &packed);
+    }
+}
+
+static void a_stride_that_is_too_long_is_damage(void **state)
+{
+    (void)state;
+    const uint8_t widths[] = {RT_STRIDE_MARK + RT_LONGEST_STRIDE + 1, 0};
+    struct rt_input inputs[] = {
+        {widths, widths + 2, false}, {widths, widths, false}, {widths, widths, false}};
+    uint16_t codes[RT_GROUP];
+    assert_false(rt_planes_unpack(inputs, RT_GROUP, true, codes));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(codes_come_back_and_vectors_change_no_byte),
         cmocka_unit_test(an_outlier_is_patched_and_does_not_widen_its_group),
+        cmocka_unit_test(one_slow_call_in_a_cycle_widens_only_its_own_codes),
+        cmocka_unit_test(a_stride_that_is_too_long_is_damage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
