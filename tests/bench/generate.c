@@ -27,6 +27,7 @@ static const char usage[] =
     "  --level LEVEL     trace (the default), profile or counts\n"
     "  --block-events N  the most in a block; default: 16384\n"
     "  --files EACH      node, as a run writes them; or process, the default\n"
+    "  --stuck           it then deadlocks, in MPI_Recv and MPI_Allreduce, and is killed\n"
     "  --run ID          default: synth\n";
 
 static uint32_t count_of(const char *option, uint32_t most)
@@ -45,9 +46,9 @@ static struct rt_solver parse_arguments(int argc, char **argv)
         {"steps", required_argument, NULL, 's'}, {"block-events", required_argument, NULL, 'b'},
         {"level", required_argument, NULL, 'l'}, {"run", required_argument, NULL, 'i'},
         {"help", no_argument, NULL, 'h'},        {"samples", required_argument, NULL, 'm'},
-        {"files", required_argument, NULL, 'f'}, {0},
+        {"files", required_argument, NULL, 'f'}, {"stuck", no_argument, NULL, 'k'}, {0},
     };
-    struct rt_solver solver = {{.size = 64, .level = "trace"}, 32, 100, 0, {0}, false};
+    struct rt_solver solver = {{.size = 64, .level = "trace"}, 32, .steps = 100};
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         if (option == 'r') {
             solver.options.size = count_of("ranks", 1 << 24);
@@ -63,6 +64,8 @@ static struct rt_solver parse_arguments(int argc, char **argv)
             solver.options.level = optarg;
         } else if (option == 'f' && (!strcmp(optarg, "node") || !strcmp(optarg, "process"))) {
             solver.node_files = *optarg == 'n';
+        } else if (option == 'k') {
+            solver.stuck = true;
         } else if (option == 'i') {
             solver.options.run = optarg;
         } else {

@@ -26,6 +26,8 @@ enum {
     ALLTOALL_AT = 960000
 };
 
+#define STUCK_NS UINT64_C(100000000000)
+
 enum {
     WORLD = 1,
     ROW = 3,
@@ -254,6 +256,30 @@ static void start(struct rank *rank)
                             rank->solver->ranks_per_node, rank->now_ns);
 }
 
+/* The ranks of every other row receive from their neighbours, and the rest wait for those. */
+static void get_stuck(struct rank *rank)
+{
+    struct rt_signature sig = subject(RINGTRACE_COLLECTIVE, 0, RT_MPI_Allreduce, WORLD);
+    uint64_t number = rank->collectives[WORLD] + 1;
+    sig.flags = RINGTRACE_TO_ALL | RT_HAS_VALUE;
+    sig.tag = 0;
+    if (rank->number / rank->solver->grid[0] % 2 == 0) {
+        sig = subject(RINGTRACE_POST, 0, RT_MPI_Recv, WORLD);
+        sig.peer = (int32_t)rank->neighbours[0];
+        sig.tag = FACES;
+        number = 0;
+    }
+    rt_synth_set_fate(rank->synth, RT_SYNTH_OPEN);
+    rt_synth_record(rank->synth, 0, (struct rt_record){sig, rank->now_ns + CALL_NS, 0, number});
+}
+
+static void finalize(struct rank *rank)
+{
+    rt_synth_moment(rank->synth, RT_KEY_FINALIZING_TICKS, rank->now_ns);
+    call(rank, subject(RINGTRACE_CALL, 0, RT_MPI_Finalize, 0), rank->now_ns,
+         FIRST_STEP_NS + (uint64_t)rank->solver->steps * STEP_NS, 0);
+}
+
 void rt_solver_write(const struct rt_solver *solver, uint32_t number,
                      struct rt_solver_totals *totals)
 {
@@ -273,9 +299,8 @@ void rt_solver_write(const struct rt_solver *solver, uint32_t number,
         take_step(&rank, step);
     enter(&rank, 0);
     sample_stacks(&rank);
-    rt_synth_moment(rank.synth, RT_KEY_FINALIZING_TICKS, rank.now_ns);
-    call(&rank, subject(RINGTRACE_CALL, 0, RT_MPI_Finalize, 0), rank.now_ns,
-         FIRST_STEP_NS + (uint64_t)solver->steps * STEP_NS, 0);
+    (solver->stuck ? get_stuck : finalize)(&rank);
     rt_instruments_close(&rank.instruments, SOLVE_REGION, (int32_t)options.pid);
-    rt_synth_close(rank.synth, RT_SYNTH_FINISHED, 0);
+    rt_synth_close(rank.synth, solver->stuck ? RT_SYNTH_KILLED : RT_SYNTH_FINISHED,
+                   solver->stuck ? STUCK_NS : 0);
 }

@@ -12,6 +12,7 @@ struct rt_solver {
     uint32_t samples; /* Of each rank's stack, spread over the steps. */
     uint32_t grid[3]; /* Their product is options.size. */
     bool node_files;
+    bool stuck; /* It deadlocks after its steps, and is killed. */
 };
 
 /* What a reader must find. Collectives count as their logical flow. */
