@@ -1,6 +1,7 @@
 #include "reader/support/workers.h"
 
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -12,6 +13,9 @@
  * leaves three quarters of `ulimit -v` for the work. */
 #define ADDRESSES_PER_WORKER (256U << 20)
 #define REPORTS_PER_TASK 256
+/* Neighbouring processes share a file, and their results fall into ranges. */
+#define MOST_IN_A_ROW 256
+#define TURNS_PER_WORKER 32
 
 static long within_limit(long count, int resource, rlim_t each)
 {
@@ -48,7 +52,12 @@ static void *work(void *argument)
 {
     struct rt_worker *worker = argument;
     struct rt_job *job = worker->job;
-    while ((worker->task = job->next++) < job->tasks && job->work(worker)) {
+    size_t in_a_row = RT_MIN(job->tasks / job->workers / TURNS_PER_WORKER + 1, MOST_IN_A_ROW);
+    for (size_t left = 0;; left--) {
+        worker->task = left ? worker->task + 1 : atomic_fetch_add(&job->next, in_a_row);
+        left = left ? left : in_a_row;
+        if (worker->task >= job->tasks || !job->work(worker))
+            break;
         rt_progress_add(&job->progress, RT_PROGRESS_UNIT - worker->reported);
         worker->reported = 0;
     }

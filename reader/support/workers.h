@@ -34,7 +34,8 @@ struct rt_job {
     struct rt_progress progress;
 };
 
-/* After a failure no more tasks are started, and the error is that of the lowest that failed. */
+/* Of many tasks, each worker takes several in a row. After a failure no more are dealt out, and the
+ * error is that of the lowest that failed. */
 bool rt_job_run(struct rt_job *job, struct ringtrace_error *error);
 
 /* Tells how far a long task has got. */
