@@ -3,10 +3,7 @@
 #include <stdlib.h>
 
 struct known_comm {
-    struct {
-        uint64_t id;
-        const struct ringtrace_group *groups[2];
-    } key;
+    struct rt_comm_key key;
     struct ringtrace_comm *comm;
 };
 
@@ -17,6 +14,16 @@ static bool comes_first(const struct ringtrace_group *a, const struct ringtrace_
     return (uint32_t)a->ranges[0].first <= (uint32_t)b->ranges[0].first;
 }
 
+const char *rt_comm_name(const struct rt_process *process, const struct rt_local_comm *local)
+{
+    const char *name =
+        local->key == RT_LOCAL_WORLD ? "world"
+        : local->key == RT_LOCAL_SELF
+            ? "self"
+            : ringtrace_process_name(&process->view, RINGTRACE_NAME_COMM, local->key);
+    return name ? name : "";
+}
+
 static bool unite(struct ringtrace_run *run, struct rt_table *known,
                   const struct rt_process *process, struct rt_local_comm *local)
 {
@@ -25,7 +32,8 @@ static bool unite(struct ringtrace_run *run, struct rt_table *known,
     struct known_comm wanted = {.key.id = local->id};
     wanted.key.groups[swap] = membership->local;
     wanted.key.groups[!swap] = membership->remote;
-    struct known_comm *entry = rt_table_insert(known, &wanted.key);
+    struct known_comm *entry =
+        rt_comm_is_lone(process, local) ? &wanted : rt_table_insert(known, &wanted.key);
     if (!entry)
         return false;
     if (!entry->comm) {
@@ -39,15 +47,8 @@ static bool unite(struct ringtrace_run *run, struct rt_table *known,
         entry->comm = comm;
     }
     membership->comm = entry->comm;
-    if (entry->comm->name[0])
-        return true;
-    const char *name =
-        local->key == RT_LOCAL_WORLD ? "world"
-        : local->key == RT_LOCAL_SELF
-            ? "self"
-            : ringtrace_process_name(&process->view, RINGTRACE_NAME_COMM, local->key);
-    if (name)
-        entry->comm->name = name;
+    if (!entry->comm->name[0])
+        entry->comm->name = rt_comm_name(process, local);
     return true;
 }
 

@@ -8,8 +8,11 @@ bool rt_run_finish(struct ringtrace_run *run, struct ringtrace_error *error)
     struct ringtrace_run_info *info = &run->info;
     if (!rt_roster_draw(run, error))
         return false;
-    if (!rt_clocks_fit(run) || !rt_comms_unite(run) || !rt_problems_find(run))
+    if (!rt_clocks_fit(run) || !rt_problems_find(run))
         return rt_fail_memory(error);
+    if (!(run->remote ? run->remote->unite(run->remote, error)
+                      : rt_comms_unite(run) || rt_fail_memory(error)))
+        return false;
     rt_clocks_stamp(run);
     RT_EACH (struct rt_process *, process, run->processes) {
         info->level = RT_MAX(info->level, (*process)->level);

@@ -51,6 +51,23 @@ bool rt_roster_draw(struct ringtrace_run *run, struct ringtrace_error *error);
 /* comms.c: makes one communicator of each that its members defined. */
 bool rt_comms_unite(struct ringtrace_run *run);
 
+/* What that process calls it; "" if nothing. */
+const char *rt_comm_name(const struct rt_process *process, const struct rt_local_comm *local);
+
+/* True for its MPI_COMM_SELF, which is united with no other. */
+static inline bool rt_comm_is_lone(const struct rt_process *process,
+                                   const struct rt_local_comm *local)
+{
+    const struct ringtrace_group *group = local->membership.local;
+    return local->key == RT_LOCAL_SELF && !local->membership.remote && group->size == 1 &&
+           group->ranges->first == process->view.rank && process->view.rank >= 0;
+}
+
+struct rt_comm_key {
+    uint64_t id;
+    const struct ringtrace_group *groups[2];
+};
+
 /* problems.c: reports on files and processes, and decides whether the run is complete. */
 bool rt_problems_find(struct ringtrace_run *run);
 
@@ -98,6 +115,15 @@ bool rt_salvage_ring_records(struct rt_process *process, const struct rt_buffer 
 /* The status's open folds, unless they may have become records that are covered. */
 bool rt_salvage_folds(struct rt_process *process, const struct rt_buffer *covered,
                       const struct rt_status_view *view);
+
+/* True if its newest status is from its ring, so that nothing later can be missing. */
+static inline bool rt_process_has_last_word(const struct rt_process *process)
+{
+    struct rt_block room;
+    const struct rt_block *status =
+        process->holder ? NULL : rt_lists_find(process, RT_BLOCK_STATUS, -1, &room);
+    return status ? status->count == RT_STATUS_LAST_WORD : process->has_last_word;
+}
 
 #define RT_FLAW_OF_RING "its ring is damaged, and was not read"
 

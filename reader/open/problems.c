@@ -116,7 +116,6 @@ static const struct rule {
 static enum symptom ending_of(const struct rt_process *process)
 {
     bool from_ring = process->ring_path && !process->flaw;
-    const struct rt_block *status = process->flaw ? NULL : rt_process_status(process);
     switch (process->view.state) {
     case RINGTRACE_PROCESS_FINISHED:
         return HEALTHY;
@@ -125,9 +124,9 @@ static enum symptom ending_of(const struct rt_process *process)
     case RINGTRACE_PROCESS_RUNNING:
         return from_ring ? RUNS_HERE : RUNS_ELSEWHERE;
     default:
-        return from_ring                                        ? DEAD_WITH_RING
-               : status && status->count == RT_STATUS_LAST_WORD ? RECOVERED
-                                                                : DEAD;
+        return from_ring                                             ? DEAD_WITH_RING
+               : !process->flaw && rt_process_has_last_word(process) ? RECOVERED
+                                                                     : DEAD;
     }
 }
 
@@ -268,8 +267,14 @@ static bool report_remarks(struct ringtrace_run *run)
 
 bool rt_problems_find(struct ringtrace_run *run)
 {
-    for (const struct rule *rule = rules; rule < rules + sizeof rules / sizeof *rules; rule++)
-        if (!apply_rule(run, rule) || (rule->symptom == DEAD && !report_files(run)))
+    /* There may be millions, so they are gone through again only for the rules that apply. */
+    bool applies[sizeof rules / sizeof *rules] = {false};
+    RT_EACH (struct rt_process *, process, run->processes)
+        for (size_t i = 0; i < sizeof applies; i++)
+            applies[i] = applies[i] || extent_of(&rules[i], *process);
+    for (size_t i = 0; i < sizeof applies; i++)
+        if ((applies[i] && !apply_rule(run, &rules[i])) ||
+            (rules[i].symptom == DEAD && !report_files(run)))
             return false;
     if (!report_remarks(run))
         return false;

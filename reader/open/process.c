@@ -154,9 +154,6 @@ static bool resolve(struct rt_walk *walk)
 {
     struct rt_process *process = walk->process;
     struct rt_status_view view;
-    /* Its holder has done all this. */
-    if (process->holder)
-        return true;
     if ((process->ring && !join_ring_state(walk)) || !read_definitions(walk) ||
         !rt_tallies_settle(&walk->decoding.loader, process, walk->error) ||
         !load_status(walk, &view))
@@ -206,9 +203,14 @@ static bool check_versions(const struct ringtrace_run *run, struct ringtrace_err
 bool rt_processes_resolve(struct ringtrace_run *run, struct ringtrace_error *error)
 {
     struct rt_moment now = {rt_now_ns(CLOCK_REALTIME), rt_now_ns(CLOCK_MONOTONIC)};
-    if (!check_versions(run, error) ||
-        !rt_walk_run(run, NULL, (struct rt_plan){"Reading definitions", resolve, &now, true},
-                     error))
+    const struct rt_plan plan = {"Reading definitions", resolve, &now, true};
+    struct rt_selection unheld = {.from_ns = INT64_MIN, .to_ns = INT64_MAX};
+    bool done =
+        check_versions(run, error) &&
+        (!run->remote || rt_run_list_unheld(run, &unheld.processes) || rt_fail_memory(error)) &&
+        rt_walk_run(run, run->remote ? &unheld : NULL, plan, error);
+    free(unheld.processes.data);
+    if (!done)
         return false;
     RT_EACH (struct rt_process *, each, run->processes) {
         const struct rt_process *process = *each;

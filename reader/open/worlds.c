@@ -185,13 +185,18 @@ static const char *world_name(const struct rt_process *process)
     return ringtrace_process_property(&process->view, RT_KEY_SPAWNED);
 }
 
+bool rt_process_has_relatives(const struct rt_process *process)
+{
+    return world_name(process) || ringtrace_process_property(&process->view, RT_KEY_PEERS);
+}
+
 static bool find_relatives(struct family *family)
 {
     RT_EACH (struct rt_process *, each, family->run->processes) {
         struct relative relative = {*each, .next = RT_COUNT(family->spawns, struct spawn)};
         if (!world_name(*each))
             family->first_size = RT_MAX(family->first_size, (*each)->world_size);
-        if (!world_name(*each) && !ringtrace_process_property(&(*each)->view, RT_KEY_PEERS))
+        if (!rt_process_has_relatives(*each))
             continue;
         rt_process_number(*each, RT_KEY_START_REALTIME, &relative.start_unix_ns);
         if (!read_spawns(family, *each))

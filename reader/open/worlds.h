@@ -1,9 +1,12 @@
-/* Makes one run of a world and those that it spawned. Both functions are false without memory. */
+/* Makes one run of a world and those that it spawned. The last two are false without memory. */
 #ifndef RT_READER_WORLDS_H
 #define RT_READER_WORLDS_H
 
 #include "reader/decode/numbering.h"
 #include "reader/run/run.h"
+
+/* True if it spawned or was spawned. */
+bool rt_process_has_relatives(const struct rt_process *process);
 
 /* Before the processes are put in order: gives the spawned ones the ranks after the first world's,
  * makes every world_size that of the whole run, and renumbers each process that needs it. */

@@ -2,6 +2,7 @@
  * error and the answer. An empty request dismisses a reader. Every request gets one reply, whatever
  * fails, so that no reader is left waiting. */
 #include "reader/parallel/parallel.h"
+#include "reader/store/groups.h"
 
 #include <stdlib.h>
 
@@ -50,6 +51,20 @@ void rt_carry_text(struct rt_wire *wire, const char **text)
     wire->failed |= size && !*text;
 }
 
+void rt_carry_group(struct rt_wire *wire, const struct ringtrace_group **group)
+{
+    uint32_t count = !wire->pool && *group ? (*group)->range_count : 0;
+    RT_CARRY(wire, count);
+    size_t size = count * sizeof(struct ringtrace_rank_range);
+    if (!wire->pool) {
+        rt_carry(wire, count ? (void *)(*group)->ranges : NULL, size);
+        return;
+    }
+    const char *ranges = count ? take(wire, size) : NULL;
+    *group = ranges ? rt_group_add(wire->pool, ranges, count) : NULL;
+    wire->failed |= count && !*group;
+}
+
 void rt_carry_error(struct rt_wire *wire, struct ringtrace_error *error)
 {
     RT_CARRY(wire, error->status);
@@ -93,10 +108,10 @@ static bool open_part(struct rt_part *part, struct ringtrace_error *error)
     return part->run && (part->farewells || part->run->remote);
 }
 
-static rt_service *const services[] = {rt_serve_catalog, rt_serve_offer,       rt_serve_take,
-                                       rt_serve_keep,    rt_serve_resolve,     rt_serve_place,
-                                       rt_serve_answer,  rt_serve_seek_region, rt_serve_list,
-                                       rt_serve_fetch,   rt_serve_together,    rt_serve_close};
+static rt_service *const services[] = {
+    rt_serve_catalog,     rt_serve_offer,   rt_serve_take,  rt_serve_keep,     rt_serve_resolve,
+    rt_serve_seat,        rt_serve_indexes, rt_serve_place, rt_serve_details,  rt_serve_answer,
+    rt_serve_seek_region, rt_serve_list,    rt_serve_fetch, rt_serve_together, rt_serve_close};
 
 /* What follows it is aligned. */
 struct heading {
@@ -186,23 +201,46 @@ static bool is_remote(const struct rt_leader *leader, uint32_t reader)
     return reader && reader < leader->link.count;
 }
 
-static void send_request(const struct rt_leader *leader, uint32_t reader,
+/* True if a reply is then due. */
+static bool send_request(const struct rt_leader *leader, uint32_t reader,
                          const struct rt_wire *wire)
 {
-    if (is_remote(leader, reader) && rt_is_request(wire) && !wire->failed)
+    bool sends = is_remote(leader, reader) && rt_is_request(wire) && !wire->failed;
+    if (sends)
         leader->link.send(reader, wire->bytes.data, wire->bytes.size, leader->link.argument);
+    return sends;
 }
 
+/* Meanwhile the run is a part, of the processes in question. */
+static void serve_rest(struct rt_leader *leader, struct rt_wire *wire)
+{
+    struct ringtrace_run *run = leader->run;
+    const struct rt_buffer all = run->processes;
+    bool listed = run->listed, aligned = run->aligned.done;
+    run->processes = leader->unheld;
+    run->partial = run->aligned.done = true;
+    run->info.readers = 1;
+    serve(&leader->rest, wire);
+    run->processes = all;
+    run->listed = listed;
+    run->aligned.done = aligned;
+    run->partial = false;
+    run->info.readers = leader->link.count;
+}
+
+/* `early` is the reply, if that has come already. */
 static bool await_answer(struct rt_leader *leader, uint32_t reader, struct rt_wire *wire,
-                         struct ringtrace_error *error)
+                         const struct rt_wire *early, struct ringtrace_error *error)
 {
     if (wire->failed || !rt_is_request(wire))
         return rt_wire_close(wire) || rt_fail_memory(error);
     if (is_remote(leader, reader)) {
         rt_wire_close(wire);
-        *wire = receive(&leader->link, reader);
+        *wire = early ? *early : receive(&leader->link, reader);
+    } else if (reader) {
+        serve_rest(leader, wire);
     } else {
-        serve(reader ? &leader->rest : &leader->own, wire);
+        serve(&leader->own, wire);
     }
     wire->pool = &leader->run->pool;
     rt_carry_error(wire, error);
@@ -213,21 +251,21 @@ static bool await_answer(struct rt_leader *leader, uint32_t reader, struct rt_wi
     return error->status == RINGTRACE_OK;
 }
 
-bool rt_exchange_each(struct rt_leader *leader,
-                      bool (*take_answer)(struct rt_leader *leader, uint32_t reader),
+bool rt_exchange_each(struct rt_leader *leader, rt_answer_taker *take_answer, void *argument,
                       struct ringtrace_error *error)
 {
     struct ringtrace_error later = {RINGTRACE_OK, ""};
     bool done = true;
     for (uint32_t i = 0; i < leader->link.count; i++)
-        send_request(leader, i, &leader->readers[i].wire);
-    /* The rest comes last, when the others are free to send what it needs. */
+        leader->readers[i].owes_reply = send_request(leader, i, &leader->readers[i].wire);
     for (uint32_t i = 0; i <= leader->link.count; i++) {
-        struct rt_wire *wire = &leader->readers[i].wire;
-        done &= await_answer(leader, i, wire, done ? error : &later);
-        if (take_answer && wire->pool) {
-            done = done && (take_answer(leader, i) || rt_fail_memory(error));
-            rt_wire_close(wire);
+        struct rt_reader *reader = &leader->readers[i];
+        done &= await_answer(leader, i, &reader->wire, reader->owes_reply ? NULL : &reader->early,
+                             done ? error : &later);
+        reader->owes_reply = false;
+        if (take_answer && reader->wire.pool) {
+            done = done && take_answer(leader, i, argument, error);
+            rt_wire_close(&reader->wire);
         }
     }
     return done;
@@ -235,15 +273,19 @@ bool rt_exchange_each(struct rt_leader *leader,
 
 bool rt_exchange(struct rt_leader *leader, struct ringtrace_error *error)
 {
-    return rt_exchange_each(leader, NULL, error);
+    return rt_exchange_each(leader, NULL, NULL, error);
 }
 
 bool rt_exchange_one(struct rt_leader *leader, uint32_t reader, struct rt_wire *wire,
                      struct ringtrace_error *error)
 {
     pthread_mutex_lock(&leader->lock);
+    struct rt_reader *asked = &leader->readers[reader];
+    if (asked->owes_reply)
+        asked->early = receive(&leader->link, reader);
+    asked->owes_reply = false;
     send_request(leader, reader, wire);
-    bool done = await_answer(leader, reader, wire, error);
+    bool done = await_answer(leader, reader, wire, NULL, error);
     pthread_mutex_unlock(&leader->lock);
     return done;
 }

@@ -71,33 +71,36 @@ static bool list(struct rt_remote *remote, const struct rt_process *process, str
     return done;
 }
 
+struct visiting {
+    rt_answer_visitor *visit;
+    void *argument;
+};
+
+static bool visit_answer(struct rt_leader *leader, uint32_t reader, void *argument,
+                         struct ringtrace_error *error)
+{
+    const struct visiting *visiting = argument;
+    const struct rt_buffer *answer = &leader->readers[reader].wire.bytes;
+    return !visiting->visit || visiting->visit(answer->data, answer->size, visiting->argument) ||
+           rt_fail_stopped(error);
+}
+
 /* Puts one request to each part that has some of the processes. */
 static bool ask_parts(struct rt_leader *leader, struct rt_buffer processes, rt_service *service,
-                      const void *request, size_t size, struct ringtrace_error *error)
+                      const void *request, size_t size, struct visiting visiting,
+                      struct ringtrace_error *error)
 {
-    struct ringtrace_run *run = leader->run;
-    const struct rt_buffer all = run->processes;
     if (!rt_leader_place(leader, error))
         return false;
-    run->processes = (struct rt_buffer){0};
     RT_EACH (struct rt_process *, process, processes) {
         uint32_t holder = (*process)->holder;
         struct rt_wire *wire = &leader->readers[holder ? holder - 1 : leader->link.count].wire;
         if (!rt_is_request(wire))
             rt_carry(rt_request_in(leader, wire, service), (void *)request, size);
-        wire->failed |= !holder && !RT_PUSH(run->processes, *process);
+        wire->failed |= !holder && !RT_PUSH(leader->unheld, *process);
     }
-    bool listed = run->listed;
-    bool aligned = run->aligned.done;
-    run->partial = run->aligned.done = true;
-    run->info.readers = 1;
-    bool done = rt_exchange(leader, error);
-    run->listed = listed;
-    run->aligned.done = aligned;
-    run->partial = false;
-    run->info.readers = leader->link.count;
-    free(run->processes.data);
-    run->processes = all;
+    bool done = rt_exchange_each(leader, visit_answer, &visiting, error);
+    rt_buffer_close(&leader->unheld);
     return done;
 }
 
@@ -126,14 +129,9 @@ ringtrace_parallel_ask(struct ringtrace_run *run, const struct ringtrace_filter 
     struct rt_selection selection = {0};
     bool done = rt_selection_open(run, filter, &selection, error) &&
                 rt_selection_check_window(run, &selection, error) &&
-                ask_parts(leader, selection.processes, rt_serve_answer, question, size, error);
+                ask_parts(leader, selection.processes, rt_serve_answer, question, size,
+                          (struct visiting){visit, argument}, error);
     rt_selection_close(&selection);
-    for (uint32_t i = 0; i <= leader->link.count; i++) {
-        struct rt_wire *wire = &leader->readers[i].wire;
-        done = done && (!wire->pool || visit(wire->bytes.data, wire->bytes.size, argument) ||
-                        rt_fail_stopped(error));
-        rt_wire_close(wire);
-    }
     return done ? RINGTRACE_OK : error->status;
 }
 
@@ -153,7 +151,7 @@ static enum ringtrace_status seek_region(struct rt_remote *remote, int32_t regio
     if (region == leader->known_region)
         return RINGTRACE_ERROR_STOPPED;
     if (ask_parts(leader, leader->run->processes, rt_serve_seek_region, &region, sizeof region,
-                  error))
+                  (struct visiting){0}, error))
         return RINGTRACE_OK;
     leader->known_region = error->status == RINGTRACE_ERROR_STOPPED ? region : 0;
     return error->status;
@@ -184,12 +182,14 @@ static bool gather(struct ringtrace_run *run, const char *path, const void *read
         calloc(1, sizeof *leader + ((size_t)link.count + 1) * sizeof *leader->readers);
     if (!leader)
         return rt_fail_memory(error);
-    *leader = (struct rt_leader){{fetch, list, seek_region, close_leader, rt_leader_share},
+    *leader = (struct rt_leader){{fetch, list, seek_region, rt_leader_unite, rt_leader_complete,
+                                  close_leader, rt_leader_share},
                                  link,
                                  run,
                                  {.readers = &leader->link},
                                  {&leader->link, .run = run},
-                                 .lock = PTHREAD_MUTEX_INITIALIZER};
+                                 .lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .details_lock = PTHREAD_MUTEX_INITIALIZER};
     run->remote = &leader->remote;
     run->packs = true;
     run->info.readers = link.count;

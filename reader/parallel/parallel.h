@@ -1,8 +1,9 @@
 /* A parallel run, from the inside.
  *
  * The leader deals out the files and rings. Each reader opens its own by the ordinary steps, as a
- * partial run, and sends the leader its processes without their blocks. The leader
- * finishes an ordinary run of those, and tells each reader where its processes stand in it. */
+ * partial run, and sends the leader a record of each process. The leader finishes an ordinary run
+ * of those, and tells each reader where its processes stand in it. All else that is known of a
+ * process stays with its holder until the leader needs it. */
 #ifndef RT_PARALLEL_H
 #define RT_PARALLEL_H
 
@@ -28,6 +29,7 @@ void rt_carry_buffer(struct rt_wire *wire, struct rt_buffer *buffer);
 
 /* The text may be NULL. */
 void rt_carry_text(struct rt_wire *wire, const char **text);
+void rt_carry_group(struct rt_wire *wire, const struct ringtrace_group **group); /* Likewise. */
 void rt_carry_error(struct rt_wire *wire, struct ringtrace_error *error);
 void rt_carry_source(struct rt_wire *wire, struct rt_source *source);
 
@@ -49,12 +51,14 @@ struct rt_part {
 typedef bool rt_service(struct rt_part *part, struct rt_wire *request, struct rt_wire *reply,
                         struct ringtrace_error *error);
 rt_service rt_serve_catalog, rt_serve_offer, rt_serve_take, rt_serve_keep, rt_serve_resolve,
-    rt_serve_place, rt_serve_answer, rt_serve_seek_region, rt_serve_list, rt_serve_fetch,
-    rt_serve_together, rt_serve_close;
+    rt_serve_seat, rt_serve_indexes, rt_serve_place, rt_serve_details, rt_serve_answer,
+    rt_serve_seek_region, rt_serve_list, rt_serve_fetch, rt_serve_together, rt_serve_close;
 
 /* What the leader keeps for each reader, itself included. */
 struct rt_reader {
     struct rt_wire wire;   /* Its request, and then its reply. */
+    bool owes_reply;       /* It has been sent that request. */
+    struct rt_wire early;  /* The reply, if it had to make way for a single request. */
     uint32_t first_source; /* Where its sources begin among the run's. */
     /* For dealing: */
     uint64_t host;
@@ -74,7 +78,11 @@ struct rt_leader {
     /* The processes that have no holder. The leader serves for them from the whole run, as if it
      * were one more reader. */
     struct rt_part rest;
-    pthread_mutex_t lock; /* For single requests, which several threads may make. */
+    struct rt_buffer unheld; /* Those of them that its request is about. */
+    pthread_mutex_t lock;    /* For single requests, which several threads may make. */
+    /* For fetching details: where it last began, and how far it looked. */
+    pthread_mutex_t details_lock;
+    uint32_t details_from, details_span;
     int placed;           /* Which of the run's timelines the readers have; 0 for none. */
     int32_t known_region; /* The last that was found. */
     uint32_t twin_step;   /* Unless it is 0, readers that are this far apart have the same files. */
@@ -97,10 +105,11 @@ static inline bool rt_is_request(const struct rt_wire *wire)
  * nothing. The error is that of the lowest that failed. */
 bool rt_exchange(struct rt_leader *leader, struct ringtrace_error *error);
 
-/* The same, but `take_answer` gets each answer as it comes, and it is then dropped. That cannot
- * make any request, and is false without memory. */
-bool rt_exchange_each(struct rt_leader *leader,
-                      bool (*take_answer)(struct rt_leader *leader, uint32_t reader),
+/* The same, but `take_answer` gets each answer as it comes, which is then dropped, and it is not
+ * called after a failure. It may make single requests. */
+typedef bool rt_answer_taker(struct rt_leader *leader, uint32_t reader, void *argument,
+                             struct ringtrace_error *error);
+bool rt_exchange_each(struct rt_leader *leader, rt_answer_taker *take_answer, void *argument,
                       struct ringtrace_error *error);
 
 /* The same with one reader, from any thread. */
@@ -124,11 +133,24 @@ uint32_t rt_twins_settle(struct rt_leader *leader, uint32_t reader);
 /* processes.c: from there, fills the run with the readers' sources and processes. */
 bool rt_leader_gather(struct rt_leader *leader, struct ringtrace_error *error);
 
+/* places.c: tells the readers their processes' indexes, ranks and nodes. The replies then hold
+ * their communicators. */
+bool rt_leader_seat(struct rt_leader *leader, struct ringtrace_error *error);
+
+/* Tells the readers the finished run's info and clocks, unless they know. */
+bool rt_leader_place(struct rt_leader *leader, struct ringtrace_error *error);
+
+/* comms.c: the `unite` of struct rt_remote. */
+bool rt_leader_unite(struct rt_remote *remote, struct ringtrace_error *error);
+
+/* Unites those of the run's processes, and writes them for that. */
+bool rt_comms_send(struct ringtrace_run *run, struct rt_wire *wire);
+
+/* details.c: the `complete` of struct rt_remote. */
+bool rt_leader_complete(struct rt_remote *remote, const struct rt_process *process);
+
 /* Renumbers the sources of blocks that came from the reader. */
 void rt_blocks_adopt(const struct rt_reader *reader, const struct rt_buffer *blocks);
-
-/* Tells the readers where their processes stand in the finished run, unless they know. */
-bool rt_leader_place(struct rt_leader *leader, struct ringtrace_error *error);
 
 /* together.c: the `share` of struct rt_remote. */
 bool rt_leader_share(struct rt_remote *remote, rt_joint_work *work, const void *question,

@@ -79,8 +79,26 @@ static bool put_requests(struct rt_leader *leader, struct heading heading, const
         rt_carry_buffer(request, &holdings);
         done = !request->failed;
     }
+    for (uint32_t i = 0; !done && i < leader->link.count; i++)
+        rt_wire_close(&leader->readers[i].wire);
     free(holdings.data);
     return done;
+}
+
+struct visiting {
+    rt_answer_visitor *visit;
+    void *argument;
+    bool stopped; /* Some reader was. If that is by a later one's failure, its error counts. */
+};
+
+static bool visit_answer(struct rt_leader *leader, uint32_t reader, void *argument,
+                         struct ringtrace_error *error)
+{
+    struct visiting *visiting = argument;
+    struct rt_buffer *answer = &leader->readers[reader].wire.bytes;
+    visiting->stopped |= !answer->data[--answer->size];
+    return visiting->stopped || visiting->visit(answer->data, answer->size, visiting->argument) ||
+           rt_fail_stopped(error);
 }
 
 static bool ask(struct rt_leader *leader, rt_joint_work *work, const void *question, size_t size,
@@ -89,22 +107,12 @@ static bool ask(struct rt_leader *leader, rt_joint_work *work, const void *quest
     struct heading heading = {.size = size};
     while (heading.work + 1 < sizeof works / sizeof *works && works[heading.work] != work)
         heading.work++;
-    uint32_t count = leader->link.count;
-    bool done = rt_leader_place(leader, error) &&
-                (put_requests(leader, heading, question) || rt_fail_memory(error)) &&
-                rt_exchange(leader, error);
-    for (uint32_t i = 0; done && i < count; i++) {
-        struct rt_buffer *answer = &leader->readers[i].wire.bytes;
-        done = answer->data[--answer->size] ||
-               RT_FAIL(error, RINGTRACE_ERROR_ARGUMENT, "the readers did not swap equally often");
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        struct rt_wire *wire = &leader->readers[i].wire;
-        done =
-            done && (visit(wire->bytes.data, wire->bytes.size, argument) || rt_fail_stopped(error));
-        rt_wire_close(wire);
-    }
-    return done;
+    struct visiting visiting = {visit, argument, false};
+    return rt_leader_place(leader, error) &&
+           (put_requests(leader, heading, question) || rt_fail_memory(error)) &&
+           rt_exchange_each(leader, visit_answer, &visiting, error) &&
+           (!visiting.stopped ||
+            RT_FAIL(error, RINGTRACE_ERROR_ARGUMENT, "the readers did not swap equally often"));
 }
 
 bool rt_leader_share(struct rt_remote *remote, rt_joint_work *work, const void *question,

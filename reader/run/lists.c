@@ -103,7 +103,7 @@ static size_t most_bytes(const struct rt_buffer *lists)
     return count * RT_VARINT_MAX;
 }
 
-bool rt_lists_encode(const struct rt_buffer *lists, struct rt_buffer *out)
+bool rt_lists_encode(const struct rt_buffer *lists, uint32_t first_source, struct rt_buffer *out)
 {
     if (!rt_buffer_reserve(out, most_bytes(lists)))
         return false;
@@ -112,8 +112,11 @@ bool rt_lists_encode(const struct rt_buffer *lists, struct rt_buffer *out)
     for (int place = 0; place < RT_LISTS; place++) {
         int list = list_at(place);
         end = rt_varint_put(end, RT_COUNT(lists[list], struct rt_block));
-        RT_EACH (const struct rt_block, block, lists[list])
-            end = put_block(end, list, block, &guess);
+        RT_EACH (const struct rt_block, block, lists[list]) {
+            struct rt_block moved = *block;
+            moved.source += moved.source == RT_SOURCE_SALVAGED ? 0 : first_source;
+            end = put_block(end, list, &moved, &guess);
+        }
     }
     out->size = (size_t)(end - out->data);
     return true;
@@ -146,8 +149,44 @@ bool rt_lists_decode(const uint8_t *packed, struct rt_process *process)
     return true;
 }
 
+/* In place of `packed`. */
+static uint8_t away;
+
+void rt_lists_leave(struct rt_process *process)
+{
+    process->packed = &away;
+}
+
+void rt_lists_arrive(struct rt_process *process, uint8_t *packed)
+{
+    pthread_mutex_t *mutex = lock(process);
+    process->packed = packed;
+    pthread_mutex_unlock(mutex);
+}
+
+bool rt_lists_are_away(const struct rt_process *process)
+{
+    if (!process->holder)
+        return false;
+    pthread_mutex_t *mutex = lock(process);
+    bool are_away = process->packed == &away;
+    pthread_mutex_unlock(mutex);
+    return are_away;
+}
+
+bool rt_process_fetch(const struct rt_process *process)
+{
+    if (!rt_lists_are_away(process))
+        return true;
+    const struct ringtrace_run *run =
+        (const void *)((const char *)process->shared->pool - offsetof(struct ringtrace_run, pool));
+    return run->remote->complete(run->remote, process);
+}
+
 bool rt_lists_borrow(const struct rt_process *process)
 {
+    if (!rt_process_fetch(process))
+        return false;
     struct rt_process *own = (struct rt_process *)process;
     pthread_mutex_t *mutex = lock(own);
     bool done = own->blocks || rt_lists_decode(own->packed, own);
@@ -188,7 +227,7 @@ void rt_lists_pack(const struct ringtrace_run *run, struct rt_process *process)
     if (most_bytes(process->blocks) < sizeof room)
         bytes = (struct rt_buffer){room, 0, sizeof room};
     uint8_t *packed =
-        run->packs && rt_lists_encode(process->blocks, &bytes) ? malloc(bytes.size) : NULL;
+        run->packs && rt_lists_encode(process->blocks, 0, &bytes) ? malloc(bytes.size) : NULL;
     replace_packed(process, packed ? memcpy(packed, bytes.data, bytes.size) : NULL);
     if (bytes.data != room)
         free(bytes.data);
@@ -197,7 +236,8 @@ void rt_lists_pack(const struct ringtrace_run *run, struct rt_process *process)
 void rt_lists_close(struct rt_process *process)
 {
     free_lists(process);
-    free(process->packed);
+    if (process->packed != &away)
+        free(process->packed);
 }
 
 static bool find_packed(const uint8_t *packed, int wanted, int lane, struct rt_block *block)
@@ -217,6 +257,8 @@ static bool find_packed(const uint8_t *packed, int wanted, int lane, struct rt_b
 const struct rt_block *rt_lists_find(const struct rt_process *process, int list, int lane,
                                      struct rt_block *room)
 {
+    if (!rt_process_fetch(process))
+        return memset(room, 0, sizeof *room);
     pthread_mutex_t *mutex = lock(process);
     bool found =
         !process->blocks && process->packed && find_packed(process->packed, list, lane, room);

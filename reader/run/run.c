@@ -47,8 +47,9 @@ const char *ringtrace_run_node(const struct ringtrace_run *run, size_t index)
 
 const struct ringtrace_comm *ringtrace_run_comm(const struct ringtrace_run *run, size_t index)
 {
-    struct ringtrace_comm **comm = RT_ITEM_OR_NULL(run->comms, struct ringtrace_comm *, index);
-    return comm ? *comm : NULL;
+    const union rt_comm_slot *slot = RT_ITEM_OR_NULL(run->comms, union rt_comm_slot, index);
+    const struct rt_process *owner = slot ? rt_slot_owner(slot) : NULL;
+    return slot && (!owner || rt_process_fetch(owner)) ? slot->comm : NULL;
 }
 
 int rt_local_comm_compare(const void *a, const void *b)
@@ -86,6 +87,8 @@ const struct ringtrace_membership *rt_process_comm(const struct rt_process *proc
 const struct ringtrace_membership *
 ringtrace_process_membership(const struct ringtrace_process *process, size_t index)
 {
+    if (!rt_process_fetch(rt_process_of(process)))
+        return NULL;
     const struct rt_local_comm *local =
         RT_ITEM_OR_NULL(rt_process_of(process)->comms, const struct rt_local_comm, index);
     return local ? &local->membership : NULL;

@@ -129,7 +129,7 @@ struct rt_process {
      * order, EVENTS by lane and position, the best TALLY of each epoch, the newest STATUS, the
      * newest of each SNAPSHOT. EVENTS may be listed only after rt_events_require. */
     struct rt_buffer *blocks;
-    uint8_t *packed;
+    uint8_t *packed; /* See rt_process_fetch too. */
     /* Whole blocks made from its ring and its open folds, fit to be appended to its trace file. */
     struct rt_buffer salvaged;
     struct rt_ring_copy *ring; /* Only while the run is being opened. */
@@ -138,6 +138,7 @@ struct rt_process {
     uint32_t holder;           /* In a parallel run, 1 + the reader that has all of it; else 0. */
     uint16_t borrowers;
     bool ring_locked : 1;
+    bool has_last_word : 1; /* Only with a holder: see rt_process_has_last_word. */
     enum ringtrace_level level : 2;
     uint8_t shift;       /* Of its newest EVENTS block. */
     uint32_t world_size; /* 0 unless MPI told it. */
@@ -188,12 +189,30 @@ struct rt_remote {
     /* As rt_region_seek. */
     enum ringtrace_status (*seek_region)(struct rt_remote *remote, int32_t region,
                                          struct ringtrace_error *error);
+    /* In place of rt_comms_unite. */
+    bool (*unite)(struct rt_remote *remote, struct ringtrace_error *error);
+    /* For rt_process_fetch, from any thread. */
+    bool (*complete)(struct rt_remote *remote, const struct rt_process *process);
     void (*close)(struct rt_remote *remote);
     /* As ringtrace_parallel_ask_all, for the works that parallel/together.c lists. The parts first
      * get the clocks as they are now. */
     bool (*share)(struct rt_remote *remote, rt_joint_work *work, const void *question, size_t size,
                   rt_answer_visitor *visit, void *argument, struct ringtrace_error *error);
 };
+
+/* Each process has a communicator of itself alone, which a leader makes only when it fetches that
+ * process. Until then the slot has the process's address plus 1. */
+union rt_comm_slot {
+    struct ringtrace_comm *_Atomic comm;
+    char *_Atomic owner;
+};
+
+/* NULL once the communicator is there. */
+static inline const struct rt_process *rt_slot_owner(const union rt_comm_slot *slot)
+{
+    const char *owner = slot->owner;
+    return (uintptr_t)owner & 1 ? (const void *)(owner - 1) : NULL;
+}
 
 struct ringtrace_run {
     struct ringtrace_run_info info;
@@ -206,7 +225,7 @@ struct ringtrace_run {
     struct rt_buffer processes;    /* struct rt_process *, by rank. */
     struct rt_table by_id;         /* The same, until the roster is drawn. */
     struct rt_buffer nodes;        /* struct rt_process *: the first of each. */
-    struct rt_buffer comms;        /* struct ringtrace_comm * */
+    struct rt_buffer comms;        /* union rt_comm_slot */
     struct rt_buffer problems;     /* struct ringtrace_problem */
     struct rt_aligned aligned;
     const struct rt_resumption *resumptions; /* In the pool, once found: see matching/resume.h. */
@@ -235,7 +254,25 @@ static inline const struct rt_process *rt_process_of(const struct ringtrace_proc
     return (const struct rt_process *)view;
 }
 
+/* Appends the processes that have no holder. False without memory. */
+static inline bool rt_run_list_unheld(const struct ringtrace_run *run, struct rt_buffer *out)
+{
+    RT_EACH (struct rt_process *, process, run->processes)
+        if (!(*process)->holder && !RT_PUSH(*out, *process))
+            return false;
+    return true;
+}
+
 /* lists.c. Any thread may call these, and those that are bool are false without memory. */
+
+/* A leader leaves a process's lists, `salvaged`, `tallied` and `comms` with its holder until this
+ * is called for it, as borrowing and finding do. */
+bool rt_process_fetch(const struct rt_process *process);
+
+/* For the leader: those are away from the first call until the second, which takes the bytes. */
+void rt_lists_leave(struct rt_process *process);
+void rt_lists_arrive(struct rt_process *process, uint8_t *packed);
+bool rt_lists_are_away(const struct rt_process *process);
 
 /* Between these two, a process's `blocks` can be read. So they can in a walk, after
  * rt_events_require, and in a run that does not pack them. */
@@ -247,12 +284,14 @@ void rt_lists_return(const struct rt_process *process);
 void rt_lists_keep(struct rt_process *process);
 void rt_lists_pack(const struct ringtrace_run *run, struct rt_process *process);
 
-/* The first appends. The second is for a process without lists, and takes NULL for empty ones. */
-bool rt_lists_encode(const struct rt_buffer *lists, struct rt_buffer *out);
+/* The first appends, for a run in which this one's sources begin at `first_source`. The second is
+ * for a process without lists, and takes NULL for empty ones. */
+bool rt_lists_encode(const struct rt_buffer *lists, uint32_t first_source, struct rt_buffer *out);
 bool rt_lists_decode(const uint8_t *packed, struct rt_process *process);
 void rt_lists_close(struct rt_process *process);
 
-/* Copies a list's first block of a lane, or of any if that is -1, to `room`; or is NULL. */
+/* Copies a list's first block of a lane, or of any if that is -1, to `room`; or is NULL. If
+ * the lists cannot be fetched, it gives one of the kind 0, which fails to load. */
 const struct rt_block *rt_lists_find(const struct rt_process *process, int list, int lane,
                                      struct rt_block *room);
 

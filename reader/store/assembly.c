@@ -50,8 +50,9 @@ void ringtrace_run_close(struct ringtrace_run *run)
     rt_run_drop_processes(run);
     RT_EACH (struct rt_source, source, run->sources)
         free(source->held.data);
-    RT_EACH (struct ringtrace_comm *, comm, run->comms)
-        free(*comm);
+    RT_EACH (union rt_comm_slot, slot, run->comms)
+        if (!rt_slot_owner(slot))
+            free(slot->comm);
     free(run->catalog.data);
     free(run->sources.data);
     free(run->nodes.data);

@@ -80,6 +80,8 @@ static bool is_as_indexed(const struct rt_block_header *header, const struct rt_
 bool rt_loader_load(struct rt_loader *loader, const struct rt_process *process,
                     const struct rt_block *block, unsigned sections, struct ringtrace_error *error)
 {
+    if (!block->kind)
+        return rt_fail_memory(error);
     size_t size =
         rt_block_stored_size(block) - (sections & RT_LOAD_SECOND ? 0 : block->stored_sizes[1]);
     const uint8_t *bytes = block->source == RT_SOURCE_SALVAGED

@@ -10,6 +10,7 @@
 #include "model/stacks/states.h"
 #include "model/traffic/pairs.h"
 
+#include <ringtrace/tree.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,11 +58,14 @@ struct known_group {
 static void number_groups(const struct ringtrace_run *run, const struct rt_table *entries)
 {
     struct rt_table groups = RT_TABLE_OF(struct known_group);
-    const struct ringtrace_comm *comm;
-    for (size_t i = 0; (comm = ringtrace_run_comm(run, i)); i++)
-        for (int side = 0; side < 2 && comm->groups[side]; side++)
-            ((struct known_group *)rt_table_get(&groups, &comm->groups[side]))->number =
-                1 + 2 * (uintptr_t)comm->index + side;
+    RT_EACH_OF (process, ringtrace_run_process, run) {
+        RT_EACH_OF (membership, ringtrace_process_membership, process) {
+            const struct ringtrace_comm *comm = membership->comm;
+            for (int side = 0; side < 2 && comm->groups[side]; side++)
+                ((struct known_group *)rt_table_get(&groups, &comm->groups[side]))->number =
+                    1 + 2 * (uintptr_t)comm->index + side;
+        }
+    }
     for (size_t i = 0; i < entries->count; i++) {
         const struct known_group *group = rt_table_get(&groups, rt_table_at(entries, i));
         memcpy(rt_table_at(entries, i), &group->number, sizeof group->number);
@@ -73,8 +77,10 @@ static void find_group(const struct ringtrace_run *run, void *entry)
 {
     uintptr_t number;
     memcpy(&number, entry, sizeof number);
-    if (number--)
-        memcpy(entry, &ringtrace_run_comm(run, number / 2)->groups[number % 2], sizeof number);
+    if (!number--)
+        return;
+    const struct ringtrace_comm *comm = rt_must((void *)ringtrace_run_comm(run, number / 2));
+    memcpy(entry, &comm->groups[number % 2], sizeof number);
 }
 
 /* The readers' side */

@@ -125,7 +125,7 @@ bool rt_subjects_replay(const struct ringtrace_run *run, const void *entries, si
             .flags = key->flags};
         const struct ringtrace_total total = {&subject,     sum->count,  sum->bytes, key->size_bin,
                                               sum->time_ns, sum->min_ns, sum->max_ns};
-        if (!visit(&total, 0, argument))
+        if ((key->membership && !subject.comm) || !visit(&total, 0, argument))
             return false;
     }
     return true;

@@ -45,8 +45,10 @@ struct ringtrace_readers {
 /* For reader 0, as ringtrace_run_open. Each reader looks up `path` for itself, and the run is the
  * newest that any of them finds. Of the files that have one name, the longest is read.
  *
- * The run serves one caller at a time. It has each process's properties, names and
- * communicators at hand. All the rest can be read too, but slowly: they come a block at a time. */
+ * The run serves one caller at a time. It has each process's properties and names at hand. It
+ * fetches a process's memberships, MPI_COMM_SELF and index of blocks when they are first used, and
+ * keeps them; without memory for that, a lookup gives NULL. All the rest can be read too, but
+ * slowly: it comes a block at a time. */
 enum ringtrace_status ringtrace_parallel_open(const struct ringtrace_readers *readers,
                                               const char *path,
                                               const struct ringtrace_open_options *options,
@@ -54,8 +56,9 @@ enum ringtrace_status ringtrace_parallel_open(const struct ringtrace_readers *re
                                               struct ringtrace_error *error);
 
 /* For such a run: checks the filter as ringtrace_totals_read does, and has the question answered
- * for parts that hold each selected process once. Then visits the answers, on the calling thread.
- * Questions and answers arrive aligned as by malloc. */
+ * for parts that hold each selected process once. It visits the answers as they come, on the
+ * calling thread, so some may have been visited when a later one fails. `visit` may read the run,
+ * but not ask again. Questions and answers arrive aligned as by malloc. */
 enum ringtrace_status
 ringtrace_parallel_ask(struct ringtrace_run *run, const struct ringtrace_filter *filter,
                        const void *question, size_t size,
@@ -99,7 +102,7 @@ typedef bool ringtrace_task(size_t task, unsigned worker, void *argument,
                             struct ringtrace_error *error);
 
 /* Shares tasks 0 to count - 1 among any run's threads, whose stacks are 1 MiB. `name` is for its
- * `progress`, and may be NULL. After a failure no more are started, and the error is that of the
+ * `progress`, and may be NULL. After a failure no more are dealt out, and the error is that of the
  * lowest that failed. */
 enum ringtrace_status ringtrace_tasks_run(const struct ringtrace_run *run, const char *name,
                                           size_t count, ringtrace_task *work, void *argument,
