@@ -45,6 +45,7 @@ struct ringtrace_sites {
     struct rt_table known;
     struct rt_table python_functions;
     struct rt_table problems; /* Pointers into the pool. */
+    bool ignores_binaries;
 };
 
 enum ringtrace_status ringtrace_sites_open(const struct ringtrace_run *run,
@@ -80,6 +81,11 @@ void ringtrace_sites_close(struct ringtrace_sites *sites)
     rt_table_close(&sites->problems);
     rt_resolver_close(&sites->resolver);
     free(sites);
+}
+
+void ringtrace_sites_ignore_binaries(struct ringtrace_sites *sites)
+{
+    sites->ignores_binaries = true;
 }
 
 /* A lack of memory in these is noted, and reported once the lookup ends. */
@@ -168,7 +174,9 @@ static void describe(struct ringtrace_sites *sites, const struct rt_binary_name 
         site->label = rt_resolver_format(&sites->resolver, "0x%" PRIx64, address);
         return;
     }
-    struct rt_open_binary open = rt_resolver_binary(&sites->resolver, name);
+    struct rt_open_binary open = sites->ignores_binaries
+                                     ? (struct rt_open_binary){0}
+                                     : rt_resolver_binary(&sites->resolver, name);
     struct rt_binary *binary = open.binary;
     struct rt_source_line source = {0};
     if (binary) {
@@ -211,10 +219,15 @@ static const struct ringtrace_site *find(struct ringtrace_sites *sites,
     }
     struct known_site *known = rt_resolver_insert(&sites->resolver, &sites->known, &wanted.key);
     if (known && !known->site) {
-        struct ringtrace_site site;
-        memset(&site, 0, sizeof site); /* The pool compares its padding too. */
-        describe(sites, &wanted.key.name, wanted.key.address, &site);
-        known->site = rt_resolver_keep(&sites->resolver, &site, sizeof site);
+        struct {
+            struct ringtrace_site site;
+            size_t number; /* Keeps it apart from all others. */
+        } found;
+        memset(&found, 0, sizeof found); /* The pool compares its padding too. */
+        describe(sites, &wanted.key.name, wanted.key.address, &found.site);
+        found.number = sites->known.count;
+        known->site = rt_resolver_keep(&sites->resolver, &found,
+                                       sites->ignores_binaries ? sizeof found : sizeof found.site);
     }
     return known ? known->site : NULL;
 }

@@ -27,7 +27,7 @@ static bool add_row(struct ringtrace_table *table, const struct rt_hang_waits *w
                                       .region = location->present->region,
                                       .scope = location->thread ? location->thread->scope : 0};
     const struct ringtrace_site *site =
-        call ? rt_sites_find(sites, process, call->subject.site) : NULL;
+        call ? rt_presents_site(trace, &waits->job->presents, sites, call) : NULL;
     const struct rt_cell cells[] = {
         rt_cell_text(process->host),
         rt_cell_rank(location->rank),

@@ -8,6 +8,7 @@
 /* Version 2 is a list of several launches, each written as a file of version 1. */
 #define VERSION 1
 #define LIST_VERSION 2
+#define REPEATED "it repeats an earlier one"
 #define ADVICE "make it again with 'ringtrace baseline'"
 
 /* Times by rank only explain, and unlike traffic they never repeat from rank to rank. */
@@ -21,25 +22,25 @@
 
 /* Writing */
 
-/* Facts that differ only in their ranks. A cell's `peer` is how far the receiver is from the
- * sender, so a stencil takes a few lines. */
+/* Facts that differ only in their ranks, so that a stencil takes a few lines. */
 struct line {
-    struct rt_fact_key pattern; /* Its `rank` is 1 for a cell, and 0 for another fact of a rank. */
-    const struct rt_fact *fact;
+    struct rt_fact_key pattern;
+    struct rt_fact fact; /* The first. */
+    int32_t last_rank;
 };
 
 static int compare_lines(const void *a, const void *b)
 {
     const struct line *left = a, *right = b;
     int order = rt_fact_compare(&left->pattern, &right->pattern);
-    return order ? order : RT_COMPARE(left->fact->key.rank, right->fact->key.rank);
+    return order ? order : RT_COMPARE(left->fact.key.rank, right->fact.key.rank);
 }
 
 static bool continues(const struct rt_launch *launch, const struct line *last)
 {
-    struct rt_range left = rt_launch_range(launch, RT_BASE, last[0].fact);
-    struct rt_range right = rt_launch_range(launch, RT_BASE, last[1].fact);
-    return last[1].fact->key.rank == last[0].fact->key.rank + 1 &&
+    struct rt_range left = rt_launch_range(launch, RT_BASE, &last[0].fact);
+    struct rt_range right = rt_launch_range(launch, RT_BASE, &last[1].fact);
+    return last[1].fact.key.rank == last[0].last_rank + 1 &&
            rt_fact_compare(&last[0].pattern, &last[1].pattern) == 0 && left.min == right.min &&
            left.mean == right.mean && left.max == right.max;
 }
@@ -62,12 +63,12 @@ static void write_json(const char *before, json_t *value, FILE *stream)
 
 static json_t *line_json(const struct rt_launch *launch, const struct line *line, int32_t last_rank)
 {
-    const struct rt_fact_key *key = &line->fact->key;
-    const struct rt_figures *figures = &line->fact->sides[RT_BASE];
+    const struct rt_fact_key *key = &line->fact.key;
+    const struct rt_figures *figures = &line->fact.sides[RT_BASE];
     json_t *values = figures->values ? rt_must(json_array()) : NULL;
     for (size_t i = 0; values && i < figures->runs; i++)
         json_array_append_new(values, number_if(true, figures->values[i]));
-    struct rt_range range = rt_launch_range(launch, RT_BASE, line->fact);
+    struct rt_range range = rt_launch_range(launch, RT_BASE, &line->fact);
     bool varies = range.min != range.max && (rt_metrics[key->metric].role == RT_ROLE_EXACT ||
                                              key->metric == RT_METRIC_FUNCTION_TIME);
     return json_pack("{ss ss* ss* so* so* so* so* so* so*}", "metric", rt_metrics[key->metric].name,
@@ -95,23 +96,20 @@ static void write_launch(const struct rt_launch *launch, FILE *stream)
             json_array_append_new(names, rt_must(json_string(rt_metrics[i].name)));
     write_json(",\n\"recorded\": ", names, stream);
 
-    struct line *lines = rt_new(launch->facts.count, sizeof *lines);
+    struct line *lines = NULL;
     size_t count = 0;
-    RT_EACH_ENTRY (const struct rt_fact, fact, &launch->facts) {
-        lines[count] = (struct line){fact->key, fact};
-        if (fact->key.rank >= 0) {
-            lines[count].pattern.rank = fact->key.peer >= 0;
-            lines[count].pattern.peer = fact->key.peer >= 0 ? fact->key.peer - fact->key.rank : 0;
-        }
-        count += recorded >> fact->key.metric & 1;
-    }
-    qsort(lines, count, sizeof *lines, compare_lines);
+    for (struct rt_fact_walk walk = {0}; rt_launch_next(launch, &walk);)
+        if (recorded >> walk.fact.key.metric & 1)
+            RT_PUSH(lines, count,
+                    (struct line){rt_fact_pattern(walk.fact.key), walk.fact,
+                                  walk.fact.key.rank + (int32_t)walk.count - 1});
+    RT_SORT(lines, count, compare_lines);
     fputs(",\n\"facts\": [", stream);
     for (size_t first = 0, last = 0; first < count; first = ++last) {
         while (last + 1 < count && continues(launch, &lines[last]))
             last++;
-        write_json(first ? ",\n" : "\n",
-                   line_json(launch, &lines[first], lines[last].fact->key.rank), stream);
+        write_json(first ? ",\n" : "\n", line_json(launch, &lines[first], lines[last].last_rank),
+                   stream);
     }
     fputs("\n]\n}", stream);
 }
@@ -175,7 +173,7 @@ static const char *read_figures(const json_t *fact, int metric, size_t runs,
                                 struct rt_figures *figures)
 {
     if (figures->runs)
-        return "it repeats an earlier one";
+        return REPEATED;
     if (rt_metrics[metric].role == RT_ROLE_TESTED) {
         const json_t *values = json_object_get(fact, "values");
         for (size_t i = 0; i < json_array_size(values); i++) {
@@ -196,6 +194,17 @@ static const char *read_figures(const json_t *fact, int metric, size_t runs,
     figures->runs = runs;
     figures->sum = mean * (rt_sum)runs;
     return NULL;
+}
+
+static const char *read_stripe(const json_t *fact, struct rt_launch *launch, enum rt_side side,
+                               struct rt_fact_key first, uint32_t count)
+{
+    struct rt_figures read = {0};
+    const char *problem = read_figures(fact, (int)first.metric, launch->sides[side].runs, &read);
+    const struct rt_fact_key pattern = rt_fact_pattern(first);
+    const struct rt_stripe stripe = {first.rank, count, read.runs, read.min, read.max, read.sum};
+    return rt_stripes_insert(rt_launch_stripes(launch, side, &pattern), stripe) ? problem
+                                                                                : REPEATED;
 }
 
 static const char *read_fact(json_t *fact, struct rt_diff *diff, struct rt_launch *launch,
@@ -227,6 +236,8 @@ static const char *read_fact(json_t *fact, struct rt_diff *diff, struct rt_launc
     const char *problem = NULL;
     for (key.rank = (int32_t)first; !problem && key.rank <= last; key.rank++) {
         key.peer = (int32_t)(is_cell ? key.rank + offset : bin);
+        if (rt_fact_has_pattern(&key))
+            return read_stripe(fact, launch, side, key, (uint32_t)(last - first + 1));
         problem = read_figures(fact, metric, repeats->runs, rt_launch_figures(launch, side, &key));
     }
     return problem;

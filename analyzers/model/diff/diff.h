@@ -5,6 +5,7 @@
 
 #include "model/core/ask.h"
 #include "model/diff/statistics.h"
+#include "model/diff/stripes.h"
 #include "model/runs/folder.h"
 
 enum rt_metric_id {
@@ -44,6 +45,29 @@ struct rt_fact {
     struct rt_figures sides[2];
 };
 
+/* See stripes.h. The key's `rank` is 1 for a cell, whose `peer` is then how far the receiver is
+ * from the sender; and 0 for another fact of a rank. */
+struct rt_pattern {
+    struct rt_fact_key key;
+    struct rt_stripes sides[2];
+};
+
+static inline bool rt_fact_has_pattern(const struct rt_fact_key *key)
+{
+    return key->rank >= 0 && rt_metrics[key->metric].role != RT_ROLE_TESTED;
+}
+
+/* A key without a rank stays as it is. */
+static inline struct rt_fact_key rt_fact_pattern(struct rt_fact_key key)
+{
+    return key.rank < 0 ? key
+                        : (struct rt_fact_key){key.region, key.name, key.peer >= 0,
+                                               key.peer >= 0 ? key.peer - key.rank : 0, key.metric};
+}
+
+/* Frees a table of struct rt_pattern. */
+void rt_patterns_close(struct rt_table *patterns);
+
 enum rt_region_kind {
     RT_REGIONS_NUMBERED = 1,
     RT_REGIONS_NAMED = 2
@@ -62,7 +86,8 @@ struct rt_repeats {
 /* A job script may launch several programs. Each is compared with the one in its place on the other
  * side. */
 struct rt_launch {
-    struct rt_table facts;
+    struct rt_table facts; /* All that have no pattern. */
+    struct rt_table patterns;
     struct rt_repeats sides[2];
 };
 
@@ -106,6 +131,19 @@ bool rt_diff_add_run(struct rt_diff *diff, enum rt_side side, size_t launch,
 /* Where the side's values of a fact go. */
 struct rt_figures *rt_launch_figures(struct rt_launch *launch, enum rt_side side,
                                      const struct rt_fact_key *key);
+
+/* The same for the facts of a pattern. */
+struct rt_stripes *rt_launch_stripes(struct rt_launch *launch, enum rt_side side,
+                                     const struct rt_fact_key *pattern);
+
+/* Goes through all of a launch's facts. Zero is before the first. */
+struct rt_fact_walk {
+    struct rt_fact fact;
+    uint32_t count; /* It stands for so many: itself, and the same of the following ranks. */
+    size_t at;
+    struct rt_overlap overlap;
+};
+bool rt_launch_next(const struct rt_launch *launch, struct rt_fact_walk *walk);
 
 /* A run without the fact counts as 0. `fact` may be NULL. */
 struct rt_range rt_launch_range(const struct rt_launch *launch, enum rt_side side,

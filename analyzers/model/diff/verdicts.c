@@ -142,12 +142,14 @@ static struct overview overview_of(const struct rt_launch *launch)
     enum rt_side larger =
         launch->sides[RT_BASE].runs < RT_SMALLER(FEW_RUNS, launch->sides[RT_NEW].runs);
     struct overview overview = {0};
-    RT_EACH_ENTRY (const struct rt_fact, fact, &launch->facts) {
+    for (struct rt_fact_walk walk = {0}; rt_launch_next(launch, &walk);) {
+        const struct rt_fact *fact = &walk.fact;
         struct rt_range range = rt_launch_range(launch, larger, fact);
         if (fact->sides[larger].runs)
-            overview.irregular[fact->key.metric] += range.min != range.max ? 1 : -1;
+            overview.irregular[fact->key.metric] +=
+                (range.min != range.max ? 1 : -1) * (int64_t)walk.count;
         if (fact->key.metric == RT_METRIC_VISITS)
-            overview.visits += rt_launch_mean(launch, RT_BASE, fact->key);
+            overview.visits += walk.count * rt_launch_mean(launch, RT_BASE, fact->key);
     }
     return overview;
 }
@@ -315,13 +317,28 @@ static int compare_rows(const void *left, const void *right)
                            &((const struct rt_diff_row *)right)->fact->key);
 }
 
+/* For the row's fact, and the same of the following ranks. */
+static void add_rows(struct rt_comparison *comparison, struct rt_diff_row row, uint32_t count)
+{
+    const struct rt_fact first = *row.fact;
+    struct rt_fact *facts = rt_new(count, sizeof *facts);
+    for (uint32_t i = 0; i < count; i++) {
+        facts[i] = first;
+        facts[i].key.rank += (int32_t)i;
+        facts[i].key.peer += first.key.peer >= 0 ? (int32_t)i : 0;
+        row.fact = &facts[i];
+        RT_PUSH(comparison->rows[first.key.metric], comparison->counts[first.key.metric], row);
+    }
+}
+
 void rt_comparison_judge(struct rt_comparison *comparison, double risk,
                          struct ringtrace_table *table)
 {
     const struct rt_launch *launch = comparison->launch;
     struct overview overview = overview_of(launch);
     size_t varying = 0, intervals = 0, unpaired = 0, undecided = 0;
-    RT_EACH_ENTRY (const struct rt_fact, fact, &launch->facts) {
+    for (struct rt_fact_walk walk = {0}; rt_launch_next(launch, &walk);) {
+        const struct rt_fact *fact = &walk.fact;
         const struct rt_fact_key *key = &fact->key;
         if (!is_compared(comparison, key))
             continue;
@@ -334,7 +351,7 @@ void rt_comparison_judge(struct rt_comparison *comparison, double risk,
         bool wanted = rt_fact_is_total(key);
         if (rt_metrics[key->metric].role == RT_ROLE_EXACT) {
             row.verdict = judge_traffic(comparison, &overview, key, base, new);
-            varying += row.verdict == RT_DIFF_INCONCLUSIVE;
+            varying += row.verdict == RT_DIFF_INCONCLUSIVE ? walk.count : 0;
             wanted |= row.verdict == RT_DIFF_CHANGED;
         } else if (rt_metrics[key->metric].role == RT_ROLE_EXPLAINS) {
             wanted = key->name;
@@ -347,7 +364,7 @@ void rt_comparison_judge(struct rt_comparison *comparison, double risk,
             unpaired += !test.base.runs || !test.new.runs;
         }
         if (wanted)
-            RT_PUSH(comparison->rows[key->metric], comparison->counts[key->metric], row);
+            add_rows(comparison, row, walk.count);
     }
     for (unsigned metric = 0; metric < RT_METRIC_COUNT; metric++) {
         RT_SORT(comparison->rows[metric], comparison->counts[metric], compare_rows);

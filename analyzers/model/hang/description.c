@@ -398,10 +398,9 @@ char *rt_job_source_lines(const struct rt_job_state *job)
     struct rt_table *lines = RT_TABLE_NEW(struct line);
     for (size_t i = 0; i < job->location_count; i++) {
         const struct rt_location *location = &job->locations[i];
-        const struct ringtrace_process *process = location->present->process;
         const struct ringtrace_site *site =
             location->rank >= 0 && rt_location_is_in_mpi(location)
-                ? rt_sites_find(sites, process, location->activity->subject.site)
+                ? rt_presents_site(job->trace, &job->presents, sites, location->activity)
                 : NULL;
         struct line *line = site && site->line ? rt_table_get(lines, (const void *)&site) : NULL;
         if (line)

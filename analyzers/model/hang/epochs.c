@@ -34,7 +34,7 @@ struct rt_table *rt_epochs_index(const struct rt_job_state *job)
 {
     struct rt_table *index = RT_TABLE_NEW(struct entry);
     for (uint32_t i = 0; i < job->trace->info->processes; i++) {
-        const struct ringtrace_present *present = job->presents[i];
+        const struct ringtrace_present *present = job->presents.list[i];
         for (uint32_t j = 0; j < present->epoch_count; j++) {
             const struct ringtrace_epochs *counts = present->epochs[j];
             struct entry *entry =
@@ -171,7 +171,7 @@ bool rt_epochs_find_absent(const struct rt_hang_waits *waits, const struct rt_lo
                 ? NULL
                 : ringtrace_run_rank(waits->job->trace->run, members[i]);
         const struct ringtrace_present *member =
-            process ? waits->job->presents[process->index] : NULL;
+            process ? waits->job->presents.list[process->index] : NULL;
         if (!member || !is_absent(waits->epochs, key, location->rank, member))
             continue;
         bool stood = has_stood_since_saving(member);

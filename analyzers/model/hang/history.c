@@ -1,9 +1,10 @@
 #include "model/hang/history.h"
 
-#include "base/groups.h"
 #include "common/kinds.h"
 #include "model/core/ask.h"
 #include "model/core/coverage.h"
+#include "model/core/errands.h"
+#include "model/core/shares.h"
 
 #include <stdlib.h>
 
@@ -80,25 +81,19 @@ void rt_history_ask_send(struct rt_history *history, const struct ringtrace_subj
     rt_table_get(history->channels, &key);
 }
 
-void rt_history_ask_collectives(struct rt_history *history, const struct ringtrace_comm *comm)
+static struct member *get_member(const struct rt_history *history, uint32_t comm, int32_t rank)
 {
-    struct member member = {.key = {comm->index, RINGTRACE_NONE}};
-    if (rt_table_find(history->comms, &member.key))
-        return;
-    rt_table_get(history->comms, &member.key);
-    size_t count;
-    int32_t *ranks = rt_groups_list(comm->groups, &count);
-    for (size_t i = 0; i < count; i++)
-        if ((member.key.rank = ranks[i]) >= 0)
-            rt_table_get(history->comms, &member.key);
-    free(ranks);
+    return rt_table_get(history->comms, &(struct member){.key = {comm, rank}});
 }
 
-static struct member *find_member(const struct rt_history *history,
-                                  const struct ringtrace_comm *comm, int32_t rank)
+static struct member *find_member(const struct rt_history *history, uint32_t comm, int32_t rank)
 {
-    const struct member wanted = {.key = {comm->index, rank}};
-    return rank < 0 ? NULL : rt_table_find(history->comms, &wanted.key);
+    return rt_table_find(history->comms, &(struct member){.key = {comm, rank}});
+}
+
+void rt_history_ask_collectives(struct rt_history *history, const struct ringtrace_comm *comm)
+{
+    get_member(history, comm->index, RINGTRACE_NONE);
 }
 
 /* The starts of a persistent collective repeat a number, and have a tag. */
@@ -128,7 +123,8 @@ static void take(const struct rt_task *task, const struct rt_batch *batch,
             rt_kind_has(subject->kind, RT_TAKES_BACK) || subject->kind == RINGTRACE_RECV;
         int32_t rank = batch->process->rank;
         struct channel_key key;
-        if (takes_a_number(subject) && find_member(history, subject->comm->comm, rank))
+        if (takes_a_number(subject) && rank >= 0 &&
+            find_member(history, subject->comm->comm->index, RINGTRACE_NONE))
             key = (struct channel_key){subject->comm->comm->index, rank, RINGTRACE_NONE, 0};
         else if (subject->comm && (takes_back || subject->kind == RINGTRACE_SEND) &&
                  subject->peer >= 0 && rank >= 0 && find_channel(history, subject, RINGTRACE_ANY))
@@ -148,26 +144,102 @@ static void merge(void *entry, const void *other)
     ((struct term *)entry)->count += ((const struct term *)other)->count;
 }
 
-bool rt_history_read(struct rt_history *history)
+/* Of struct term, and owned; NULL after a failure. */
+static struct rt_table *count_terms(const struct rt_history *history)
 {
     static const struct rt_analysis analysis = {
         .size = sizeof(struct counting), .take = take, .merge = merge};
-    if (!history->channels->count && !history->comms->count)
-        return true;
     struct rt_pass *pass = rt_pass_new();
     struct counting *counting = rt_pass_add(pass, &analysis, history->trace);
-    struct rt_table *terms = &counting->task.result.entries;
-    *terms = RT_TABLE_OF(struct term);
+    counting->task.result.entries = RT_TABLE_OF(struct term);
     counting->history = history;
-    bool read = rt_pass_run(pass);
-    RT_EACH_ENTRY (struct term, term, terms) {
-        const struct ringtrace_comm *comm = ringtrace_run_comm(history->trace->run, term->key.comm);
+    return rt_pass_run(pass) ? &counting->task.result.entries : NULL;
+}
+
+static void add_terms(const struct rt_history *history, const struct rt_table *terms)
+{
+    RT_EACH_ENTRY (const struct term, term, terms) {
         if (term->key.destination == RINGTRACE_NONE)
-            find_member(history, comm, term->key.source)->collectives += (uint64_t)term->count;
+            get_member(history, term->key.comm, term->key.source)->collectives +=
+                (uint64_t)term->count;
         else
             count_messages(history, term->key, term->count);
     }
-    return read;
+}
+
+static void deal_key(struct ringtrace_parcel *parcels, int32_t reader, struct channel_key key)
+{
+    if (reader == RINGTRACE_NONE)
+        return;
+    struct channel_key *keys = parcels[reader].bytes;
+    size_t count = parcels[reader].size / sizeof key;
+    RT_PUSH(keys, count, key);
+    parcels[reader] = (struct ringtrace_parcel){keys, count * sizeof key};
+}
+
+/* A channel goes to the readers of its two ends. A communicator goes to all, as a channel between
+ * nobody. */
+static void deal(const struct rt_history *history, const struct ringtrace_run *part,
+                 struct ringtrace_parcel *parcels)
+{
+    RT_EACH_ENTRY (const struct channel, channel, history->channels) {
+        int32_t first = ringtrace_parallel_holder(part, channel->key.source);
+        int32_t second = ringtrace_parallel_holder(part, channel->key.destination);
+        deal_key(parcels, first, channel->key);
+        deal_key(parcels, second == first ? RINGTRACE_NONE : second, channel->key);
+    }
+    RT_EACH_ENTRY (const struct member, asked, history->comms)
+        for (uint32_t reader = 0; reader < ringtrace_parallel_place(part).readers; reader++)
+            deal_key(parcels, (int32_t)reader,
+                     (struct channel_key){asked->key.comm, RINGTRACE_NONE, RINGTRACE_NONE, 0});
+}
+
+/* The question is the address of rank 0's history, which the reader on that rank deals out. */
+bool rt_errand_history(const struct rt_trace *part, struct rt_message *question,
+                       struct rt_message *answer)
+{
+    const struct rt_history *const *whole = rt_message_get(question, sizeof(void *));
+    struct ringtrace_place place = ringtrace_parallel_place(part->run);
+    struct ringtrace_parcel *parcels = rt_new(place.readers, sizeof *parcels);
+    struct ringtrace_error error;
+    if (!place.reader)
+        deal(*whole, part->run, parcels);
+    if (!rt_trace_check(part, ringtrace_parallel_swap(part->run, parcels, &error), &error))
+        return false;
+    const struct channel_key *keys = rt_keep(parcels[0].bytes);
+    struct rt_history own = rt_history_open(part);
+    RT_EACH_IN (const struct channel_key, key, keys, parcels[0].size / sizeof *keys) {
+        if (key->source == RINGTRACE_NONE && key->destination == RINGTRACE_NONE)
+            get_member(&own, key->comm, RINGTRACE_NONE);
+        else
+            rt_table_get(own.channels, key);
+    }
+    struct rt_table *terms = count_terms(&own);
+    if (terms)
+        rt_carry_entries(answer, terms);
+    return terms;
+}
+
+static bool take_terms(struct rt_message *answer, void *history)
+{
+    struct rt_table terms = {0};
+    rt_carry_entries(answer, &terms);
+    add_terms(history, &terms);
+    return true;
+}
+
+bool rt_history_read(struct rt_history *history)
+{
+    RT_SCOPE;
+    if (!history->channels->count && !history->comms->count)
+        return true;
+    if (rt_errand_can_run(history->trace))
+        return rt_errand_run(history->trace, RT_ERRAND_HISTORY, (const void *)&history,
+                             sizeof(void *), take_terms, history);
+    const struct rt_table *terms = count_terms(history);
+    if (terms)
+        add_terms(history, terms);
+    return terms;
 }
 
 void rt_history_settle_send(struct rt_history *history, const struct ringtrace_subject *send)
@@ -210,7 +282,8 @@ bool rt_history_starves(const struct rt_history *history, const struct ringtrace
 uint64_t rt_history_collectives(const struct rt_history *history, const struct ringtrace_comm *comm,
                                 const struct ringtrace_process *process)
 {
-    const struct member *member = find_member(history, comm, process->rank);
+    const struct member *member =
+        process->rank < 0 ? NULL : find_member(history, comm->index, process->rank);
     return member ? member->collectives : 0;
 }
 

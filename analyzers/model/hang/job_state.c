@@ -4,7 +4,6 @@
 #include "common/settings.h"
 #include "model/hang/crash.h"
 
-#include <ringtrace/parallel.h>
 #include <string.h>
 
 #define SECOND_NS INT64_C(1000000000)
@@ -149,44 +148,22 @@ static void add_process(struct rt_job_state *job, const struct ringtrace_present
         add_location(job, whole);
 }
 
-static bool open_present(size_t index, unsigned worker, void *argument,
-                         struct ringtrace_error *error)
-{
-    (void)worker;
-    const struct rt_job_state *job = argument;
-    const struct ringtrace_run *run = job->trace->run;
-    return ringtrace_present_open(run, ringtrace_run_process(run, index),
-                                  (struct ringtrace_present **)&job->presents[index],
-                                  error) == RINGTRACE_OK;
-}
-
-static void close_present(void *present)
-{
-    ringtrace_present_close(present);
-}
-
 bool rt_job_state_open(const struct rt_trace *trace, struct rt_job_state *job)
 {
     uint32_t count = trace->info->processes;
     *job = (struct rt_job_state){.trace = trace,
                                  .now_ns = trace->info->duration_ns,
                                  .stacks = rt_own(rt_stacks_open(trace), rt_stacks_close),
-                                 .presents = rt_new(count, sizeof(void *)),
                                  .first_locations = rt_new(count + 1, sizeof(size_t))};
-    struct ringtrace_error error;
-    enum ringtrace_status status =
-        ringtrace_tasks_run(trace->run, NULL, count, open_present, job, &error);
-    for (uint32_t i = 0; i < count; i++)
-        rt_own((void *)job->presents[i], close_present);
-    if (!rt_trace_check(trace, status, &error))
+    if (!rt_presents_read(trace, &job->presents))
         return false;
     for (uint32_t i = 0; i < count; i++) {
-        const struct ringtrace_present *present = job->presents[i];
+        const struct ringtrace_present *present = job->presents.list[i];
         job->live |= present->process->state == RINGTRACE_PROCESS_RUNNING;
         job->now_ns = RT_LARGER(job->now_ns, present->at_ns);
     }
     for (uint32_t i = 0; i < count; i++) {
-        add_process(job, job->presents[i]);
+        add_process(job, job->presents.list[i]);
         job->first_locations[i + 1] = job->location_count;
     }
     job->crash = rt_crash_find(job);

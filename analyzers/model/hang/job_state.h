@@ -3,9 +3,8 @@
 #define RT_JOB_STATE_H
 
 #include "model/core/pass.h"
+#include "model/hang/presents.h"
 #include "model/stacks/frames.h"
-
-#include <ringtrace/live.h>
 
 #define RT_MOST_TASKS (1 << 24)
 
@@ -43,9 +42,9 @@ struct rt_location {
 
 struct rt_job_state {
     const struct rt_trace *trace;
-    bool live;                                 /* Some process is running. */
-    int64_t now_ns;                            /* The latest that is known of any. */
-    const struct ringtrace_present **presents; /* By the process's index. */
+    bool live;      /* Some process is running. */
+    int64_t now_ns; /* The latest that is known of any. */
+    struct rt_presents presents;
     struct rt_stacks *stacks;
     struct rt_location *locations; /* In order of process. */
     size_t location_count;

@@ -1,6 +1,7 @@
 #include "model/hang/memory.h"
 
 #include "common/endings.h"
+#include "model/core/errands.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -76,20 +77,88 @@ static const char *spell_node(const struct ringtrace_samples *samples, const cha
                : NULL;
 }
 
+/* Of one process, or of any on the node if that is NULL. */
+static const char *spell_shortage(const struct ringtrace_run *run, uint32_t node,
+                                  const struct ringtrace_process *process)
+{
+    struct ringtrace_samples *samples;
+    if (ringtrace_samples_open(run, node, &samples, &(struct ringtrace_error){0}))
+        return NULL;
+    const char *text = NULL;
+    RT_EACH_OF (each, ringtrace_samples_process, samples)
+        if (!text && (!process || each == process))
+            text = spell_process(samples, each);
+    text = text ? text : spell_node(samples, ringtrace_run_node(run, node));
+    ringtrace_samples_close(samples);
+    return text;
+}
+
+enum finding {
+    UNSEEN,
+    ENOUGH,
+    SHORT
+};
+
+struct survey {
+    const struct rt_trace *trace;
+    uint8_t *findings; /* By node. */
+    uint32_t node;
+};
+
+static bool judge_node(void *argument)
+{
+    const struct survey *survey = argument;
+    survey->findings[survey->node] =
+        spell_shortage(survey->trace->run, survey->node, NULL) ? SHORT : ENOUGH;
+    return true;
+}
+
+/* A part has only those nodes of which it has all processes. */
+static bool survey_node(size_t node, unsigned worker, void *argument, struct ringtrace_error *error)
+{
+    (void)worker, (void)error;
+    struct survey survey = *(const struct survey *)argument;
+    survey.node = (uint32_t)node;
+    return survey.findings[node] || !ringtrace_run_node(survey.trace->run, node) ||
+           rt_guard(judge_node, &survey) == RT_GUARD_TRUE;
+}
+
+static void survey_nodes(struct survey *survey)
+{
+    if (ringtrace_tasks_run(survey->trace->run, NULL, survey->trace->info->nodes, survey_node,
+                            survey, &(struct ringtrace_error){0}))
+        rt_must(NULL);
+}
+
+bool rt_errand_shortage(const struct rt_trace *part, struct rt_message *question,
+                        struct rt_message *answer)
+{
+    (void)question;
+    struct survey survey = {part, .findings = rt_new(part->info->nodes, 1)};
+    survey_nodes(&survey);
+    rt_message_put(answer, survey.findings, part->info->nodes);
+    return true;
+}
+
+static bool take_findings(struct rt_message *answer, void *argument)
+{
+    const struct survey *survey = argument;
+    const uint8_t *findings = rt_message_get(answer, survey->trace->info->nodes);
+    for (uint32_t node = 0; node < survey->trace->info->nodes; node++)
+        survey->findings[node] |= findings[node];
+    return true;
+}
+
 const char *rt_memory_spell_shortage(const struct rt_trace *trace,
                                      const struct ringtrace_process *process)
 {
-    const char *text = NULL;
-    uint32_t end = process ? process->node + 1 : trace->info->nodes;
-    for (uint32_t node = process ? process->node : 0; !text && node < end; node++) {
-        struct ringtrace_samples *samples;
-        if (ringtrace_samples_open(trace->run, node, &samples, &(struct ringtrace_error){0}))
-            continue;
-        RT_EACH_OF (each, ringtrace_samples_process, samples)
-            if (!text && (!process || each == process))
-                text = spell_process(samples, each);
-        text = text ? text : spell_node(samples, ringtrace_run_node(trace->run, node));
-        ringtrace_samples_close(samples);
-    }
-    return text;
+    if (process)
+        return spell_shortage(trace->run, process->node, process);
+    struct survey survey = {trace, .findings = rt_new(trace->info->nodes, 1)};
+    if (rt_errand_can_run(trace) &&
+        !rt_errand_run(trace, RT_ERRAND_SHORTAGE, NULL, 0, take_findings, &survey))
+        return NULL;
+    survey_nodes(&survey);
+    const uint8_t *first = memchr(survey.findings, SHORT, trace->info->nodes);
+    return first ? spell_shortage(trace->run, (uint32_t)(first - survey.findings), NULL) : NULL;
 }

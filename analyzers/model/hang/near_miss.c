@@ -5,6 +5,8 @@
 #include "common/kinds.h"
 #include "model/core/ask.h"
 #include "model/core/coverage.h"
+#include "model/core/errands.h"
+#include "model/core/shares.h"
 #include "model/core/sites.h"
 
 #include <inttypes.h>
@@ -32,11 +34,21 @@ struct stray {
     int32_t last_tag; /* With an unknown tag and a site: of the last send that was kept. */
 };
 
-struct search {
+/* The channels from these sources, or to these destinations. */
+struct wanted {
+    struct channel_key keys[MOST_RECEIVES];
+    size_t count;
+};
+
+struct counting {
     struct rt_task task;
+    const struct wanted *wanted;
+};
+
+struct search {
+    struct rt_table *channels;
     const struct rt_hang_waits *waits;
     const struct ringtrace_subject *receives[MOST_RECEIVES];
-    size_t receive_count;
     unsigned pairs_read;
     struct rt_sites *sites;
     bool final;
@@ -58,14 +70,14 @@ static int effect_of(const struct ringtrace_subject *subject, struct channel_key
 static void take(const struct rt_task *task, const struct rt_batch *batch,
                  struct rt_partial *partial)
 {
-    const struct search *search = (const struct search *)task;
+    const struct wanted *ends = ((const struct counting *)task)->wanted;
     for (const struct ringtrace_total *total = batch->totals; total < batch->end; total++) {
         struct channel_key key;
         int effect = effect_of(total->subject, &key);
         bool wanted = false;
-        for (size_t i = 0; effect && !wanted && i < search->receive_count; i++)
-            wanted = key.source == search->receives[i]->peer ||
-                     key.destination == search->receives[i]->process->rank;
+        for (size_t i = 0; effect && !wanted && i < ends->count; i++)
+            wanted =
+                key.source == ends->keys[i].source || key.destination == ends->keys[i].destination;
         struct channel *channel = wanted ? rt_table_get(&partial->entries, &key) : NULL;
         if (channel && total->subject->kind == RINGTRACE_RECV)
             channel->received += (int64_t)total->count;
@@ -78,6 +90,47 @@ static void merge(void *entry, const void *other)
 {
     ((struct channel *)entry)->sent += ((const struct channel *)other)->sent;
     ((struct channel *)entry)->received += ((const struct channel *)other)->received;
+}
+
+/* Owned; NULL after a failure. */
+static struct rt_table *count_channels(const struct rt_trace *trace, const struct wanted *wanted)
+{
+    static const struct rt_analysis analysis = {
+        .size = sizeof(struct counting), .take = take, .merge = merge};
+    struct rt_pass *pass = rt_pass_new();
+    struct counting *counting = rt_pass_add(pass, &analysis, trace);
+    counting->task.result.entries = RT_TABLE_OF(struct channel);
+    counting->wanted = wanted;
+    return rt_pass_run(pass) ? &counting->task.result.entries : NULL;
+}
+
+bool rt_errand_channels(const struct rt_trace *part, struct rt_message *question,
+                        struct rt_message *answer)
+{
+    struct rt_table *channels =
+        count_channels(part, rt_message_get(question, sizeof(struct wanted)));
+    if (channels)
+        rt_carry_entries(answer, channels);
+    return channels;
+}
+
+static bool take_channels(struct rt_message *answer, void *channels)
+{
+    struct rt_table other = {0};
+    rt_carry_entries(answer, &other);
+    RT_EACH_ENTRY (const struct channel, channel, &other)
+        merge(rt_table_get(channels, &channel->key), channel);
+    return true;
+}
+
+static struct rt_table *find_channels(const struct rt_trace *trace, const struct wanted *wanted)
+{
+    if (!rt_errand_can_run(trace))
+        return count_channels(trace, wanted);
+    struct rt_table *channels = RT_TABLE_NEW(struct channel);
+    return rt_errand_run(trace, RT_ERRAND_CHANNELS, wanted, sizeof *wanted, take_channels, channels)
+               ? channels
+               : NULL;
 }
 
 /* Adds one rank's side of a channel to `tags`. Returns how many of its messages were kept. */
@@ -120,7 +173,7 @@ static bool is_expected(const struct rt_job_state *job, struct channel_key key, 
                         const struct ringtrace_subject *but)
 {
     const struct ringtrace_process *process = ringtrace_run_rank(job->trace->run, key.destination);
-    const struct ringtrace_present *present = job->presents[process->index];
+    const struct ringtrace_present *present = job->presents.list[process->index];
     for (uint32_t i = 0; i < present->request_count + present->thread_count; i++) {
         const struct ringtrace_activity *other =
             i < present->request_count ? present->requests[i]
@@ -248,7 +301,7 @@ static char *explain_by_open_send(const struct search *search,
             !is_known(job->trace, channel.key.destination))
             continue;
         const struct ringtrace_subject *send = &wait->cause->subject;
-        const struct channel *used = rt_table_find(&search->task.result.entries, &channel.key);
+        const struct channel *used = rt_table_find(search->channels, &channel.key);
         if (is_near(receive, used ? used : &channel, &same_tag) && same_tag == other_channel &&
             (receive->tag == RINGTRACE_ANY || send->tag == receive->tag) == same_tag)
             return spell(search, receive, channel.key,
@@ -261,7 +314,7 @@ static char *explain(struct search *search, const struct ringtrace_subject *rece
                      bool other_channel)
 {
     const struct rt_trace *trace = search->waits->job->trace;
-    RT_EACH_ENTRY (const struct channel, channel, &search->task.result.entries) {
+    RT_EACH_ENTRY (const struct channel, channel, search->channels) {
         bool same_tag;
         if (channel->sent <= channel->received || !is_near(receive, channel, &same_tag) ||
             same_tag != other_channel || !is_known(trace, channel->key.source) ||
@@ -283,32 +336,28 @@ static int compare_channels(const void *left, const void *right)
 
 struct rt_words rt_near_misses_find(const struct rt_hang_waits *waits, int64_t least_ns, bool final)
 {
-    static const struct rt_analysis analysis = {
-        .size = sizeof(struct search), .take = take, .merge = merge};
     const struct rt_job_state *job = waits->job;
     struct rt_words told = {0};
-    struct rt_pass *pass = rt_pass_new();
-    struct search *search = rt_pass_add(pass, &analysis, job->trace);
-    for (size_t i = 0; i < job->location_count && search->receive_count < MOST_RECEIVES; i++) {
+    struct search *search = &(struct search){RT_TABLE_NEW(struct channel), waits, .final = final};
+    struct wanted wanted = {0};
+    for (size_t i = 0; i < job->location_count && wanted.count < MOST_RECEIVES; i++) {
         const struct rt_hang_wait *wait = &waits->of_location[i];
-        if (wait->receives && !wait->matched && job->locations[i].still_ns >= least_ns)
-            search->receives[search->receive_count++] = &wait->cause->subject;
+        if (!wait->receives || wait->matched || job->locations[i].still_ns < least_ns)
+            continue;
+        const struct ringtrace_subject *receive = &wait->cause->subject;
+        search->receives[wanted.count] = receive;
+        wanted.keys[wanted.count++] =
+            (struct channel_key){0, receive->peer, receive->process->rank};
     }
-    search->task.result.entries = RT_TABLE_OF(struct channel);
-    search->waits = waits;
-    search->final = final;
-    if (!search->receive_count || !rt_pass_run(pass))
+    struct rt_table *found = wanted.count ? find_channels(job->trace, &wanted) : NULL;
+    if (!found)
         return told;
     /* In an order that does not depend on the threads. */
-    struct rt_table *channels = &search->task.result.entries;
-    struct rt_table found = *channels;
-    rt_table_sort(&found, compare_channels);
-    *channels = RT_TABLE_OF(struct channel);
-    RT_EACH_ENTRY (const struct channel, channel, &found)
-        *(struct channel *)rt_table_get(channels, &channel->key) = *channel;
-    rt_table_close(&found);
+    rt_table_sort(found, compare_channels);
+    RT_EACH_ENTRY (const struct channel, channel, found)
+        *(struct channel *)rt_table_get(search->channels, &channel->key) = *channel;
     search->sites = rt_own(rt_sites_open(job->trace), rt_sites_close);
-    for (size_t i = 0; i < search->receive_count && told.count < MOST_TOLD; i++) {
+    for (size_t i = 0; i < wanted.count && told.count < MOST_TOLD; i++) {
         const char *text = explain(search, search->receives[i], false);
         if (text || (text = explain(search, search->receives[i], true)))
             rt_words_add(&told, text);

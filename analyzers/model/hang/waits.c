@@ -189,8 +189,8 @@ static void survey_requests(struct rt_hang_waits *waits)
 {
     const struct rt_job_state *job = waits->job;
     for (uint32_t i = 0; i < job->trace->info->processes; i++) {
-        for (uint32_t j = 0; j < job->presents[i]->request_count; j++) {
-            const struct ringtrace_activity *request = job->presents[i]->requests[j];
+        for (uint32_t j = 0; j < job->presents.list[i]->request_count; j++) {
+            const struct ringtrace_activity *request = job->presents.list[i]->requests[j];
             if (kind_of(request) != RINGTRACE_SEND ||
                 !rt_history_received(&waits->history, &request->subject))
                 add_operation(waits, request);

@@ -28,6 +28,10 @@ enum ringtrace_status ringtrace_sites_open(const struct ringtrace_run *run,
                                            struct ringtrace_error *error);
 void ringtrace_sites_close(struct ringtrace_sites *sites);
 
+/* For a new one: it reads no binary, so its sites have only a module and an address in that. Each
+ * address of each build is then an object of its own. */
+void ringtrace_sites_ignore_binaries(struct ringtrace_sites *sites);
+
 /* Sets *site for a subject's `site`; to NULL if that is 0. A binary is read only if it is the one
  * that ran, at its path then or in the current folder. Any thread may call this; it takes a lock.
  */
