@@ -36,6 +36,14 @@ class Full(Stage):
         self.assertTrue(self.json("summary", "trace")["complete"])
         self.assertIn("No space left", self.ringtrace("energy", "trace").stderr)
 
+    def test_a_ring_takes_room_only_as_it_is_used(self):
+        self.mount("size=32m")
+        actor = self.actor()
+        (ring,) = self.rings.glob("*.ring")
+        self.assertLess(ring.stat().st_blocks * 512, 1 << 20)
+        self.tell(actor, "flicker 100000")
+        self.assertGreater(ring.stat().st_blocks * 512, 2 << 20)
+
     def test_filled_under_a_running_process_that_is_then_killed(self):
         self.mount("size=32m")
         actor = self.actor()
