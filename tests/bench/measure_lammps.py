@@ -41,7 +41,8 @@ def one_repeat(bench):
     wall = median(bare.wall_seconds for bare, _ in melts)
     calls = melts[0][1].calls
 
-    empties = pairs(bench.scaled(16), lambda tool: bench.launch(tool, RANKS, *EMPTY))
+    # One pair's difference scatters by half of what is being measured.
+    empties = pairs(bench.scaled(32), lambda tool: bench.launch(tool, RANKS, *EMPTY))
     fixed = typical(empties, lambda launch: launch.cpu_seconds)
 
     costs = pairs(2, lambda tool: bench.loop_cost(tool, bench.scaled(1_000_000)))
