@@ -10,7 +10,7 @@ add_library(rt_fuzz_reader SHARED EXCLUDE_FROM_ALL confine.c)
 target_link_libraries(rt_fuzz_reader PUBLIC ringtrace_reader_headers PRIVATE rt_reader)
 target_link_options(rt_fuzz_reader PRIVATE
     LINKER:--wrap=rt_rings_visit,--wrap=rt_ask,--wrap=rt_binary_open,--wrap=rt_workers_count
-    LINKER:--wrap=rt_heartbeat_goes_on)
+    LINKER:--wrap=rt_heartbeat_goes_on,--wrap=rt_listings_read,--wrap=rt_outbox_copy)
 
 add_library(rt_fuzz OBJECT EXCLUDE_FROM_ALL mutate.c recipe.c target.c tour.c)
 target_include_directories(rt_fuzz PUBLIC .)
@@ -36,6 +36,6 @@ foreach(name trace merged ring prof)
         "#include \"recipe.h\"\nconst enum rt_recipe_kind rt_fuzz_kind = RT_RECIPE_${kind};\n")
     add_executable(fuzz_${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}.c" $<TARGET_OBJECTS:ringtrace>)
     target_link_libraries(fuzz_${name} PRIVATE rt_fuzz ${libraries} ${fuzzer} stdc++)
-    target_link_options(fuzz_${name} PRIVATE LINKER:--wrap=main)
+    target_link_options(fuzz_${name} PRIVATE LINKER:--wrap=main,--wrap=rt_restart)
     add_dependencies(fuzzers fuzz_${name})
 endforeach()

@@ -74,14 +74,16 @@ static size_t set_numeral(uint8_t *part, size_t size, unsigned *seed)
     return replace(part, size, from, to, text, (size_t)snprintf(text, sizeof text, "%llu", number));
 }
 
-/* Parts are about equally likely, but a definition is less so: they are many, and mostly text. */
+/* Parts are about equally likely, but a definition is less so: they are many, and mostly text.
+ * After the zeros comes the index, which a change of any other block's size makes useless. */
 static struct rt_bytes choose_part(struct rt_bytes rest, unsigned *seed)
 {
     struct rt_bytes chosen = {0};
     struct rt_bytes part;
-    size_t total = 0;
+    size_t total = 0, usual = 4;
     for (int type; (type = rt_recipe_next(&rest, &part)) >= 0;) {
-        size_t weight = type == RT_PART_RING ? 200 : type == RT_PART_DEFINITION ? 1 : 4;
+        usual = type == RT_PART_ZEROS ? 40 : usual;
+        size_t weight = type == RT_PART_RING ? 200 : type == RT_PART_DEFINITION ? 1 : usual;
         total += part.size ? weight : 0;
         if (part.size && below(seed, total) < weight)
             chosen = part;

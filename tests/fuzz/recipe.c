@@ -2,6 +2,7 @@
 
 #include "check.h"
 #include "formats/definitions.h"
+#include "formats/outbox.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -103,6 +104,36 @@ static void begin_file(struct cook *cook, int type, struct rt_bytes bytes)
     RT_CHECK(rt_buffer_append(&cook->content, bytes.data, bytes.size));
 }
 
+static void add_zeros(struct rt_buffer *content, size_t count)
+{
+    RT_CHECK(rt_buffer_reserve(content, count + 1));
+    memset(content->data + content->size, 0, count);
+    content->size += count;
+}
+
+static void pad(struct cook *cook, struct rt_bytes part)
+{
+    uint32_t count = 0;
+    memcpy(&count, part.data, part.size < sizeof count ? part.size : sizeof count);
+    end_block(cook);
+    if (cook->content.size < RT_RECIPE_MOST_ZEROS)
+        add_zeros(&cook->content, count < RT_RECIPE_MOST_ZEROS ? count : RT_RECIPE_MOST_ZEROS);
+}
+
+static void begin_outbox(struct cook *cook, struct rt_bytes slots)
+{
+    const size_t room = RT_OUTBOX_SLOTS * sizeof(struct rt_outbox_slot);
+    end_block(cook);
+    uint64_t defined = cook->defined;
+    end_file(cook);
+    cook->defined = defined;
+    snprintf(cook->path, sizeof cook->path, RT_OUTBOX_NAME, RT_RECIPE_RINGS, geteuid(),
+             RT_RECIPE_STEM);
+    add_zeros(&cook->content, rt_parcel_offset(0));
+    memcpy(cook->content.data + offsetof(struct rt_outbox, slots), slots.data,
+           slots.size < room ? slots.size : room);
+}
+
 static void drop_slashes(char *name, size_t size)
 {
     for (char *slash; (slash = memchr(name, '/', size));)
@@ -168,6 +199,10 @@ void rt_recipe_follow(enum rt_recipe_kind kind, const uint8_t *recipe, size_t si
             cook.header = part;
         } else if (type == RT_PART_DEFINITION) {
             add_definition(&cook, part);
+        } else if (type == RT_PART_ZEROS) {
+            pad(&cook, part);
+        } else if (type == RT_PART_OUTBOX && kind == RT_RECIPE_RING) {
+            begin_outbox(&cook, part);
         } else if (type == RT_PART_BYTES) {
             end_block(&cook);
             RT_CHECK(rt_buffer_append(&cook.content, part.data, part.size));

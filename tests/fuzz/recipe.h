@@ -8,6 +8,8 @@
 
 #define RT_RECIPE_MARK "\xf5\xa7\xc1"
 #define RT_RECIPE_MARK_SIZE (sizeof RT_RECIPE_MARK - 1)
+#define RT_RECIPE_MOST_ZEROS (256U << 10) /* A smaller file is not opened by its index. */
+#define RT_RECIPE_STEM "0"                /* Of the rings' trace file and outbox. */
 
 /* The byte after a mark. Other parts are skipped. */
 enum rt_recipe_part {
@@ -21,7 +23,11 @@ enum rt_recipe_part {
      * after the file's earlier definitions. */
     RT_PART_DEFINITION = 'D',
     RT_PART_BYTES = 'B', /* Go into the file as they are. */
-    RT_PART_RING = 'R'   /* A ring without its `output`, which no input may choose. */
+    RT_PART_ZEROS = 'Z', /* A u32: so many go into the file, up to RT_RECIPE_MOST_ZEROS. */
+    /* Begins the outbox of the rings, with its first slots. The blocks that follow are the first
+     * slot's parcel, and go on from those of the trace file before it. */
+    RT_PART_OUTBOX = 'O',
+    RT_PART_RING = 'R' /* A ring without its `output`, which no input may choose. */
 };
 
 /* Takes the next part off `rest`, and returns its type; or -1 at the end. */

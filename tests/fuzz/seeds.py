@@ -42,10 +42,10 @@ class Seeds(harness.Case):
             OMPI_MCA_odls_base_sigkill_timeout="0",
         )
 
-    def add(self, target, name, files):
+    def add(self, target, name, files, *options):
         """One seed for each command; the fuzzer keeps those that reach something new."""
         self.assertTrue(files, name)
-        recipe = subprocess.check_output([PROGRAMS / "write_recipe", *files])
+        recipe = subprocess.check_output([PROGRAMS / "write_recipe", *options, *files])
         (self.folder / target).mkdir(parents=True, exist_ok=True)
         for command in range(COMMANDS):
             (self.folder / target / f"{name}-{command}").write_bytes(bytes([command]) + recipe)
@@ -87,6 +87,19 @@ class Seeds(harness.Case):
                     process.collective("MPI_Barrier", to=synth.TO_ALL)
         self.add_run("skewed", merged=False)
 
+    def thinned(self):
+        with synth.Run(self.dir / "thinned", ranks=2) as run:
+            run.node_files = True
+            for process in run:
+                for part in range(4):
+                    for _ in range(4):
+                        process.collective("MPI_Allreduce", 8, to=synth.TO_ALL)
+                    if part % 2:
+                        process.slice(kept=part - 1)
+                    process.fate("kept")
+        self.add_run("thinned", merged=False)
+        self.add("trace", "thinned-index", self.files("thinned"), "--index")
+
     def vast(self):
         """Sums overflow only if several values are large, which mutations seldom bring about."""
         with synth.Run(self.dir / "vast", ranks=3, per_node=2) as run:
@@ -104,6 +117,7 @@ class Seeds(harness.Case):
     def recorded(self):
         self.trace("openmpi", 2, SUBJECT, output="whole", run_options=["--internal"])
         self.add_run("whole")
+        self.add("trace", "whole-index", self.files("whole"), "--index")
         gpus = {"LD_LIBRARY_PATH": str(PROGRAMS / "nvml"), "STUB": str(self.dir)}
         options = ["--level", "profile"]
         self.trace("openmpi", 1, SUBJECT, output="gpus", run_options=options, env=gpus)
@@ -125,6 +139,8 @@ class Seeds(harness.Case):
         self.add("ring", name, rings + self.files(name))
         if ranks > 1:
             self.add_run(name)
+        elif settings["flush_interval"] != "1h":
+            self.add("ring", f"{name}-outbox", rings + self.files(name), "--outbox")
         for ring in rings:
             ring.unlink()
 
@@ -161,10 +177,12 @@ class Seeds(harness.Case):
         self.setUp()
         try:
             self.synthetic()
+            self.thinned()
             self.vast()
             self.recorded()
             self.killed("unwritten", 1, flush_interval="1h", samplers="off")
             self.killed("tallied", 1, flush_interval="20ms", samplers="off", level="profile")
+            self.killed("written", 1, flush_interval="20ms", samplers="off")
             self.killed("pair", 2, flush_interval="150ms")
             self.prof()
             self.unwind()

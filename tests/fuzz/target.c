@@ -2,6 +2,7 @@
  * recipe. Through the linker's --wrap, __wrap_main starts the program and __real_main is the
  * command's. */
 #include "check.h"
+#include "confine.h"
 #include "recipe.h"
 #include "tour.h"
 
@@ -28,6 +29,12 @@ static char stage[PATH_MAX];
 int LLVMFuzzerRunDriver(int *argc, char ***argv, int (*test)(const uint8_t *, size_t));
 int __real_main(int argc, char **argv);
 int __wrap_main(int argc, char **argv);
+void __wrap_rt_restart(void);
+
+/* A command that meets damage behind an index would start the fuzzer again. Now it fails. */
+void __wrap_rt_restart(void)
+{
+}
 
 static void run_command(const char *line)
 {
@@ -54,19 +61,33 @@ static void remove_stage(void)
     rmdir(stage);
 }
 
+static bool reached_all(const uint8_t *recipe, size_t size)
+{
+    struct rt_bytes rest = {recipe, size}, part;
+    for (int type; (type = rt_recipe_next(&rest, &part)) >= 0;)
+        if ((type == RT_PART_ZEROS && !rt_fuzz_reached.index) ||
+            (type == RT_PART_RING && !rt_fuzz_reached.ring) ||
+            (type == RT_PART_OUTBOX && !rt_fuzz_reached.outbox))
+            return false;
+    return true;
+}
+
 static int test(const uint8_t *input, size_t size)
 {
     if (!size)
         return 0;
     RT_CHECK(chdir(stage) == 0);
     rt_recipe_follow(rt_fuzz_kind, input + 1, size - 1);
+    rt_fuzz_reached = (struct rt_fuzz_reached){0};
     struct ringtrace_run *run;
     struct ringtrace_error error;
-    enum ringtrace_status status = ringtrace_run_open(RT_RECIPE_PATH, NULL, &run, &error);
+    const struct ringtrace_open_options options = {.size = sizeof options,
+                                                   .on_damage = __wrap_rt_restart};
+    enum ringtrace_status status = ringtrace_run_open(RT_RECIPE_PATH, &options, &run, &error);
     /* A merged file repeats why its originals could not be read. */
     RT_CHECK(status != RINGTRACE_ERROR_SYSTEM || rt_fuzz_kind == RT_RECIPE_MERGED);
-    /* Seeds that no longer open would leave the fuzzer with nothing to work on, and passing. */
-    RT_CHECK(run || !getenv("RT_FUZZ_SEEDS"));
+    /* Seeds that no longer open, or not as they should, would leave it passing for nothing. */
+    RT_CHECK(!getenv("RT_FUZZ_SEEDS") || (run && reached_all(input + 1, size - 1)));
     if (run) {
         rt_tour_run(run);
         uint32_t ranks = ringtrace_run_info(run)->ranks;

@@ -1,12 +1,17 @@
-/* write_recipe FILE...: prints the recipe for these trace, state, merged, ring and .prof files. */
+/* write_recipe [--index|--outbox] FILE...: prints the recipe for these trace, state, merged, ring
+ * and .prof files. --index makes the trace files such that they are opened by their index. --outbox
+ * moves their second halves into the outbox. */
 #include "check.h"
 #include "formats/definitions.h"
+#include "formats/listing.h"
 #include "formats/merged.h"
+#include "formats/outbox.h"
 #include "recipe.h"
 
 #include <string.h>
 
 #define RING_ALIGNMENT 64
+#define MOST_PROCESSES 8
 
 static void put(enum rt_recipe_part type, const void *bytes, size_t size)
 {
@@ -41,7 +46,7 @@ static void put_definitions(const char *bytes, size_t size)
     }
 }
 
-static void put_block(const struct rt_block_header *header, const uint8_t *stored, bool merged)
+static void put_block(const struct rt_block_header *header, const uint8_t *stored, bool exact)
 {
     put(RT_PART_HEADER, header, offsetof(struct rt_block_header, sections));
     for (int i = 0; i < 2; stored += header->sections[i++].stored_size) {
@@ -50,7 +55,7 @@ static void put_block(const struct rt_block_header *header, const uint8_t *store
             continue;
         void *section = malloc(size);
         bool whole = section && rt_section_unpack(&header->sections[i], stored, section);
-        if (whole && header->kind == RT_BLOCK_DEFINITIONS && !merged)
+        if (whole && header->kind == RT_BLOCK_DEFINITIONS && !exact)
             put_definitions(section, size);
         else if (whole)
             put(i ? RT_PART_SECOND : RT_PART_FIRST, section, size);
@@ -58,25 +63,97 @@ static void put_block(const struct rt_block_header *header, const uint8_t *store
     }
 }
 
-/* A block's twin would only soak up mutations. In a merged file it stays, as offsets count it. */
-static void put_blocks(const struct rt_buffer *file)
+/* Finds the first whole block at or after `at`. */
+static bool find_block(const struct rt_buffer *file, size_t *at, struct rt_block_header *header)
+{
+    for (; *at + sizeof *header <= file->size; ++*at) {
+        memcpy(header, file->data + *at, sizeof *header);
+        if (rt_block_header_valid(header) && rt_block_size(header) <= file->size - *at)
+            return true;
+    }
+    return false;
+}
+
+/* A block's twin would only soak up mutations. Where offsets count it, as in a merged file, the
+ * blocks stay `exact`. */
+static void put_blocks(const struct rt_buffer *file, bool exact, bool to_outbox)
 {
     struct rt_block_header header;
     struct rt_block_header last = {0};
-    bool merged = false;
-    for (size_t at = 0; at + sizeof header <= file->size;) {
-        memcpy(&header, file->data + at, sizeof header);
-        if (!rt_block_header_valid(&header) || rt_block_size(&header) > file->size - at) {
-            at++;
+    for (size_t at = 0; find_block(file, &at, &header); at += rt_block_size(&header)) {
+        exact |= rt_block_is_of_merging(&header);
+        if (!exact && memcmp(&header, &last, sizeof header) == 0)
             continue;
+        if (to_outbox && at + rt_block_size(&header) > file->size / 2) {
+            const struct rt_outbox_slot slot = {header.process,
+                                                .mark = RT_PARCEL_SEALED | RT_PARCEL_BYTES};
+            put(RT_PART_OUTBOX, &slot, sizeof slot);
+            to_outbox = false;
         }
-        merged |= rt_block_is_of_merging(&header);
-        if (merged || memcmp(&header, &last, sizeof header) != 0)
-            put_block(&header, file->data + at + sizeof header, merged);
+        put_block(&header, file->data + at + sizeof header, exact);
         last = header;
-        at += rt_block_size(&header);
     }
     put(RT_PART_BYTES, "", 0);
+}
+
+struct indexed {
+    struct rt_block_header header; /* Gives the process and the pair. */
+    struct rt_listing listing;
+    struct rt_bytes last; /* Its latest block, which is not yet written. */
+};
+
+static void put_listed(struct indexed *process, struct rt_bytes block, uint64_t *offset)
+{
+    put_blocks(&(struct rt_buffer){(uint8_t *)block.data, .size = block.size}, true, false);
+    rt_listing_add(&process->listing, block, *offset);
+    *offset += block.size;
+}
+
+/* The recorder would wait for thousands of entries. */
+static void put_listing(struct indexed *process, uint64_t *offset)
+{
+    struct rt_entries *entries = &process->listing.blocks;
+    struct rt_block_header header = process->header;
+    struct rt_buffer block = {0};
+    header.kind = RT_BLOCK_LISTING;
+    RT_CHECK(rt_block_append(header, (struct rt_bytes){entries->bytes.data, entries->bytes.size},
+                             (struct rt_bytes){0}, &block));
+    entries->bytes.size = 0;
+    entries->last = (struct rt_listing_place){0};
+    put_listed(process, (struct rt_bytes){block.data, block.size}, offset);
+    free(block.data);
+}
+
+/* Each process gets a LISTING block, a block without an entry, and a CLOSING block. The zeros that
+ * make the file large enough count as the first one's torn blocks. */
+static void put_indexed(const struct rt_buffer *file)
+{
+    struct indexed all[MOST_PROCESSES] = {0};
+    struct rt_block_header header;
+    uint64_t offset = sizeof(struct rt_file_header);
+    for (size_t at = 0; find_block(file, &at, &header); at += rt_block_size(&header)) {
+        struct indexed *process = all;
+        while (process->last.size && process->header.process != header.process)
+            RT_CHECK(++process < all + MOST_PROCESSES);
+        if (header.kind == RT_BLOCK_CLOSING || header.kind == RT_BLOCK_LISTING)
+            continue;
+        if (process->last.size)
+            put_listed(process, process->last, &offset);
+        process->header = (struct rt_block_header){.process = header.process, .pair = header.pair};
+        process->last = (struct rt_bytes){file->data + at, rt_block_size(&header)};
+        if (process->listing.blocks.bytes.size && !process->listing.parts.bytes.size)
+            put_listing(process, &offset);
+    }
+    put(RT_PART_ZEROS, &(uint32_t){RT_RECIPE_MOST_ZEROS}, sizeof(uint32_t));
+    all->header.max_ticks = RT_RECIPE_MOST_ZEROS;
+    for (struct indexed *each = all; each < all + MOST_PROCESSES && each->last.size; each++) {
+        struct rt_buffer end = {0};
+        RT_CHECK(rt_buffer_append(&end, each->last.data, each->last.size));
+        rt_listing_finish(&each->listing, each->header, (uint32_t)each->last.size, &end);
+        put_blocks(&end, true, false);
+        rt_listing_close(&each->listing);
+        free(end.data);
+    }
 }
 
 /* Returns the offset of that many new zeros. */
@@ -111,7 +188,10 @@ static void shrink_tally(const struct rt_ring *old, struct rt_ring *ring, struct
     size_t head = sizeof *tally + ring->lane_count * sizeof *spans;
     size_t totals = tally->total_count * sizeof(struct rt_total);
     uint64_t offset = allot(out, head + totals);
+    struct rt_tally_header shrunk = *tally;
+    shrunk.span_count = ring->lane_count;
     memcpy(out->data + offset, tally, head);
+    memcpy(out->data + offset, &shrunk, sizeof shrunk);
     memcpy(out->data + offset + head, spans + old->lane_count, totals);
     ring->tally_offset[0] = ring->tally_offset[1] = offset;
     ring->tally_capacity = tally->total_count + 1;
@@ -126,7 +206,7 @@ static void put_ring(const struct rt_buffer *file)
     struct rt_ring ring = *old;
     struct rt_buffer out = {0};
     allot(&out, sizeof ring);
-    strcpy(ring.stem, "0");
+    strcpy(ring.stem, RT_RECIPE_STEM);
     ring.lane_count = old->lanes_used;
     ring.lanes_offset = allot(&out, ring.lane_count * sizeof(struct rt_lane));
     for (unsigned i = 0; i < ring.lane_count; i++) {
@@ -154,7 +234,9 @@ static void put_ring(const struct rt_buffer *file)
 
 int main(int argc, char **argv)
 {
-    for (int i = 1; i < argc; i++) {
+    bool index = argc > 1 && strcmp(argv[1], "--index") == 0;
+    bool outbox = argc > 1 && strcmp(argv[1], "--outbox") == 0;
+    for (int i = 1 + (index || outbox); i < argc; i++) {
         struct rt_buffer file = read_file(argv[i]);
         const char *dot = strrchr(argv[i], '.');
         const char *suffix = dot ? dot : "";
@@ -166,7 +248,10 @@ int main(int argc, char **argv)
             bool state = strcmp(suffix, RT_STATE_SUFFIX) == 0;
             size_t header = state || !file.size ? 0 : sizeof(struct rt_file_header);
             put(state ? RT_PART_STATE : RT_PART_FILE, file.data, header);
-            put_blocks(&file);
+            if (index && !state)
+                put_indexed(&file);
+            else
+                put_blocks(&file, false, outbox && !state);
         }
         free(file.data);
     }
