@@ -126,6 +126,8 @@ struct rt_spelling rt_spell_share(double share)
 struct rt_spelling rt_spell_real(double value, const char *unit)
 {
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
+    if (unit && strcmp(unit, "%") == 0)
+        return spell("%.1f%%", value);
     size_t prefix = 0;
     for (; unit && fabs(value) >= 999.5 && prefix + 1 < RT_LENGTH(prefixes); prefix++)
         value /= 1000;

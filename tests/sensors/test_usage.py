@@ -51,6 +51,7 @@ class Usage(Stage):
         variance = (row["mean"] - 20) * (70 - row["mean"]) * row["samples"] / (row["samples"] - 1)
         self.assertEqual(row["min"], 20)
         self.assertAlmostEqual(row["std"], variance**0.5, places=3)
+        self.assertRegex(self.ringtrace("usage", "trace").stdout, r"busy .* 20\.0% +70\.0%\n")
 
     def test_output_is_bounded_without_events(self):
         sizes = []

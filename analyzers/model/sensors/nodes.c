@@ -89,7 +89,10 @@ const struct ringtrace_figure *rt_figure_find(const struct ringtrace_series *ser
 struct rt_cell rt_series_cell(const struct ringtrace_series *series, double value)
 {
     bool is_bytes = strcmp(series->unit, "bytes") == 0 && fabs(value) < 0x1p63;
-    return is_bytes ? rt_cell_rounded(RT_CELL_BYTES, value) : rt_cell_real(value, NULL);
+    const char *symbol = strcmp(series->unit, "percent") == 0 ? "%"
+                         : strcmp(series->unit, "watts") == 0 ? "W"
+                                                              : NULL;
+    return is_bytes ? rt_cell_rounded(RT_CELL_BYTES, value) : rt_cell_real(value, symbol);
 }
 
 const struct rt_level rt_levels[RT_LEVELS] = {
