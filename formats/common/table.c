@@ -29,9 +29,34 @@ uint64_t rt_hash(uint64_t seed, const void *bytes, size_t size)
     return state;
 }
 
-static size_t home_slot(const struct rt_table *table, const void *key)
+/* Keys are short and mostly whole words of 32 bits, so this and the next are quicker than rt_hash
+ * and memcmp. */
+static inline size_t home_slot(const struct rt_table *table, const void *key)
 {
-    return rt_hash(0, key, table->key_size) & (table->slot_count - 1);
+    const char *at = key;
+    size_t size = table->key_size;
+    uint64_t state = 0, word;
+    uint32_t half;
+    if (size % sizeof half)
+        return rt_hash(0, key, size) & (table->slot_count - 1);
+    for (; size >= sizeof word; size -= sizeof word, at += sizeof word) {
+        memcpy(&word, at, sizeof word);
+        state = (state ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+        state ^= state >> 32;
+    }
+    if (size)
+        memcpy(&half, at, sizeof half);
+    return mix(state, size ? half : 0) & (table->slot_count - 1);
+}
+
+static inline bool are_equal(const char *left, const char *right, size_t size)
+{
+    for (; size >= sizeof(uint64_t); size -= sizeof(uint64_t))
+        if (memcmp(left + size - sizeof(uint64_t), right + size - sizeof(uint64_t),
+                   sizeof(uint64_t)) != 0)
+            return false;
+    return size == sizeof(uint32_t) ? memcmp(left, right, sizeof(uint32_t)) == 0
+                                    : !size || memcmp(left, right, size) == 0;
 }
 
 /* The slot that holds the key, or the empty one where it would go. A slot is 1 + an index. */
@@ -39,7 +64,7 @@ static size_t probe(const struct rt_table *table, const void *key)
 {
     size_t slot = home_slot(table, key);
     while (table->slots[slot] &&
-           memcmp(rt_table_at(table, table->slots[slot] - 1), key, table->key_size) != 0)
+           !are_equal(rt_table_at(table, table->slots[slot] - 1), key, table->key_size))
         slot = (slot + 1) & (table->slot_count - 1);
     return slot;
 }
@@ -72,15 +97,18 @@ static bool grow(struct rt_table *table)
 
 void *rt_table_insert(struct rt_table *table, const void *key)
 {
-    char *entry = rt_table_find(table, key);
-    if (entry)
-        return entry;
-    if (table->count == table->slot_count / 2 && !grow(table))
-        return NULL;
-    entry = rt_table_at(table, table->count);
+    size_t slot = table->slot_count ? probe(table, key) : 0;
+    if (table->slot_count && table->slots[slot])
+        return rt_table_at(table, table->slots[slot] - 1);
+    if (table->count == table->slot_count / 2) {
+        if (!grow(table))
+            return NULL;
+        slot = probe(table, key);
+    }
+    char *entry = rt_table_at(table, table->count);
     memcpy(entry, key, table->key_size);
     memset(entry + table->key_size, 0, table->entry_size - table->key_size);
-    table->slots[probe(table, key)] = (uint32_t)++table->count;
+    table->slots[slot] = (uint32_t)++table->count;
     return entry;
 }
 
