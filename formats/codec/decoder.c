@@ -117,11 +117,11 @@ decode_events(struct rt_decoder *decoder, const struct rt_block_header *header,
     const uint8_t *rows_high =
         !plain && header->rows > 256 ? decoder->columns[RT_ROW_HIGH].at : NULL;
     const uint8_t *values = decoder->columns[RT_VALUES].at;
-    const unsigned shift = header->shift;
+    const uint64_t unit = UINT64_C(1) << header->shift;
     const size_t count = header->count;
     uint32_t rows_seen = 0; /* Rows are numbered in order of first use. */
     size_t timed = 0;
-    uint64_t end = decoder->layout.base << shift;
+    uint64_t end = decoder->layout.base * unit;
     uint64_t start = end;
     for (size_t i = 0; i < count; i++) {
         uint32_t row = rows_low[i] | (rows_high ? (uint32_t)rows_high[i] << 8 : 0);
@@ -136,8 +136,8 @@ decode_events(struct rt_decoder *decoder, const struct rt_block_header *header,
             row = take_variation(decoder, row);
         const unsigned flags = state->flags;
         if (!(flags & RT_SAME_TIME)) {
-            start = end + (number_of(decoder, RT_GAPS, timed) << shift);
-            end = start + (number_of(decoder, RT_DURATIONS, timed++) << shift);
+            start = end + number_of(decoder, RT_GAPS, timed) * unit;
+            end = start + number_of(decoder, RT_DURATIONS, timed++) * unit;
         }
         uint64_t value = 0;
         if (flags & RT_HAS_VALUE) {

@@ -23,11 +23,10 @@ static inline bool rt_stretch_covers(const struct rt_stretch *stretch, uint64_t 
 
 static inline int64_t rt_stretch_time(const struct rt_stretch *stretch, uint64_t ticks)
 {
-    __extension__ unsigned __int128 product =
-        (unsigned __int128)((ticks - stretch->from_ticks) << RT_STRETCH_SHIFT) *
-            stretch->ns_per_tick +
-        stretch->fraction;
-    return (int64_t)((uint64_t)stretch->from_ns + (uint64_t)(product >> 64));
+    __extension__ typedef unsigned __int128 wide;
+    wide product = (wide)((ticks - stretch->from_ticks) << RT_STRETCH_SHIFT) * stretch->ns_per_tick;
+    return (int64_t)((product + ((wide)(uint64_t)stretch->from_ns << 64 | stretch->fraction)) >>
+                     64);
 }
 
 static inline struct rt_stretch rt_stretch_of(const struct rt_clock_map *map,

@@ -10,7 +10,10 @@
  * number of ranks. */
 #define MOST_SLICES 12
 #define LEAST_SLICE_EVENTS 16
-#define BATCH_EVENTS 8
+#define LEAST_BATCH_EVENTS 8
+#define MOST_BATCH_EVENTS 64
+/* Beyond its least, a batch takes only this part of a slice's bytes. */
+#define BATCH_PART 64
 /* Only this part of the budget goes to events that are not packed. */
 #define PLAIN_PART 8
 
@@ -30,9 +33,10 @@ struct stream {
     struct rt_buffer rows;
     struct rt_slice slice;
     uint32_t taken; /* In this slice and earlier ones. */
+    uint16_t batch_events;
     bool has_more;
     const struct waiting *source;
-    struct rt_slice_event batch[BATCH_EVENTS];
+    struct rt_slice_event batch[];
 };
 
 struct heap_item {
@@ -65,25 +69,31 @@ static int compare_entries(const void *left, const void *right)
                                       : RT_COMPARE(a->index, b->index);
 }
 
-_Static_assert(sizeof(struct rt_slice_event) == sizeof(struct rt_decoded), "they share an array");
+union both {
+    struct rt_decoded decoded;
+    struct rt_slice_event converted;
+};
+_Static_assert(sizeof(struct rt_slice_event) == sizeof(struct rt_decoded) &&
+                   offsetof(struct rt_slice_event, value) == offsetof(struct rt_decoded, value) &&
+                   offsetof(struct rt_slice_event, row) == offsetof(struct rt_decoded, row),
+               "they differ only in their times, and the index");
 
-/* Converts the events from `i` on into those from `out` on, as long as each lies on the line and
- * starts no earlier than the last. Returns where it stopped. */
+/* Converts the events from `i` on where they are, as long as each lies on the line and starts no
+ * earlier than the last. Returns where it stopped. */
 __attribute__((noinline)) static uint32_t convert_run(const struct rt_stretch line,
-                                                      const struct rt_slice_event *events,
-                                                      uint32_t i, uint32_t count,
-                                                      struct rt_slice_event *out, int64_t last_ns)
+                                                      union both *events, uint32_t i,
+                                                      uint32_t count, int64_t last_ns)
 {
-    for (const struct rt_slice_event *in = events + i; i < count; i++) {
-        struct rt_decoded event;
-        memcpy(&event, in++, sizeof event);
-        int64_t start_ns = rt_stretch_time(&line, event.start_ticks);
-        if (!rt_stretch_covers(&line, event.start_ticks) ||
-            !rt_stretch_covers(&line, event.end_ticks) || start_ns < last_ns)
+    for (union both *event = events + i; i < count; i++, event++) {
+        uint64_t start_ticks = event->decoded.start_ticks, end_ticks = event->decoded.end_ticks;
+        if (!rt_stretch_covers(&line, start_ticks) || !rt_stretch_covers(&line, end_ticks))
             break;
-        *out++ = (struct rt_slice_event){start_ns, rt_stretch_time(&line, event.end_ticks),
-                                         event.value, event.row, i};
-        last_ns = start_ns;
+        int64_t start_ns = rt_stretch_time(&line, start_ticks);
+        if (start_ns < last_ns)
+            break;
+        event->converted.start_ns = last_ns = start_ns;
+        event->converted.index = i;
+        event->converted.end_ns = rt_stretch_time(&line, end_ticks);
     }
     return i;
 }
@@ -104,8 +114,10 @@ static uint32_t sort_block(struct rt_timeline *timeline, const struct waiting *s
     struct rt_slice_event *end = sorted, *late = stragglers;
     for (uint32_t i = block->skip; i < block->count; i++) {
         if (line.length_ticks) {
-            uint32_t stop = convert_run(line, sorted, i, block->count, end,
+            uint32_t stop = convert_run(line, (union both *)sorted, i, block->count,
                                         end > sorted ? end[-1].start_ns : INT64_MIN);
+            if (end != sorted + i)
+                memmove(end, sorted + i, (stop - i) * sizeof *end);
             end += stop - i;
             if ((i = stop) == block->count)
                 break;
@@ -124,7 +136,12 @@ static uint32_t sort_block(struct rt_timeline *timeline, const struct waiting *s
             *end++ = entry;
     }
     size_t count = (size_t)(end - sorted), left = (size_t)(late - stragglers), total = count + left;
-    qsort(stragglers, left, sizeof *stragglers, compare_entries);
+    for (size_t i = 1; i < left; i++) {
+        if (stragglers[i].start_ns < stragglers[i - 1].start_ns) {
+            qsort(stragglers, left, sizeof *stragglers, compare_entries);
+            break;
+        }
+    }
     while (left) {
         const struct rt_slice_event *last = &stragglers[--left];
         size_t at = RT_BISECT(i, count, compare_entries(&sorted[i], last) > 0);
@@ -147,7 +164,7 @@ static void unpack_batch(struct stream *stream)
 {
     struct rt_slice slice = stream->slice;
     struct rt_slice_event *end = stream->batch;
-    for (*end++ = slice.event; slice.left && end < stream->batch + BATCH_EVENTS;
+    for (*end++ = slice.event; slice.left && end < stream->batch + stream->batch_events;
          *end++ = slice.event)
         rt_slice_step(&slice);
     stream->slice = slice;
@@ -273,9 +290,12 @@ static bool refill_top(struct rt_timeline *timeline, struct ringtrace_error *err
 static bool join_stream(struct rt_timeline *timeline, const struct waiting *source,
                         struct ringtrace_error *error)
 {
-    struct stream *stream = calloc(1, sizeof *stream);
+    size_t batch = timeline->slice_bytes / BATCH_PART / sizeof(struct rt_slice_event);
+    batch = RT_MAX(LEAST_BATCH_EVENTS, RT_MIN(batch, MOST_BATCH_EVENTS));
+    struct stream *stream = calloc(1, sizeof *stream + batch * sizeof *stream->batch);
     if (!stream)
         return rt_fail_memory(error);
+    stream->batch_events = (uint16_t)batch;
     stream->lead.first_id = rt_event_id(source->block->lane, source->block->first);
     stream->lead.lane = source->block->lane;
     stream->source = source;
