@@ -8,7 +8,7 @@
 /* Empty while the link leads nowhere. */
 struct rt_request {
     uint64_t id;
-    struct rt_link link;
+    struct rt_link link; /* As the step that ends the request will have it. */
 };
 
 /* The endpoint must have slots. Another request may be in this one. */
@@ -86,42 +86,47 @@ static inline bool rt_link_use(struct rt_matcher *matcher, struct rt_endpoint *e
     if (!rt_link_keep(matcher, &endpoint->script, link))
         return false;
     endpoint->open_size += sizeof link;
+    rt_open_step(endpoint)->kind = RT_ACT_STEP;
     rt_open_step(endpoint)->link_count++;
     return true;
 }
 
-static inline void rt_call_fill(struct ringtrace_call *call, const struct ringtrace_event *event)
+RT_INLINE void rt_call_fill(struct ringtrace_call *call, const struct ringtrace_event *event)
 {
     const struct ringtrace_subject *subject = event->subject;
-    *call = (struct ringtrace_call){.process = subject->process,
-                                    .start_ns = event->start_ns,
-                                    .end_ns = event->end_ns,
-                                    .site = subject->site,
-                                    .region = subject->region,
-                                    .scope = subject->scope,
-                                    .phase = subject->phase,
-                                    .thread = (uint16_t)event->thread,
-                                    .call = subject->call};
+    _Static_assert(offsetof(struct ringtrace_subject, scope) ==
+                           offsetof(struct ringtrace_subject, region) + sizeof(int32_t) &&
+                       offsetof(struct ringtrace_call, scope) ==
+                           offsetof(struct ringtrace_call, region) + sizeof(int32_t),
+                   "the two are copied as one");
+    call->process = subject->process;
+    call->start_ns = event->start_ns;
+    call->end_ns = event->end_ns;
+    call->site = subject->site;
+    call->note = 0;
+    memcpy((char *)call + offsetof(struct ringtrace_call, region),
+           (const char *)subject + offsetof(struct ringtrace_subject, region), 2 * sizeof(int32_t));
+    call->phase = subject->phase;
+    call->thread = (uint16_t)event->thread;
+    call->call = subject->call;
 }
 
 /* For a call that is not nested, and no poll or call on a file. */
 RT_INLINE void rt_step_fill(struct rt_step_act *act, const struct ringtrace_event *event,
                             bool selected)
 {
-    /* Member by member, since clearing the whole takes a slow string instruction. */
     struct ringtrace_step *view = &act->view;
+    const size_t rest = offsetof(struct ringtrace_step, nested);
     act->kind = RT_ACT_STEP;
-    act->link_count = act->posted = act->considered = 0;
+    act->link_count = 0;
     act->seen_ns = INT64_MAX;
     rt_call_fill(&view->call, event);
     view->busy_ns = event->busy_ns;
-    view->nested = view->in_doubt = view->on_file = false;
+    /* To clear the whole would take a slow string instruction. */
+    memset((char *)view + rest, 0, sizeof *view - rest);
     view->selected = selected;
-    view->awaited = view->latest = NULL;
     view->role = RINGTRACE_SENDER;
-    view->collective = NULL;
     view->needs = INT64_MIN;
-    view->failed_polls = 0;
     view->traits = rt_row_of(event->subject)->traits;
 }
 

@@ -87,6 +87,8 @@ static bool open_endpoint(struct rt_matcher *matcher, struct rt_endpoint *endpoi
     endpoint->resumptions = rt_resumptions_of(matcher->resumptions, view->index);
     endpoint->latest_ns = INT64_MIN;
     endpoint->rank = view->rank;
+    endpoint->argument = matcher->visitor.arguments ? matcher->visitor.arguments[view->index]
+                                                    : matcher->visitor.argument;
     endpoint->partner = &matcher->partners[view->index];
     introduce(matcher, view, endpoint->gap_ns, matcher->share->view.number);
     endpoint->partner->endpoint = endpoint;

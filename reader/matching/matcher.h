@@ -28,15 +28,16 @@ struct rt_route {
 
 /* Messages and collectives are delivered when the last hold on them is released. */
 struct rt_message {
-    struct rt_message *next; /* In its queue, or among the spares. */
+    _Alignas(64) struct ringtrace_side sides[2]; /* Steps then touch one cache line of each. */
+    struct rt_message *next;                     /* In its queue, or among the spares. */
     uint32_t holds;
     struct rt_message_flags {
         bool in_gap;
-        bool hopeless; /* Its send could not expect a receive. */
-        bool synchronous;
-        bool probed;   /* So several steps look at its send. */
-        bool ready[2]; /* The side's post has been played, */
-        bool noted[2]; /* and the visitor has seen it. */
+        bool hopeless;      /* Its send could not expect a receive. */
+        bool needs_receive; /* Its send could not end before that began. */
+        bool probed;        /* So several steps look at its send. */
+        bool ready[2];      /* The side's post has been played, */
+        bool noted[2];      /* and the visitor has seen it. */
     } is;
     uint32_t far_share;         /* 1 + the one that awaits more of this share's side, or 0. */
     uint32_t ticket;            /* By which that knows it. */
@@ -46,7 +47,6 @@ struct rt_message {
     int64_t wanted_ns[2];       /* No step waits for the side, unless it starts later. */
     struct rt_route route;
     const struct ringtrace_comm *comm;
-    struct ringtrace_side sides[2];
 };
 
 struct rt_collective_key {
@@ -132,7 +132,7 @@ enum rt_link_kind {
 /* What a step does with a link. */
 enum rt_link_use {
     RT_POSTS = 1,  /* Cleared once that has been played. */
-    RT_SPARES = 2, /* The visitor need not see the post, unless a step may wait for it. */
+    RT_USUAL = 2,  /* rt_usual_take made it, and left the side only its process and times. */
     RT_AWAITS = 4, /* It looks at the other side, or the other members. */
     RT_GAVE_UP = 8 /* On that. */
 };
@@ -200,10 +200,10 @@ struct rt_endpoint {
     bool cancels;
     bool partitions;
     bool has_outcomes;
-    bool is_simple;  /* It is open, and an event's row alone tells its route, with no race. */
-    bool is_usual;   /* rt_usual_take may be tried, */
-    bool in_usual;   /* and it took the last call. */
-    uint16_t spares; /* RT_SPARES, if that is allowed; else 0. */
+    bool is_simple; /* It is open, and an event's row alone tells its route, with no race. */
+    bool is_usual;  /* rt_usual_take may be tried, */
+    bool in_usual;  /* and it took the last call. */
+    bool spares;    /* The visitor need not see usual posts, unless a step may wait for them. */
     uint32_t request_mask;
     struct rt_request *requests;   /* By the low bits of their ids. */
     struct rt_thread *steps;       /* By thread; NULL unless steps are wanted. */
@@ -212,6 +212,9 @@ struct rt_endpoint {
     struct rt_buffer script;
     size_t open_size; /* Of the open step, or 0. */
     size_t played;
+    uint32_t posted; /* So many links of the next act are done with, in these two ways. */
+    uint32_t considered;
+    void *argument; /* For its steps and posts. */
     int64_t note;
     struct rt_endpoint *next_waiter;
     struct rt_endpoint **waits_in; /* The list that it is on, unless its script can go on. */
@@ -294,10 +297,12 @@ struct rt_matcher {
 };
 
 /* Shows the visitor a call that others may depend on, until rt_matcher_forget. */
-static inline int64_t rt_matcher_post(const struct rt_matcher *matcher, struct ringtrace_call *call)
+static inline int64_t rt_matcher_post(const struct rt_matcher *matcher,
+                                      const struct rt_endpoint *endpoint,
+                                      struct ringtrace_call *call)
 {
     const struct ringtrace_matching *visitor = &matcher->visitor;
-    return visitor->post ? visitor->post(call, visitor->argument) : INT64_MIN;
+    return visitor->post ? visitor->post(call, endpoint->argument) : INT64_MIN;
 }
 
 static inline void rt_matcher_forget(const struct rt_matcher *matcher,
@@ -378,7 +383,9 @@ enum rt_way {
     RT_WAY_CALL,
     RT_WAY_SEND,
     RT_WAY_RECEIVE,
-    RT_WAY_END /* Of a request. */
+    RT_WAY_BEGIN_SEND, /* These three are of requests. */
+    RT_WAY_BEGIN_RECEIVE,
+    RT_WAY_END
 };
 
 /* Reads on while the events are of the usual kinds, within the same limits, but may stop within a
@@ -653,14 +660,21 @@ void rt_step_consider(struct ringtrace_step *step, const struct ringtrace_call *
 enum rt_act_kind {
     RT_ACT_STEP,
     RT_ACT_POSTS, /* What is left of a step that was set aside. */
-    RT_ACT_SAMPLE
+    RT_ACT_SAMPLE,
+    /* These are steps too, of a shape that rt_usual_take has vouched for: no polls, and with no
+     * link or with one to a message. Each kind for a send is followed by that for a receive. */
+    RT_ACT_ALONE,
+    RT_ACT_SEND,
+    RT_ACT_RECEIVE,
+    RT_ACT_BEGIN_SEND,
+    RT_ACT_BEGIN_RECEIVE,
+    RT_ACT_END_SEND,
+    RT_ACT_END_RECEIVE
 };
 
 struct rt_step_act {
     uint32_t kind;
     uint32_t link_count;
-    uint32_t posted; /* The first so many links are done with, in these two ways. */
-    uint32_t considered;
     int64_t seen_ns; /* Calls that begin later play no part in it. INT64_MAX while it is open. */
     struct ringtrace_step view;
     struct rt_link links[];

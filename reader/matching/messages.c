@@ -100,11 +100,13 @@ void rt_message_deliver(struct rt_matcher *matcher, const struct rt_message *mes
 
 __attribute__((noinline)) static bool add_slab(struct rt_matcher *matcher)
 {
-    struct rt_message *slab = calloc(SLAB_MESSAGES, sizeof *slab);
+    struct rt_message *slab =
+        aligned_alloc(_Alignof(struct rt_message), SLAB_MESSAGES * sizeof *slab);
     if (!slab || !rt_buffer_append(&matcher->slabs, (const void *)&slab, sizeof(void *))) {
         free(slab);
         return rt_matcher_fail_memory(matcher);
     }
+    memset(slab, 0, SLAB_MESSAGES * sizeof *slab);
     for (size_t i = 1; i < SLAB_MESSAGES; i++)
         slab[i - 1].next = &slab[i];
     matcher->spare_messages = slab;
@@ -172,20 +174,18 @@ __attribute__((noinline)) static void skip_early_receives(struct rt_matcher *mat
     }
 }
 
-/* As rt_queue_pair, and counts the sides that wait. NULL without memory. */
+/* The message that the side belongs to, held for the caller. NULL without memory. */
 RT_INLINE struct rt_message *find_message(struct rt_matcher *matcher, struct rt_queue *queue,
                                           const struct ringtrace_comm *comm, enum rt_side side,
                                           struct rt_endpoint *own, const struct rt_partner *other,
                                           bool waits)
 {
-    if (!have_spare(matcher))
-        return NULL;
-    struct rt_message *message = rt_queue_pair(matcher, queue, comm, side, waits);
-    if (rt_message_has(message, !side))
+    struct rt_message *message = rt_queue_take(matcher, queue, side);
+    if (message && rt_message_has(message, !side))
         rt_endpoint_unload(matcher, other->endpoint);
-    else if (own && queue->first && queue->last == message)
+    else if (own && (message || waits))
         own->load++;
-    return message;
+    return message || !have_spare(matcher) ? message : rt_queue_add(matcher, queue, comm, waits);
 }
 
 void rt_messages_age(struct rt_matcher *matcher, struct rt_partner *partner, int64_t now_ns)
@@ -316,7 +316,7 @@ __attribute__((noinline)) static bool post_alone(struct rt_matcher *matcher,
     return !matcher->failed;
 }
 
-/* Adds the endpoint's side to its route. `waits` is as for find_message. Returns the message, held
+/* Adds the endpoint's side to its route. `waits` is as for rt_queue_add. Returns the message, held
  * for the caller, or NULL without memory. */
 RT_INLINE struct rt_message *add_side(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
                                       enum rt_side side, struct rt_queue *queue,
@@ -334,7 +334,8 @@ RT_INLINE struct rt_message *add_side(struct rt_matcher *matcher, struct rt_endp
     if (matcher->in_order)
         closes_ns = waits ? INT64_MAX : INT64_MIN;
     if (side == RT_SENDING && endpoint->steps)
-        rt_send_judge(link.message, &rt_open_step(endpoint)->view, closes_ns);
+        rt_send_judge(link.message, &rt_open_step(endpoint)->view, endpoint->event.bytes,
+                      closes_ns);
     if (!other->endpoint)
         cross_side(matcher, endpoint, link, other->share);
     return link.message;
@@ -451,8 +452,7 @@ bool rt_message_probe(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
     if (link.message && !rt_message_has(link.message, RT_RECEIVING))
         rt_link_hold(link);
     else
-        rt_queue_push(matcher, queue,
-                      link.message = rt_message_make(matcher, &route, subject->comm->comm));
+        link.message = rt_queue_add(matcher, queue, subject->comm->comm, true);
     link.message->is.probed = true;
     return rt_link_use(matcher, endpoint, link, RT_AWAITS);
 }

@@ -4,6 +4,9 @@
 
 #include "reader/matching/links.h"
 
+/* MPIs send up to about this much without waiting for the receiver. */
+#define RT_EAGER_BYTES 32768
+
 /* The sides that wait on a route: all sends, or all receives. After the receives there may be one
  * message without sides, which a probe looks at. */
 struct rt_queue {
@@ -42,19 +45,6 @@ RT_INLINE struct rt_message *rt_message_make(struct rt_matcher *matcher,
     return message;
 }
 
-RT_INLINE void rt_queue_push(struct rt_matcher *matcher, struct rt_queue *queue,
-                             struct rt_message *message)
-{
-    if (queue->first) {
-        queue->last->next = message;
-    } else {
-        queue->first = message;
-        matcher->busy_queues++;
-    }
-    queue->last = message;
-    message->holds++;
-}
-
 /* The queue's hold on the message passes to the caller. */
 RT_INLINE struct rt_message *rt_queue_pop(struct rt_matcher *matcher, struct rt_queue *queue)
 {
@@ -64,30 +54,44 @@ RT_INLINE struct rt_message *rt_queue_pop(struct rt_matcher *matcher, struct rt_
     return message;
 }
 
-/* The message that the side belongs to, held for the caller. `waits` is false if no later side of
- * the other process can be its counterpart. The matcher must have a spare message. */
-RT_INLINE struct rt_message *rt_queue_pair(struct rt_matcher *matcher, struct rt_queue *queue,
-                                           const struct ringtrace_comm *comm, enum rt_side side,
-                                           bool waits)
+/* The message that awaits the side, held for the caller; or NULL. */
+RT_INLINE struct rt_message *rt_queue_take(struct rt_matcher *matcher, struct rt_queue *queue,
+                                           enum rt_side side)
 {
-    if (queue->first && rt_message_has(queue->first, !side))
+    if (!queue->first)
+        return NULL;
+    if (rt_message_has(queue->first, !side))
         return rt_queue_pop(matcher, queue);
-    if (RT_RARELY(queue->first && !rt_message_has(queue->last, side))) {
-        queue->last->holds++;
-        return queue->last;
-    }
+    if (!RT_RARELY(!rt_message_has(queue->last, side)))
+        return NULL;
+    queue->last->holds++;
+    return queue->last;
+}
+
+/* As rt_message_make. `waits` is false if no later side of the other process can complete it. */
+RT_INLINE struct rt_message *rt_queue_add(struct rt_matcher *matcher, struct rt_queue *queue,
+                                          const struct ringtrace_comm *comm, bool waits)
+{
     struct rt_message *message = rt_message_make(matcher, &queue->key, comm);
-    if (waits)
-        rt_queue_push(matcher, queue, message);
+    if (RT_RARELY(!waits))
+        return message;
+    if (queue->first) {
+        queue->last->next = message;
+    } else {
+        queue->first = message;
+        matcher->busy_queues++;
+    }
+    queue->last = message;
+    message->holds++;
     return message;
 }
 
 /* For a send by the step, to a process that could take it until `closes_ns`. */
 RT_INLINE void rt_send_judge(struct rt_message *message, const struct ringtrace_step *step,
-                             int64_t closes_ns)
+                             uint64_t bytes, int64_t closes_ns)
 {
     message->is.hopeless = step->call.start_ns >= closes_ns;
-    message->is.synchronous = step->traits & RT_TRAIT_SYNCHRONOUS;
+    message->is.needs_receive = bytes > RT_EAGER_BYTES || step->traits & RT_TRAIT_SYNCHRONOUS;
 }
 
 #endif

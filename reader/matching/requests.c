@@ -53,6 +53,7 @@ bool rt_request_begin(struct rt_matcher *matcher, struct rt_endpoint *endpoint, 
     if ((!endpoint->requests || rt_request_slot(endpoint, id)->link.message) &&
         !make_room(matcher, endpoint, id))
         return false;
+    link.uses = RT_AWAITS;
     *rt_request_slot(endpoint, id) = (struct rt_request){id, link};
     return true;
 }

@@ -2,9 +2,6 @@
  * woken when that has. So what it is shown depends on no order among the processes. */
 #include "reader/matching/links.h"
 
-/* MPIs send up to about this much without waiting for the receiver. */
-#define EAGER_BYTES 32768
-
 struct sample_act {
     uint32_t kind;
     struct ringtrace_event event;
@@ -17,8 +14,8 @@ struct crossing_played {
     uint64_t packed[RINGTRACE_MOST_PACKED / sizeof(uint64_t)];
 };
 
-static inline void consider(struct ringtrace_step *step, const struct ringtrace_call *posted,
-                            int64_t worth, enum ringtrace_role role)
+RT_INLINE void consider(struct ringtrace_step *step, const struct ringtrace_call *posted,
+                        int64_t worth, enum ringtrace_role role)
 {
     step->needs = RT_MAX(step->needs, worth);
     /* One late call may both send and receive. Only its data is surely needed. */
@@ -41,32 +38,32 @@ void rt_step_consider(struct ringtrace_step *step, const struct ringtrace_call *
 
 /* Returns NULL, or the list to wait in. */
 RT_INLINE struct rt_endpoint **consider_message(const struct rt_matcher *matcher,
-                                                struct rt_step_act *act, const struct rt_link *link,
+                                                struct rt_step_act *act, struct rt_link link,
                                                 bool sends)
 {
     struct ringtrace_step *step = &act->view;
-    struct rt_message *message = link->message;
+    struct rt_message *message = link.message;
     const struct ringtrace_call *posted = &message->sides[sends].posted;
     bool is_seen = posted->process && posted->start_ns <= act->seen_ns;
-    if (sends && is_seen && posted->start_ns > step->call.end_ns)
-        return NULL;
-    if (!is_seen || message->ambiguous_ns <= act->seen_ns ||
-        (matcher->ambiguities.count && rt_message_is_ambiguous(matcher, message, act->seen_ns))) {
+    if (RT_RARELY(!is_seen || message->ambiguous_ns <= act->seen_ns) ||
+        (RT_RARELY(matcher->ambiguities.count) &&
+         rt_message_is_ambiguous(matcher, message, act->seen_ns))) {
         /* MPI_Iprobe may have found nothing. */
-        step->in_doubt |= sends ? is_seen || message->is.hopeless
-                                : link->kind != RT_LINK_PROBE || step->call.call == RT_MPI_Probe;
+        step->in_doubt |= !sends    ? link.kind != RT_LINK_PROBE || step->call.call == RT_MPI_Probe
+                          : is_seen ? posted->start_ns <= step->call.end_ns
+                                    : message->is.hopeless;
         return NULL;
     }
-    if (posted->start_ns + sends > step->call.end_ns)
+    if (sends ? posted->start_ns >= step->call.end_ns : posted->start_ns > step->call.end_ns)
         return NULL;
     if (!message->is.ready[sends])
         return posted->process == step->call.process ? NULL : &message->waiter;
-    if (!sends) {
+    if (!sends)
         consider(step, posted, message->worth[RT_SENDING], RINGTRACE_SENDER);
-        return NULL;
-    }
-    bool needed = message->sides[RT_SENDING].bytes > EAGER_BYTES || message->is.synchronous;
-    consider(step, posted, needed ? message->worth[RT_RECEIVING] : INT64_MIN, RINGTRACE_RECEIVER);
+    else if (message->is.needs_receive)
+        consider(step, posted, message->worth[RT_RECEIVING], RINGTRACE_RECEIVER);
+    else
+        consider(step, posted, INT64_MIN, RINGTRACE_RECEIVER);
     return NULL;
 }
 
@@ -94,13 +91,13 @@ RT_INLINE void make_ready(struct rt_matcher *matcher, struct rt_message *message
 }
 
 /* The visitor has seen the post, if it has a callback for that. */
-RT_INLINE void make_played(struct rt_matcher *matcher, const struct rt_link *link, int64_t worth)
+static void make_played(struct rt_matcher *matcher, struct rt_link link, int64_t worth)
 {
-    if (link->kind == RT_LINK_MEMBER) {
-        rt_meeting_play(matcher, link->collective, link->index, worth);
+    if (link.kind == RT_LINK_MEMBER) {
+        rt_meeting_play(matcher, link.collective, link.index, worth);
     } else {
-        link->message->is.noted[link->index] = matcher->visitor.post;
-        make_ready(matcher, link->message, link->index, worth);
+        link.message->is.noted[link.index] = matcher->visitor.post;
+        make_ready(matcher, link.message, link.index, worth);
     }
 }
 
@@ -127,35 +124,68 @@ void rt_hear_played(struct rt_matcher *matcher, uint32_t from, const void *recor
     struct rt_link link = rt_ticket_link(matcher, from, (uint32_t)got->ticket);
     if (visitor->post)
         visitor->unpack(&rt_link_side(link)->posted, got->packed, visitor->argument);
-    make_played(matcher, &link, got->worth);
+    make_played(matcher, link, got->worth);
     rt_link_release(matcher, link);
 }
 
-static void show_post(struct rt_matcher *matcher, const struct rt_endpoint *endpoint,
-                      const struct rt_link *link)
+__attribute__((noinline)) static void
+play_any_post(struct rt_matcher *matcher, const struct rt_endpoint *endpoint, struct rt_link link)
 {
-    struct ringtrace_call *posted = &rt_link_side(*link)->posted;
+    struct ringtrace_call *posted = &rt_link_side(link)->posted;
     posted->note = endpoint->note;
-    int64_t worth = rt_matcher_post(matcher, posted);
-    if (link->kind == RT_LINK_MESSAGE && link->message->far_share)
-        rt_cross_played(matcher, link->message->far_share - 1, NULL, link->message->ticket, posted,
+    int64_t worth = rt_matcher_post(matcher, endpoint, posted);
+    if (link.kind == RT_LINK_MESSAGE && link.message->far_share)
+        rt_cross_played(matcher, link.message->far_share - 1, NULL, link.message->ticket, posted,
                         worth);
     make_played(matcher, link, worth);
 }
 
+/* `link` is a copy of `own`, of which the compiler may know more. */
 RT_INLINE void play_post(struct rt_matcher *matcher, const struct rt_endpoint *endpoint,
-                         const struct rt_step_act *act, struct rt_link *link)
+                         const struct rt_step_act *act, struct rt_link *own, struct rt_link link)
 {
-    if (!(link->uses & RT_POSTS))
+    if (!(link.uses & RT_POSTS))
         return;
-    link->uses &= (uint16_t)~RT_POSTS;
-    int64_t start_ns = act->view.call.start_ns;
-    if (link->uses & endpoint->spares && start_ns <= link->message->wanted_ns[link->index] &&
-        !link->message->is.probed)
-        make_ready(matcher, link->message, link->index,
-                   (int64_t)((uint64_t)start_ns - (uint64_t)endpoint->note));
-    else
-        show_post(matcher, endpoint, link);
+    own->uses = link.uses & (uint16_t)~RT_POSTS;
+    if (RT_RARELY(!(link.uses & RT_USUAL))) {
+        play_any_post(matcher, endpoint, *own);
+        return;
+    }
+    struct rt_message *message = link.message;
+    struct ringtrace_call *posted = &message->sides[link.index].posted;
+    *posted = act->view.call;
+    int64_t worth = INT64_MIN;
+    if (act->view.call.start_ns <= message->wanted_ns[link.index] && endpoint->spares &&
+        !message->is.probed) {
+        worth = (int64_t)((uint64_t)act->view.call.start_ns - (uint64_t)endpoint->note);
+    } else {
+        posted->note = endpoint->note;
+        if (matcher->visitor.post) {
+            message->is.noted[link.index] = true;
+            worth = matcher->visitor.post(posted, endpoint->argument);
+        }
+    }
+    make_ready(matcher, message, link.index, worth);
+}
+
+/* False if the endpoint must wait. */
+RT_INLINE bool play_link(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
+                         struct rt_step_act *act, struct rt_link link)
+{
+    struct ringtrace_step *view = &act->view;
+    struct rt_endpoint **list =
+        !(link.uses & RT_AWAITS) ? NULL
+        : link.kind == RT_LINK_MEMBER
+            ? rt_meeting_consider(matcher, view, link, RT_MIN(view->call.end_ns, act->seen_ns))
+        : link.index == RT_SENDING ? consider_message(matcher, act, link, true)
+                                   : consider_message(matcher, act, link, false);
+    if (!list)
+        return true;
+    endpoint->waits_in = list;
+    endpoint->next_waiter = *list;
+    *list = endpoint;
+    matcher->blocked++;
+    return false;
 }
 
 /* True if it completed nothing, and at most probed for something. */
@@ -167,57 +197,71 @@ static bool is_fruitless(const struct rt_step_act *act)
     return true;
 }
 
-/* Returns the next act, or NULL if it must wait. It is compiled apart for the usual few links,
- * which need no count of how far it has come. */
-RT_INLINE void *play_step(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
-                          struct rt_step_act *act, uint32_t count, bool are_few)
+RT_INLINE bool give_step(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
+                         struct ringtrace_step *view)
 {
-    struct ringtrace_step *view = &act->view;
-    struct rt_link *end = act->links + count;
-    for (struct rt_link *link = act->links + (are_few ? 0 : act->posted); link < end; link++)
-        play_post(matcher, endpoint, act, link);
-    if (!are_few)
-        act->posted = count;
-    if (RT_RARELY(act->seen_ns >= matcher->horizon_ns))
+    const struct ringtrace_matching *visitor = &matcher->visitor;
+    if (view->latest && view->latest->start_ns > view->call.start_ns)
+        view->awaited = view->latest;
+    view->call.note = endpoint->note;
+    if (RT_RARELY(matcher->failed))
+        return false;
+    return !RT_RARELY(!visitor->step(view, &endpoint->note, endpoint->argument)) ||
+           rt_matcher_heed(matcher, false);
+}
+
+/* These return the next act, or NULL if this one must wait. */
+__attribute__((noinline)) static void *
+play_any_step(struct rt_matcher *matcher, struct rt_endpoint *endpoint, struct rt_step_act *act)
+{
+    struct rt_link *end = act->links + act->link_count;
+    for (struct rt_link *link = act->links + endpoint->posted; link < end; link++)
+        play_post(matcher, endpoint, act, link, *link);
+    endpoint->posted = act->link_count;
+    if (act->seen_ns >= matcher->horizon_ns)
         return NULL;
-    for (struct rt_link *link = act->links + (are_few ? 0 : act->considered); link < end; link++) {
-        struct rt_endpoint **list =
-            !(link->uses & RT_AWAITS) ? NULL
-            : link->kind == RT_LINK_MEMBER
-                ? rt_meeting_consider(matcher, view, *link, RT_MIN(view->call.end_ns, act->seen_ns))
-            : link->index == RT_SENDING ? consider_message(matcher, act, link, true)
-                                        : consider_message(matcher, act, link, false);
-        if (list) {
-            act->considered = (uint32_t)(link - act->links);
-            endpoint->waits_in = list;
-            endpoint->next_waiter = *list;
-            *list = endpoint;
-            matcher->blocked++;
+    for (const struct rt_link *link = act->links + endpoint->considered; link < end; link++) {
+        if (!play_link(matcher, endpoint, act, *link)) {
+            endpoint->considered = (uint32_t)(link - act->links);
             return NULL;
         }
     }
-    if (view->latest && view->latest->start_ns > view->call.start_ns)
-        view->awaited = view->latest;
     /* A poll that completed nothing and found nothing has failed. */
-    if (RT_RARELY(view->traits & RT_TRAIT_POLLS) && !view->latest && !view->on_file &&
-        !view->failed_polls)
+    struct ringtrace_step *view = &act->view;
+    if (view->traits & RT_TRAIT_POLLS && !view->latest && !view->on_file && !view->failed_polls)
         view->failed_polls = is_fruitless(act);
-    view->call.note = endpoint->note;
-    const struct ringtrace_matching *visitor = &matcher->visitor;
-    if (RT_RARELY(matcher->failed))
+    if (!give_step(matcher, endpoint, view))
         return NULL;
-    if (RT_RARELY(!visitor->step(view, &endpoint->note, visitor->argument))) {
-        rt_matcher_heed(matcher, false);
-        return NULL;
-    }
     for (const struct rt_link *link = act->links; link < end; link++)
         rt_link_release(matcher, *link);
+    endpoint->posted = endpoint->considered = 0;
     return end;
 }
 
-/* For an act that is no step. Returns the next. */
+/* The same, for a step whose only link is to this side of a message. */
+RT_INLINE void *play_side(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
+                          struct rt_step_act *act, enum rt_side side, uint16_t uses)
+{
+    const struct rt_link link = {{act->links->message}, side, RT_LINK_MESSAGE, uses};
+    play_post(matcher, endpoint, act, act->links, link);
+    if (RT_RARELY(act->seen_ns >= matcher->horizon_ns)) {
+        act->kind = RT_ACT_STEP;
+        return NULL;
+    }
+    /* So it is already, but this spares the comparisons. */
+    act->view.latest = NULL;
+    if (!play_link(matcher, endpoint, act, link)) {
+        act->kind = RT_ACT_END_SEND + side;
+        return NULL;
+    }
+    if (!give_step(matcher, endpoint, &act->view))
+        return NULL;
+    rt_message_release(matcher, link.message);
+    return act->links + 1;
+}
+
 __attribute__((noinline)) static void *
-play_other(struct rt_matcher *matcher, const struct rt_endpoint *endpoint, struct rt_step_act *act)
+play_other(struct rt_matcher *matcher, struct rt_endpoint *endpoint, struct rt_step_act *act)
 {
     if (matcher->failed)
         return NULL;
@@ -228,10 +272,40 @@ play_other(struct rt_matcher *matcher, const struct rt_endpoint *endpoint, struc
         return sample + 1;
     }
     for (struct rt_link *link = act->links; link < act->links + act->link_count; link++) {
-        play_post(matcher, endpoint, act, link);
+        play_post(matcher, endpoint, act, link, *link);
         rt_link_release(matcher, *link);
     }
+    endpoint->posted = 0;
     return act->links + act->link_count;
+}
+
+RT_INLINE void *play_act(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
+                         struct rt_step_act *act)
+{
+    switch ((enum rt_act_kind)act->kind) {
+    case RT_ACT_STEP:
+        return play_any_step(matcher, endpoint, act);
+    case RT_ACT_POSTS:
+    case RT_ACT_SAMPLE:
+        return play_other(matcher, endpoint, act);
+    case RT_ACT_ALONE:
+        return act->seen_ns < matcher->horizon_ns && give_step(matcher, endpoint, &act->view)
+                   ? act->links
+                   : NULL;
+    case RT_ACT_SEND:
+        return play_side(matcher, endpoint, act, RT_SENDING, RT_POSTS | RT_USUAL | RT_AWAITS);
+    case RT_ACT_RECEIVE:
+        return play_side(matcher, endpoint, act, RT_RECEIVING, RT_POSTS | RT_USUAL | RT_AWAITS);
+    case RT_ACT_BEGIN_SEND:
+        return play_side(matcher, endpoint, act, RT_SENDING, RT_POSTS | RT_USUAL);
+    case RT_ACT_BEGIN_RECEIVE:
+        return play_side(matcher, endpoint, act, RT_RECEIVING, RT_POSTS | RT_USUAL);
+    case RT_ACT_END_SEND:
+        return play_side(matcher, endpoint, act, RT_SENDING, RT_AWAITS);
+    case RT_ACT_END_RECEIVE:
+        return play_side(matcher, endpoint, act, RT_RECEIVING, RT_AWAITS);
+    }
+    __builtin_unreachable();
 }
 
 RT_INLINE void play_script(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
@@ -241,12 +315,7 @@ RT_INLINE void play_script(struct rt_matcher *matcher, struct rt_endpoint *endpo
     uint8_t *at = endpoint->script.data + endpoint->played;
     const uint8_t *end = endpoint->script.data + endpoint->script.size;
     do {
-        struct rt_step_act *act = (void *)at;
-        uint8_t *next = RT_RARELY(act->kind != RT_ACT_STEP) ? play_other(matcher, endpoint, act)
-                        : act->link_count == 1 ? play_step(matcher, endpoint, act, 1, true)
-                        : act->link_count == 0
-                            ? play_step(matcher, endpoint, act, 0, true)
-                            : play_step(matcher, endpoint, act, act->link_count, false);
+        uint8_t *next = play_act(matcher, endpoint, (void *)at);
         if (!next) {
             endpoint->played = (size_t)(at - endpoint->script.data);
             return;
@@ -281,7 +350,8 @@ int64_t rt_script_limit(const struct rt_endpoint *endpoint)
 void rt_script_force(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
 {
     struct rt_step_act *act = act_of(endpoint);
-    act->links[act->considered].uses = RT_GAVE_UP;
+    act->links[endpoint->considered].uses = RT_GAVE_UP;
+    act->kind = RT_ACT_STEP;
     act->view.in_doubt = true;
     wake(matcher, endpoint->waits_in);
 }

@@ -23,30 +23,35 @@ __attribute__((noinline)) static enum rt_way way_of(struct rt_matcher *matcher,
                        RT_TRAIT_ENDS_MPI) ||
         subject->call == RT_MPI_Probe || subject->call == RT_MPI_Mprobe)
         return RT_WAY_CAREFUL;
-    switch (subject->kind) {
-    case RINGTRACE_CALL:
+    if (subject->kind == RINGTRACE_CALL)
         return RT_WAY_CALL;
-    case RINGTRACE_SEND:
-        return rt_message_plan(matcher, endpoint, row, RT_SENDING) ? RT_WAY_SEND : RT_WAY_CAREFUL;
-    case RINGTRACE_DONE:
+    bool sends = subject->kind == RINGTRACE_SEND, begins = subject->flags & RINGTRACE_REQUEST;
+    bool ends = subject->kind == RINGTRACE_DONE || (subject->kind == RINGTRACE_RECV && has_value);
+    if ((begins || ends) && !endpoint->requests)
+        return RT_WAY_UNKNOWN;
+    if (ends)
         return RT_WAY_END;
-    case RINGTRACE_RECV:
-    case RINGTRACE_POST:
-        if (subject->kind == RINGTRACE_RECV && has_value)
-            return RT_WAY_END;
-        return rt_message_plan(matcher, endpoint, row, RT_RECEIVING) ? RT_WAY_RECEIVE
-                                                                     : RT_WAY_CAREFUL;
-    default:
+    if (!(sends || subject->kind == RINGTRACE_RECV || subject->kind == RINGTRACE_POST) ||
+        !rt_message_plan(matcher, endpoint, row, sends ? RT_SENDING : RT_RECEIVING))
         return RT_WAY_CAREFUL;
-    }
+    return begins ? (sends ? RT_WAY_BEGIN_SEND : RT_WAY_BEGIN_RECEIVE)
+                  : (sends ? RT_WAY_SEND : RT_WAY_RECEIVE);
 }
 
-/* Opens the step of a call; a part has its call's. */
-RT_INLINE bool take_call(struct rt_endpoint *endpoint, struct pen *pen, const struct rt_row *row,
-                         const struct rt_slice_event *at)
+/* Opens the step of a call, which will be of that kind; a part has its call's. */
+RT_INLINE bool take_call(const struct rt_endpoint *endpoint, struct pen *pen,
+                         const struct rt_row *row, const struct rt_slice_event *at,
+                         enum rt_act_kind kind)
 {
-    if (row->subject.flags & RINGTRACE_PART)
-        return at->start_ns == pen->call_ns;
+    if (row->subject.flags & RINGTRACE_PART) {
+        if (RT_RARELY(at->start_ns != pen->call_ns))
+            return false;
+        if (kind != RT_ACT_ALONE) {
+            pen->open->kind = pen->open->kind == RT_ACT_ALONE ? kind : RT_ACT_STEP;
+            pen->open->link_count++;
+        }
+        return true;
+    }
     if (RT_RARELY(at->start_ns < pen->open->view.call.end_ns))
         return false;
     const struct ringtrace_event event = {&row->subject, at->start_ns, at->end_ns,
@@ -56,6 +61,8 @@ RT_INLINE bool take_call(struct rt_endpoint *endpoint, struct pen *pen, const st
     pen->open = (struct rt_step_act *)(void *)pen->end;
     pen->end += sizeof *pen->open;
     rt_step_fill(pen->open, &event, endpoint->selected);
+    pen->open->kind = kind;
+    pen->open->link_count = kind != RT_ACT_ALONE;
     return true;
 }
 
@@ -63,54 +70,53 @@ RT_INLINE void add_link(struct pen *pen, struct rt_link link)
 {
     *(struct rt_link *)(void *)pen->end = link;
     pen->end += sizeof link;
-    pen->open->link_count++;
 }
 
-RT_INLINE bool take_side(struct rt_matcher *matcher, struct rt_endpoint *endpoint, struct pen *pen,
-                         const struct rt_row *row, const struct rt_slice_event *at, uint64_t id,
-                         enum rt_side side)
+/* `id` is that of the event, if it begins a request. */
+RT_INLINE bool take_side(struct rt_matcher *matcher, const struct rt_endpoint *endpoint,
+                         struct pen *pen, const struct rt_row *row, const struct rt_slice_event *at,
+                         enum rt_side side, const uint64_t *id)
 {
-    const struct ringtrace_subject *subject = &row->subject;
-    struct rt_request *slot = NULL;
-    if (subject->flags & RINGTRACE_REQUEST &&
-        RT_RARELY(!endpoint->requests || (slot = rt_request_slot(endpoint, id))->link.message))
+    struct rt_request *slot = id ? rt_request_slot(endpoint, *id) : NULL;
+    if (RT_RARELY(id && slot->link.message) || RT_RARELY(side == RT_RECEIVING && at->value) ||
+        RT_RARELY(!matcher->spare_messages) ||
+        !take_call(endpoint, pen, row, at, (id ? RT_ACT_BEGIN_SEND : RT_ACT_SEND) + side))
         return false;
-    if (RT_RARELY(!matcher->spare_messages) || !take_call(endpoint, pen, row, at))
-        return false;
-    const struct rt_partner *other = matcher->by_rank[subject->peer];
     const struct ringtrace_step *step = &pen->open->view;
-    struct rt_message *message = rt_queue_pair(matcher, rt_queue_at(matcher, row->memo),
-                                               subject->comm->comm, side, !other->closed);
-    message->sides[side].posted = step->call;
-    if (side == RT_SENDING) {
-        message->sides[side].bytes = row->bytes;
-        rt_send_judge(message, step, other->closes_ns);
-    }
-    if (slot) {
+    struct rt_queue *queue = rt_queue_at(matcher, row->memo);
+    struct rt_message *message = rt_queue_take(matcher, queue, side);
+    if (!message)
+        message = rt_queue_add(matcher, queue, row->subject.comm->comm,
+                               !matcher->by_rank[row->subject.peer]->closed);
+    /* The rest is copied when it is played: to load it now would stall. */
+    message->sides[side].posted.process = row->subject.process;
+    message->sides[side].posted.start_ns = pen->call_ns;
+    message->sides[side].posted.end_ns = step->call.end_ns;
+    if (side == RT_SENDING)
+        rt_send_judge(message, step, row->bytes, matcher->by_rank[row->subject.peer]->closes_ns);
+    if (id) {
         message->holds++;
-        *slot = (struct rt_request){id, {{message}, side, RT_LINK_MESSAGE, 0}};
-        add_link(pen, (struct rt_link){{message}, side, RT_LINK_MESSAGE, RT_POSTS | RT_SPARES});
+        *slot = (struct rt_request){*id, {{message}, side, RT_LINK_MESSAGE, RT_AWAITS}};
     } else {
         message->wanted_ns[!side] = pen->call_ns;
-        add_link(pen, (struct rt_link){
-                          {message}, side, RT_LINK_MESSAGE, RT_POSTS | RT_SPARES | RT_AWAITS});
     }
+    add_link(pen,
+             (struct rt_link){
+                 {message}, side, RT_LINK_MESSAGE, RT_POSTS | RT_USUAL | (id ? 0 : RT_AWAITS)});
     return true;
 }
 
-RT_INLINE bool take_end(struct rt_endpoint *endpoint, struct pen *pen, const struct rt_row *row,
-                        const struct rt_slice_event *at)
+RT_INLINE bool take_end(const struct rt_endpoint *endpoint, struct pen *pen,
+                        const struct rt_row *row, const struct rt_slice_event *at)
 {
-    struct rt_request *slot = endpoint->requests ? rt_request_slot(endpoint, at->value) : NULL;
-    if (RT_RARELY(!slot || slot->id != at->value || !slot->link.message) ||
-        !take_call(endpoint, pen, row, at))
+    struct rt_request *slot = rt_request_slot(endpoint, at->value);
+    const struct rt_link *link = &slot->link;
+    if (RT_RARELY(slot->id != at->value || !link->message || link->kind != RT_LINK_MESSAGE) ||
+        !take_call(endpoint, pen, row, at, link->index ? RT_ACT_END_RECEIVE : RT_ACT_END_SEND))
         return false;
-    struct rt_link link = slot->link;
+    link->message->wanted_ns[link->index ^ 1] = pen->call_ns;
+    add_link(pen, *link);
     slot->link.message = NULL;
-    if (link.kind == RT_LINK_MESSAGE)
-        link.message->wanted_ns[!link.index] = pen->call_ns;
-    link.uses = RT_AWAITS;
-    add_link(pen, link);
     return true;
 }
 
@@ -118,16 +124,32 @@ RT_INLINE bool take_event(struct rt_matcher *matcher, struct rt_endpoint *endpoi
                           const struct rt_lead *lead, const struct rt_slice_event *at)
 {
     struct rt_row *row = rt_row_of(&lead->rows[at->row].subject);
-    if (RT_RARELY(row->way == RT_WAY_UNKNOWN))
-        row->way = (uint8_t)way_of(matcher, endpoint, row, at->value);
-    if (row->way == RT_WAY_SEND)
-        return take_side(matcher, endpoint, pen, row, at, lead->first_id + at->index, RT_SENDING);
-    if (row->way == RT_WAY_RECEIVE)
-        return !at->value &&
-               take_side(matcher, endpoint, pen, row, at, lead->first_id + at->index, RT_RECEIVING);
-    if (row->way == RT_WAY_END)
+again:
+    switch ((enum rt_way)row->way) {
+    case RT_WAY_UNKNOWN:
+        if ((row->way = (uint8_t)way_of(matcher, endpoint, row, at->value)) != RT_WAY_UNKNOWN)
+            goto again;
+        return false;
+    case RT_WAY_CAREFUL:
+        return false;
+    case RT_WAY_PAST:
+        return true;
+    case RT_WAY_CALL:
+        return take_call(endpoint, pen, row, at, RT_ACT_ALONE);
+    case RT_WAY_SEND:
+        return take_side(matcher, endpoint, pen, row, at, RT_SENDING, NULL);
+    case RT_WAY_RECEIVE:
+        return take_side(matcher, endpoint, pen, row, at, RT_RECEIVING, NULL);
+    case RT_WAY_BEGIN_SEND:
+        return take_side(matcher, endpoint, pen, row, at, RT_SENDING,
+                         &(uint64_t){lead->first_id + at->index});
+    case RT_WAY_BEGIN_RECEIVE:
+        return take_side(matcher, endpoint, pen, row, at, RT_RECEIVING,
+                         &(uint64_t){lead->first_id + at->index});
+    case RT_WAY_END:
         return take_end(endpoint, pen, row, at);
-    return row->way == RT_WAY_CALL ? take_call(endpoint, pen, row, at) : row->way == RT_WAY_PAST;
+    }
+    __builtin_unreachable();
 }
 
 size_t rt_usual_take(struct rt_matcher *matcher, struct rt_endpoint *endpoint, int64_t until_ns,

@@ -64,7 +64,7 @@ static void raise_signal(struct rt_matcher *matcher, const struct rt_endpoint *f
     rt_matcher_forget(matcher, &signal->call);
     signal->call = from->call;
     signal->call.note = from->note;
-    signal->worth = rt_matcher_post(matcher, &signal->call);
+    signal->worth = rt_matcher_post(matcher, from, &signal->call);
     signal->outside_since_ns = previous_ns;
 }
 

@@ -189,6 +189,9 @@ struct ringtrace_matching {
      * if none of those polls. Such a call has no note, and is worth its start less its process's
      * note. */
     bool sparing;
+    /* If it is set, `step` and `post` get the one at their process's index in place of `argument`.
+     */
+    void *const *arguments;
 };
 
 /* Reads the whole run, since to leave anything out would shift the order. Fails with
