@@ -1,0 +1,95 @@
+"""The short ways for usual calls change no answer. A filter by region turns off the matcher's, and
+a window those of the replay; in these runs both select every call.
+
+RT_SEEDS, as in 100-199, picks other runs."""
+
+import os
+import unittest
+
+import synth
+from matches import MatchingCase, finish, irecv, isend
+from tangles import TICK, Tangle
+
+import harness
+
+FIRST, LAST = map(int, os.environ.get("RT_SEEDS", "0-99" if harness.LONG else "0-11").split("-"))
+
+
+class Usual(Tangle):
+    """Mostly calls that take the short way, with all that interrupts it between them. No two threads
+    post messages, and only some runs have wildcards."""
+
+    def __init__(self, trace, seed):
+        self.has_wildcards = seed % 3 == 0
+        self.has_threads = seed % 4 == 3
+        super().__init__(trace, seed, 400)
+
+    def call(self, rank, *needs):
+        return {**super().call(rank, *needs), "region": 1}
+
+    def message(self):
+        chance = self.chance
+        if self.has_wildcards and chance.random() < 0.2:
+            super().message()
+            return
+        src, dst = chance.randrange(self.size), chance.randrange(self.size)
+        size, sent, posted = chance.choice((8, 8, 100_000)), self.begin(src), self.begin(dst)
+        if chance.random() < 0.3:
+            self.pending[src].append((isend(self.run[src], dst, size, **self.call(src)), sent))
+        else:
+            call = chance.choice(("MPI_Send", "MPI_Send", "MPI_Ssend"))
+            self.run[src].send(dst, size, call=call, **self.call(src, chance.choice((0, posted))))
+        self.receive(src, dst, sent)
+
+    def receive(self, src, dst, sent):
+        process, way = self.run[dst], self.chance.randrange(10)
+        if way == 0:
+            process.call("MPI_Probe", comm=synth.WORLD, peer=src, tag=0, **self.call(dst, sent))
+        if way < 4:
+            process.recv(src, 8, **self.call(dst, sent))
+        elif way == 4:
+            request = irecv(process, src, call="MPI_Mprobe", **self.call(dst, sent))
+            self.begin(dst)
+            process.event(**{**request, "call": "MPI_Mrecv"}, **self.call(dst))
+        elif way < 7:
+            self.pending[dst].append((irecv(process, src, **self.call(dst)), sent))
+        else:
+            request = irecv(process, src, **self.call(dst))
+            self.begin(dst)
+            if way == 9:
+                process.polls("MPI_Test", 10**4, each=1, **self.call(dst, sent + TICK))
+            call = "MPI_Test" if way == 9 else "MPI_Wait"
+            finish(process, request, call=call, **self.call(dst, sent))
+
+    def race(self):
+        """Two ranks swap messages in one call, and something else happens meanwhile."""
+        pair = self.chance.sample(range(self.size), 2)
+        starts = [self.begin(rank) for rank in pair]
+        for rank, other in (pair, pair[::-1]):
+            process, times = self.run[rank], self.call(rank, *starts)
+            within = {**times, "start": (times["start"] + times["end"]) // 2}
+            way = self.chance.randrange(4)
+            if way == 0:
+                process.call("MPI_Comm_free", flags=synth.NESTED, **within)
+            elif way == 1 and self.has_threads:
+                process.call("MPI_Comm_free", thread=1, **within)
+            process.send(other, 8, call="MPI_Sendrecv", tag=7, **times)
+            process.recv(other, 8, call="MPI_Sendrecv", tag=7, flags=synth.PART, region=1)
+            if way == 2:
+                process.sample("main;MPI_Sendrecv", start=within["start"], duration=TICK, region=1)
+
+
+class ShortWay(MatchingCase):
+    def test_the_short_way_changes_no_answer(self):
+        for seed in range(FIRST, LAST + 1):
+            with self.subTest(seed=seed):
+                Usual(self.dir / str(seed), seed)
+                rows = self.json("waits", seed, "--by", "site")
+                self.assertIn("late-sender", {row["kind"] for row in rows})
+                self.assertEqual(rows, self.json("waits", seed, "--by", "site", "--region", 1))
+                efficiency = ("waits", seed, "--efficiency")
+                self.assertEqual(self.json(*efficiency), self.json(*efficiency, "--from", 0))
+
+
+if __name__ == "__main__":
+    unittest.main()
