@@ -43,7 +43,7 @@ struct curves {
 static bool gather(const struct ringtrace_point *point, void *argument)
 {
     struct curves *curves = argument;
-    if (point->series->kind != curves->kind || point->end_ns <= point->start_ns)
+    if (point->end_ns <= point->start_ns)
         return true;
     struct gathered *gathered = rt_table_get(curves->gathered, &point->series);
     double value = curves->kind == RINGTRACE_SERIES_USAGE
@@ -118,8 +118,10 @@ static bool read_nodes(const struct rt_trace *trace, struct curves *curves)
     while (rt_nodes_next(node)) {
         struct ringtrace_error error;
         rt_table_clear(curves->gathered);
-        if (!rt_trace_check(trace, ringtrace_points_read(node->samples, gather, curves, &error),
-                            &error))
+        if (!rt_trace_check(
+                trace,
+                ringtrace_points_read_kind(node->samples, curves->kind, gather, curves, &error),
+                &error))
             return false;
         rt_sensor_problems_collect(node, curves->kind, &problems);
         RT_EACH_SERIES (series, node, curves->kind) {

@@ -122,6 +122,12 @@ enum ringtrace_status ringtrace_points_read(const struct ringtrace_samples *samp
                                                           void *argument),
                                             void *argument, struct ringtrace_error *error);
 
+/* The same for the series of one kind. It does not read the processes that have none. */
+enum ringtrace_status
+ringtrace_points_read_kind(const struct ringtrace_samples *samples, enum ringtrace_series_kind kind,
+                           bool (*visit)(const struct ringtrace_point *point, void *argument),
+                           void *argument, struct ringtrace_error *error);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }
