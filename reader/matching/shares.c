@@ -84,6 +84,29 @@ bool rt_share_swap(struct rt_share *share, struct rt_buffer *outboxes,
     return true;
 }
 
+enum ringtrace_status
+ringtrace_share_gather(struct ringtrace_share *share, const void *bytes, size_t size,
+                       void (*visit)(const void *bytes, size_t size, void *argument),
+                       void *argument, struct ringtrace_error *error)
+{
+    struct rt_buffer *outboxes = calloc(share->count, sizeof *outboxes);
+    struct ringtrace_parcel *parcels = calloc(share->count, sizeof *parcels);
+    bool done = outboxes && parcels;
+    for (uint32_t i = 0; done && size && i < share->count; i++)
+        done = rt_buffer_append(&outboxes[i], bytes, size);
+    done = done ? rt_share_swap((struct rt_share *)share, outboxes, parcels, error)
+                : rt_fail_memory(error);
+    for (uint32_t i = 0; outboxes && parcels && i < share->count; i++) {
+        if (done)
+            visit(parcels[i].bytes, parcels[i].size, argument);
+        free(parcels[i].bytes);
+        free(outboxes[i].data);
+    }
+    free(outboxes);
+    free(parcels);
+    return done ? RINGTRACE_OK : error->status;
+}
+
 bool rt_share_pays(const struct rt_share *share, uint64_t swaps, uint64_t events,
                    struct ringtrace_error *error)
 {

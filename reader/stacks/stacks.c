@@ -1,50 +1,16 @@
 /* Names the frames of the stacks that are asked for, each address once. */
+#include "reader/stacks/stacks.h"
+
 #include "reader/sites/names.h"
-#include "reader/stacks/records.h"
 
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 
-/* It has no padding. */
-struct rt_frame {
-    const struct ringtrace_function *function;
-    const char *file;
-    uint32_t line;
-    uint32_t inlined;
-};
-
-struct known_function {
-    struct function_key {
-        const char *full_name;
-        const char *module;
-        uint64_t kind;
-    } key;
-    struct ringtrace_function *function;
-};
-
 /* The function of machine code that starts at an address. */
 struct known_start {
     struct rt_spot key;
     const struct ringtrace_function *function;
-};
-
-struct known_stack {
-    struct stack_key {
-        const struct ringtrace_stack *caller;
-        struct rt_frame frame;
-    } key;
-    struct ringtrace_stack *stack;
-};
-
-struct ringtrace_stacks {
-    struct rt_resolver resolver;
-    struct rt_stack_records records;
-    bool ignores_binaries;
-    struct rt_table functions;
-    struct rt_table starts;
-    struct rt_table stacks;
-    struct rt_buffer path; /* Room for the nodes between one and its nearest known caller. */
 };
 
 enum ringtrace_status ringtrace_stacks_open(const struct ringtrace_run *run,
@@ -56,9 +22,11 @@ enum ringtrace_status ringtrace_stacks_open(const struct ringtrace_run *run,
         rt_fail_memory(error);
         return error->status;
     }
-    **stacks = (struct ringtrace_stacks){.functions = RT_TABLE_OF(struct known_function),
+    **stacks = (struct ringtrace_stacks){.functions = RT_TABLE_OF(struct rt_known_function),
                                          .starts = RT_TABLE_OF(struct known_start),
-                                         .stacks = RT_TABLE_OF(struct known_stack)};
+                                         .stacks = RT_TABLE_OF(struct rt_known_stack),
+                                         .imported = RT_TABLE_OF(struct rt_imported),
+                                         .unread = RT_TABLE_OF(struct rt_open_binary)};
     rt_resolver_open(&(*stacks)->resolver);
     rt_stack_records_open(&(*stacks)->records, run, &(*stacks)->resolver);
     return RINGTRACE_OK;
@@ -69,12 +37,14 @@ void ringtrace_stacks_close(struct ringtrace_stacks *stacks)
     if (!stacks)
         return;
     for (size_t i = 0; i < stacks->functions.count; i++)
-        free(((struct known_function *)rt_table_at(&stacks->functions, i))->function);
+        free(((struct rt_known_function *)rt_table_at(&stacks->functions, i))->function);
     for (size_t i = 0; i < stacks->stacks.count; i++)
-        free(((struct known_stack *)rt_table_at(&stacks->stacks, i))->stack);
+        free(((struct rt_known_stack *)rt_table_at(&stacks->stacks, i))->stack);
     rt_table_close(&stacks->functions);
     rt_table_close(&stacks->starts);
     rt_table_close(&stacks->stacks);
+    rt_table_close(&stacks->imported);
+    rt_table_close(&stacks->unread);
     rt_stack_records_close(&stacks->records);
     rt_resolver_close(&stacks->resolver);
     free(stacks->path.data);
@@ -97,15 +67,14 @@ static void *copy_of(struct ringtrace_stacks *stacks, const void *bytes, size_t 
     return copy ? memcpy(copy, bytes, size) : NULL;
 }
 
-/* Both texts are the resolver's. */
-static const struct ringtrace_function *function_named(struct ringtrace_stacks *stacks,
-                                                       enum ringtrace_frame_kind kind,
-                                                       const char *name, const char *module)
+const struct ringtrace_function *rt_function_named(struct ringtrace_stacks *stacks,
+                                                   enum ringtrace_frame_kind kind, const char *name,
+                                                   const char *module)
 {
     struct rt_resolver *resolver = &stacks->resolver;
-    struct known_function *known =
+    struct rt_known_function *known =
         name ? rt_resolver_insert(resolver, &stacks->functions,
-                                  &(struct function_key){name, module, kind})
+                                  &(struct rt_function_name){name, module, kind})
              : NULL;
     if (known && !known->function) {
         const struct ringtrace_function function = {
@@ -124,19 +93,19 @@ static const struct ringtrace_function *function_of_kind(struct ringtrace_stacks
     const char *name = ringtrace_call_name(call);
     switch (kind) {
     case RT_NODE_CALL:
-        return function_named(stacks, RINGTRACE_FRAME_CALL,
-                              name ? rt_resolver_text(resolver, name)
-                                   : rt_resolver_format(resolver, "MPI call %u", call),
-                              NULL);
+        return rt_function_named(stacks, RINGTRACE_FRAME_CALL,
+                                 name ? rt_resolver_text(resolver, name)
+                                      : rt_resolver_format(resolver, "MPI call %u", call),
+                                 NULL);
     case RT_NODE_KERNEL:
-        return function_named(stacks, RINGTRACE_FRAME_KERNEL,
-                              rt_resolver_text(resolver, "[kernel]"), NULL);
+        return rt_function_named(stacks, RINGTRACE_FRAME_KERNEL,
+                                 rt_resolver_text(resolver, "[kernel]"), NULL);
     case RT_NODE_CUT:
-        return function_named(stacks, RINGTRACE_FRAME_CUT,
-                              rt_resolver_text(resolver, "[unknown callers]"), NULL);
+        return rt_function_named(stacks, RINGTRACE_FRAME_CUT,
+                                 rt_resolver_text(resolver, "[unknown callers]"), NULL);
     default:
-        return function_named(stacks, RINGTRACE_FRAME_UNKNOWN,
-                              rt_resolver_text(resolver, "[unknown]"), NULL);
+        return rt_function_named(stacks, RINGTRACE_FRAME_UNKNOWN,
+                                 rt_resolver_text(resolver, "[unknown]"), NULL);
     }
 }
 
@@ -160,7 +129,7 @@ static const struct ringtrace_function *function_holding(struct ringtrace_stacks
                : rt_resolver_format(resolver, "%.*s+0x%" PRIx64, tag ? (int)(tag - file) : NAME_MAX,
                                     file, start.address);
     return known->function =
-               function_named(stacks, RINGTRACE_FRAME_NATIVE, name, start.module.path);
+               rt_function_named(stacks, RINGTRACE_FRAME_NATIVE, name, start.module.path);
 }
 
 static const struct ringtrace_function *function_inlined(struct ringtrace_stacks *stacks,
@@ -169,8 +138,8 @@ static const struct ringtrace_function *function_inlined(struct ringtrace_stacks
 {
     struct rt_resolver *resolver = &stacks->resolver;
     const char *name = rt_binary_function(binary, frame);
-    return name ? function_named(stacks, RINGTRACE_FRAME_NATIVE, rt_resolver_text(resolver, name),
-                                 spot->module.path)
+    return name ? rt_function_named(stacks, RINGTRACE_FRAME_NATIVE,
+                                    rt_resolver_text(resolver, name), spot->module.path)
                 : function_of_kind(stacks, RT_NODE_UNKNOWN, 0);
 }
 
@@ -215,7 +184,7 @@ static void find_frames(struct ringtrace_stacks *stacks, struct rt_known_spot *k
         count = find_native_frames(stacks, spot, frames);
     } else if (spot->kind == RT_NODE_PYTHON) {
         const char *file = spot->module.path;
-        frames[0].function = function_named(stacks, RINGTRACE_FRAME_PYTHON, spot->symbol, file);
+        frames[0].function = rt_function_named(stacks, RINGTRACE_FRAME_PYTHON, spot->symbol, file);
         frames[0].line = file ? spot->offset : 0;
         frames[0].file = frames[0].line ? file : NULL;
     } else {
@@ -225,11 +194,12 @@ static void find_frames(struct ringtrace_stacks *stacks, struct rt_known_spot *k
     known->frame_count = known->frames ? count : 0;
 }
 
-static const struct ringtrace_stack *
-push(struct ringtrace_stacks *stacks, const struct ringtrace_stack *caller, struct rt_frame frame)
+const struct ringtrace_stack *rt_stack_push(struct ringtrace_stacks *stacks,
+                                            const struct ringtrace_stack *caller,
+                                            struct rt_frame frame)
 {
-    struct known_stack *known =
-        rt_resolver_insert(&stacks->resolver, &stacks->stacks, &(struct stack_key){caller, frame});
+    struct rt_known_stack *known = rt_resolver_insert(&stacks->resolver, &stacks->stacks,
+                                                      &(struct rt_stack_key){caller, frame});
     if (known && !known->stack) {
         const struct ringtrace_stack stack = {(uint32_t)stacks->stacks.count - 1,
                                               caller ? caller->depth + 1 : 0,
@@ -267,10 +237,10 @@ static const struct ringtrace_stack *push_spot(struct ringtrace_stacks *stacks,
     if (is_folded(stack, spot))
         return stack;
     if (stack && stack->depth + spot->frame_count >= RINGTRACE_STACK_MAX_DEPTH)
-        stack = push(stacks, NULL,
-                     (struct rt_frame){.function = function_of_kind(stacks, RT_NODE_CUT, 0)});
+        stack = rt_stack_push(
+            stacks, NULL, (struct rt_frame){.function = function_of_kind(stacks, RT_NODE_CUT, 0)});
     for (size_t i = 0; i < spot->frame_count; i++)
-        stack = push(stacks, stack, spot->frames[i]);
+        stack = rt_stack_push(stacks, stack, spot->frames[i]);
     return stack;
 }
 
@@ -291,9 +261,8 @@ static const struct ringtrace_stack *stack_of(struct ringtrace_stacks *stacks, u
     return stack;
 }
 
-/* Ends a lookup. */
-static enum ringtrace_status unlock(struct ringtrace_stacks *stacks, bool done,
-                                    struct ringtrace_error *error)
+enum ringtrace_status rt_stacks_unlock(struct ringtrace_stacks *stacks, bool done,
+                                       struct ringtrace_error *error)
 {
     if (stacks->resolver.out_of_memory)
         done = rt_fail_memory(error);
@@ -313,7 +282,7 @@ enum ringtrace_status ringtrace_stacks_find(struct ringtrace_stacks *stacks,
     const struct rt_process_records *own = rt_stack_records_of(&stacks->records, process, error);
     const struct ringtrace_stack *found = own ? stack_of(stacks, rt_process_node(own, item)) : NULL;
     *stack = stacks->resolver.out_of_memory ? NULL : found;
-    return unlock(stacks, own, error);
+    return rt_stacks_unlock(stacks, own, error);
 }
 
 enum ringtrace_status ringtrace_stacks_thread(struct ringtrace_stacks *stacks,
@@ -324,7 +293,7 @@ enum ringtrace_status ringtrace_stacks_thread(struct ringtrace_stacks *stacks,
     pthread_mutex_lock(&stacks->resolver.lock);
     const struct rt_process_records *own = rt_stack_records_of(&stacks->records, process, error);
     *thread = own && !stacks->resolver.out_of_memory ? rt_process_thread(own, peer) : NULL;
-    return unlock(stacks, own, error);
+    return rt_stacks_unlock(stacks, own, error);
 }
 
 void ringtrace_stacks_forget(struct ringtrace_stacks *stacks,
@@ -348,10 +317,13 @@ const char *ringtrace_stacks_problem(struct ringtrace_stacks *stacks)
     const struct rt_open_binary *first = NULL;
     size_t count = 0;
     pthread_mutex_lock(&resolver->lock);
-    for (size_t i = 0; i < resolver->binaries.count; i++) {
-        const struct rt_open_binary *each = rt_table_at(&resolver->binaries, i);
-        count += !each->binary;
-        if (!each->binary && (!first || comes_before(each->key.path, first->key.path)))
+    for (size_t i = 0, own = resolver->binaries.count; i < own + stacks->unread.count; i++) {
+        const struct rt_open_binary *each =
+            i < own ? rt_table_at(&resolver->binaries, i) : rt_table_at(&stacks->unread, i - own);
+        if (each->binary || (i < own && rt_table_find(&stacks->unread, &each->key)))
+            continue;
+        count++;
+        if (!first || comes_before(each->key.path, first->key.path))
             first = each;
     }
     const char *problem =

@@ -10,17 +10,19 @@ PARITY, ACROSS = 3, 4
 
 
 class Tangle:
-    """Odd seeds are `sloppy`: some calls end before what they need has begun, or lack a partner."""
+    """Odd seeds are `sloppy`: some calls end before what they need has begun, or lack a partner.
+    A `sampled` run is slower, so that its samples can name functions."""
 
-    def __init__(self, trace, seed, operations=150):
+    def __init__(self, trace, seed, operations=150, sampled=False):
+        self.tick = 1000 * TICK if sampled else TICK
         self.chance = chance = random.Random(seed)
         self.sloppy = seed % 2
         self.size = size = chance.randrange(4, 10)
         self.run = synth.Run(trace, size, per_node=chance.choice((None, None, 2)))
-        self.now = [TICK] * size
+        self.now = [self.tick] * size
         self.pending = [[] for _ in range(size)]
         self.halves = [list(range(0, size, 2)), list(range(1, size, 2))]
-        self.skew = {process.host: chance.randrange(3) * 50 * TICK for process in self.run}
+        self.skew = {process.host: chance.randrange(3) * 50 * self.tick for process in self.run}
         for process in self.run:
             own, other = self.halves[process.rank % 2], self.halves[1 - process.rank % 2]
             process.block_events = chance.choice((16, 1000))
@@ -36,17 +38,28 @@ class Tangle:
             self.drain(rank)
         if mishap in ("missing", "killed"):
             self.run[2].ending = mishap
+        for process in self.run if sampled else ():
+            self.sample(process)
         self.run.write()
 
+    def sample(self, process):
+        """They fit the calls only by chance. Those of some runs are so many that they are thinned."""
+        every = self.tick // (1 if self.size % 3 else 12)
+        stacks = [f"main;own{process.rank % 3}"] * 5 + ["main;all", "main;all;MPI_Recv"]
+        for start in range(self.tick, self.now[process.rank], 4 * self.tick):
+            start += self.skew[process.host]
+            stack = self.chance.choice(stacks)
+            process.sample(stack, start=start, end=start + 4 * self.tick, every=every)
+
     def begin(self, rank):
-        self.now[rank] += self.chance.choice((0, 0, 1, 2, 9)) * TICK
+        self.now[rank] += self.chance.choice((0, 0, 1, 2, 9)) * self.tick
         return self.now[rank]
 
     def call(self, rank, *needs):
         """The times of a call that begins now, and the place from which it is made."""
         start, skew = self.now[rank], self.skew[self.run[rank].host]
         needs = () if self.sloppy and self.chance.random() < 0.1 else needs
-        self.now[rank] = max((start, *needs)) + self.chance.choice((0, 1, 1)) * TICK
+        self.now[rank] = max((start, *needs)) + self.chance.choice((0, 1, 1)) * self.tick
         where = {"site": self.chance.randrange(2), "region": self.chance.randrange(2)}
         return {"start": start + skew, "end": self.now[rank] + skew, **where}
 
@@ -77,9 +90,9 @@ class Tangle:
         requests, self.pending[rank] = self.pending[rank], []
         start = self.begin(rank)
         times = self.call(rank, *(needs for _, needs in requests))
-        polls = self.chance.random() < 0.3 and self.now[rank] > start + TICK
+        polls = self.chance.random() < 0.3 and self.now[rank] > start + self.tick
         if polls:
-            last = times["end"] - TICK
+            last = times["end"] - self.tick
             self.run[rank].polls("MPI_Testall", 10**4, each=1, **{**times, "end": last})
             times["start"] = last
         call = "MPI_Testall" if polls else "MPI_Waitall"
@@ -89,7 +102,7 @@ class Tangle:
         """Two threads of one rank send at once, on a route of their own."""
         src, dst = self.chance.sample(range(self.size), 2)
         sent = self.begin(src)
-        times = self.call(src, sent + TICK)
+        times = self.call(src, sent + self.tick)
         for thread in range(2):
             self.run[src].send(dst, 8, tag=7, thread=thread, **times)
             self.run[dst].recv(src, 8, tag=7, **self.call(dst, sent))

@@ -24,14 +24,21 @@ class Shares(MatchingCase):
         self.assertTrue(serial.stdout)
         self.assertEqual((parallel.stdout, parallel.stderr), (serial.stdout, serial.stderr))
 
+    def same_page_on_ranks(self, ranks, *words):
+        self.ringtrace("report", *words, "-o", "serial.html")
+        launch = (*harness.launcher("mpich", ranks), harness.RINGTRACE)
+        self.sh(*launch, "report", *words, "-o", "parallel.html", "--parallel", timeout=120)
+        pages = [(self.dir / f"{name}.html").read_text() for name in ("serial", "parallel")]
+        self.assertTrue(pages[0] == pages[1])
+
     def test_threads_change_no_answer(self):
         for seed in range(FIRST, LAST + 1):
             with self.subTest(seed=seed):
-                tangle = Tangle(self.dir / str(seed), seed)
+                tangle = Tangle(self.dir / str(seed), seed, sampled=seed % 4 > 1)
                 alone = self.on_threads(seed, 1)
                 self.assertIn("late-sender", alone)
                 for threads in (2, 3, tangle.size):
-                    self.assertEqual(self.on_threads(seed, threads), alone, threads)
+                    self.assertTrue(self.on_threads(seed, threads) == alone, threads)
 
     def test_ranks_change_no_answer(self):
         for seed in range(FIRST, LAST + 1, 5):
@@ -40,17 +47,28 @@ class Shares(MatchingCase):
                 self.same_on_ranks(2 + seed % 3, "waits", seed, "--all", "--by", "region")
                 self.same_on_ranks(4 - seed % 3, "check", seed, "--format", "json")
 
+    def test_ranks_change_no_cause_path_or_page(self):
+        for seed in range(FIRST + 2, LAST + 1, 5):
+            with self.subTest(seed=seed):
+                Tangle(self.dir / str(seed), seed, sampled=True)
+                self.assertIn("own", self.ringtrace("waits", seed, "--critical-path").stdout)
+                for turn, kind in enumerate(("--causes", "--critical-path", "--by=function")):
+                    self.same_on_ranks(2 + (seed + turn) % 3, "waits", seed, kind, "--format=json")
+                self.same_page_on_ranks(2 + seed % 3, seed)
+
+    def test_sheets_that_overflow_are_the_same(self):
+        solver = ("--ranks", 24, "--per-node", 4, "--steps", 450, "--samples", 200)
+        self.sh(harness.PROGRAMS / "bench_generate", "trace", *solver)
+        self.same_page_on_ranks(3, "trace")
+
     def test_steps_and_the_page_are_the_same(self):
         solver = ("--ranks", 12, "--per-node", 4, "--steps", 20, "--samples", 30)
         self.sh(harness.PROGRAMS / "bench_generate", "trace", *solver)
         self.assertEqual(self.on_threads("trace", 5), self.on_threads("trace", 1))
         self.same_on_ranks(4, "steps", "trace", "--format", "json")
         self.same_on_ranks(3, "steps", "trace", "--region", 1, "--ranks", "2-9", "--all")
-        self.ringtrace("report", "trace", "-o", "serial.html")
-        launch = (*harness.launcher("mpich", 3), harness.RINGTRACE)
-        self.sh(*launch, "report", "trace", "-o", "parallel.html", "--parallel", timeout=120)
-        pages = [(self.dir / f"{name}.html").read_text() for name in ("serial", "parallel")]
-        self.assertTrue(pages[0] == pages[1])
+        self.same_page_on_ranks(3, "trace")
+        self.same_page_on_ranks(2, "trace", "--from", 0.004, "--to", 0.009, "--ranks", "3-8")
 
     def test_rank_0_takes_over_where_ranks_only_take_turns(self):
         with self.run_of(2) as run:
@@ -67,9 +85,8 @@ class Shares(MatchingCase):
             run[2].call("MPI_Win_post", comm=1, start=9 * 10**6)
         self.assertIn("one-sided,0,2,MPI_Win_start", self.on_threads("trace", 3))
         self.same_on_ranks(3, "waits", "trace")
-        Tangle(self.dir / "tangle", 2)
-        for option in ("--causes", "--critical-path"):
-            self.same_on_ranks(2, "waits", "tangle", option)
+        self.same_on_ranks(2, "waits", "trace", "--causes")
+        self.same_page_on_ranks(2, "trace")
 
 
 if __name__ == "__main__":

@@ -122,6 +122,9 @@ bool rt_causes_find(struct rt_causes *causes)
 {
     struct rt_task *task = &causes->task;
     struct rt_replay *replay = &causes->replay;
+    if (causes->is_found)
+        return true;
+    causes->is_found = true;
     *replay =
         (struct rt_replay){&task->trace, RT_REPLAY_DELAYS | RT_REPLAY_PATH | RT_REPLAY_FINALIZE,
                            .stacks = causes->profile ? causes->profile->stacks : NULL};

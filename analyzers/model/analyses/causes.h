@@ -52,6 +52,7 @@ struct rt_causes {
     uint64_t most_events;
     struct rt_task *sites; /* NULL if no events are to be read. */
 
+    bool is_found;
     struct rt_cause *items;
     size_t count;
     rt_sum waited_ns;  /* By all ranks, with what has no known culprit. */
@@ -68,7 +69,7 @@ struct rt_causes {
 extern const struct rt_analysis rt_analysis_causes;
 
 /* The same from few events, or from none if there are very many ranks. The pass leaves it
- * unfinished: call rt_causes_find, once. */
+ * unfinished: call rt_causes_find, which does nothing to causes that have been found. */
 extern const struct rt_analysis rt_analysis_quick_causes;
 bool rt_causes_find(struct rt_causes *causes);
 

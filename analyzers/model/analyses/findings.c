@@ -8,6 +8,15 @@
 /* Mapping more ranks would no longer be quick. */
 #define MOST_RANKS_PLACED 8192
 
+/* Those from all events, if the pass has them anyway. */
+static struct rt_causes *find_causes(struct rt_pass *pass, const struct rt_trace *trace)
+{
+    for (size_t i = 0; i < pass->count; i++)
+        if (pass->tasks[i]->analysis == &rt_analysis_causes && !pass->failed)
+            return (struct rt_causes *)pass->tasks[i];
+    return rt_pass_add(pass, &rt_analysis_quick_causes, trace);
+}
+
 static bool start(struct rt_task *task, struct rt_pass *pass)
 {
     struct rt_findings_task *findings = (struct rt_findings_task *)task;
@@ -19,7 +28,7 @@ static bool start(struct rt_task *task, struct rt_pass *pass)
     if (info->level == RINGTRACE_LEVEL_COUNTS) {
         findings->times = rt_times_add(pass, trace, false);
     } else {
-        findings->causes = rt_pass_add(pass, &rt_analysis_quick_causes, trace);
+        findings->causes = find_causes(pass, trace);
         findings->times = findings->causes->times;
         findings->profile = findings->causes->profile;
     }

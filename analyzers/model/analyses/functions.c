@@ -101,17 +101,8 @@ static bool add_functions(const struct rt_profile *profile, struct ringtrace_tab
         for (size_t i = first; wanted && i < end; i++)
             wanted = add_function(profile, &all[i], whole_ns, table);
     }
-    for (size_t i = 0; profile->task.trace.by & RINGTRACE_KEY_LINE && i < sums.count &&
-                       all[i].self.ns * 10 > profile->total.ns;
-         i++) {
-        const struct ringtrace_function *function = all[i].key.function;
-        if (!all[i].key.line && function->module && !rt_function_is_runtime(function)) {
-            rt_trace_note(&profile->task.trace,
-                          "%s has no lines: they need -g, and the file %s as it ran",
-                          function->name, function->module);
-            break;
-        }
-    }
+    if (profile->task.trace.by & RINGTRACE_KEY_LINE)
+        rt_profile_note_lines(profile, &sums);
     rt_table_close(&sums);
     return wanted;
 }

@@ -14,6 +14,9 @@ struct rt_slices_task {
     bool only_traffic; /* And of that, only the totals. */
     rt_sink *sink;     /* Takes the rows of the parts that can be long. */
     void *argument;
+    /* These need not be read again, if the caller has them: by region, and by nothing. */
+    const struct rt_times *times;
+    const struct rt_profile *profile;
 };
 
 extern const struct rt_analysis rt_analysis_slices;

@@ -123,24 +123,34 @@ static void add_in_order(struct rt_waits *waits)
     free(all);
 }
 
+static void add_totals(struct rt_waits *waits)
+{
+    const struct rt_trace *trace = &waits->task.trace;
+    waits->waited_ns = rt_allocate(trace->info->ranks + 1, sizeof *waits->waited_ns);
+    waits->caused_ns = rt_allocate(trace->info->ranks + 1, sizeof *waits->caused_ns);
+    const struct ringtrace_process *process = NULL;
+    RT_EACH_ENTRY (const struct rt_wait_sum, sum, &waits->replay.sums) {
+        if (!sum->key.role)
+            continue;
+        if (!process || process->index != sum->key.process)
+            process = ringtrace_run_process(trace->run, sum->key.process);
+        waits->total_ns += sum->time_ns;
+        if (process->rank >= 0)
+            waits->waited_ns[process->rank] += sum->time_ns;
+        *(sum->key.culprit >= 0 ? &waits->caused_ns[sum->key.culprit] : &waits->unblamed_ns) +=
+            sum->time_ns;
+    }
+}
+
 /* Several addresses may be one site, and several regions have one label. */
 static void sum_up(struct rt_waits *waits)
 {
-    waits->waited_ns = rt_allocate(waits->task.trace.info->ranks + 1, sizeof *waits->waited_ns);
-    waits->caused_ns = rt_allocate(waits->task.trace.info->ranks + 1, sizeof *waits->caused_ns);
     add_in_order(waits);
     rt_table_close(&waits->replay.sums);
     size_t count = waits->count;
     waits->count = 0;
     for (size_t i = 0; i < count; i++) {
         struct rt_wait wait = waits->items[i];
-        waits->total_ns += wait.time_ns;
-        if (wait.rank >= 0)
-            waits->waited_ns[wait.rank] += wait.time_ns;
-        if (wait.culprit >= 0)
-            waits->caused_ns[wait.culprit] += wait.time_ns;
-        else
-            waits->unblamed_ns += wait.time_ns;
         struct rt_wait *last = waits->count ? &waits->items[waits->count - 1] : NULL;
         if (last && compare_waits(last, &wait) == 0) {
             if (wait.top.time_ns > last->top.time_ns ||
@@ -208,11 +218,21 @@ static bool finish(struct rt_task *task)
     struct rt_waits *waits = (struct rt_waits *)task;
     waits->sites = trace->by & RINGTRACE_KEY_SITE ? rt_sites_open(trace) : NULL;
     bool by_function = trace->by & RINGTRACE_KEY_FUNCTION;
-    waits->replay = (struct rt_replay){trace, by_function ? RT_REPLAY_DELAYS : 0,
-                                       .stacks = by_function ? rt_stacks_open(trace) : NULL};
-    if (!rt_replay_run(&waits->replay, NULL, 0))
-        return false;
-    sum_up(waits);
+    if (waits->lent && (!waits->lent->is_of_whole_run || waits->lent->kept.thinned))
+        waits->lent = NULL;
+    if (waits->lent) {
+        waits->replay = *waits->lent;
+        waits->replay.stacks = NULL;
+        waits->replay.unknown_error -= waits->replay.unknown_at_end;
+    } else {
+        waits->replay = (struct rt_replay){trace, by_function ? RT_REPLAY_DELAYS : 0,
+                                           .stacks = by_function ? rt_stacks_open(trace) : NULL};
+        if (!rt_replay_run(&waits->replay, NULL, 0))
+            return false;
+    }
+    add_totals(waits);
+    if (!waits->only_totals)
+        sum_up(waits);
     RT_EACH_OF (process, ringtrace_run_process, trace->run)
         if (rt_trace_selects(trace, process->rank) &&
             !rt_coverage_open_calls(trace, process, add_open_call, waits))
@@ -313,7 +333,8 @@ static void close_waits(struct rt_task *task)
     free(waits->waited_ns);
     free(waits->caused_ns);
     rt_sites_close(waits->sites);
-    rt_replay_close(&waits->replay);
+    if (!waits->lent)
+        rt_replay_close(&waits->replay);
     rt_stacks_close(waits->replay.stacks);
 }
 

@@ -38,6 +38,11 @@ struct rt_wait {
 
 struct rt_waits {
     struct rt_task task;
+    /* Set these before the pass runs. With the first it has no items. The second is then an earlier
+     * task's replay of the same query, which it uses if that read all events. */
+    bool only_totals;
+    const struct rt_replay *lent;
+
     struct rt_sites *sites;
     struct rt_wait *items; /* By kind, rank, culprit, call, region, site and function. */
     size_t count;

@@ -23,15 +23,4 @@ struct ringtrace_table *rt_answer_parts(void *task);
 /* The rows of a table that fit "column=value". */
 struct ringtrace_table *rt_answer_where(const struct ringtrace_table *table, const char *where);
 
-/* Sums a column over the rows that agree in the columns `keys`, as in "call|rank". Its table has
- * those, the sum, and "rows": how many went into it. It has no columns until it has a row. */
-struct rt_sums {
-    struct ringtrace_table *table;
-    struct rt_words columns;
-    struct rt_table *places;
-};
-struct rt_sums *rt_sums_new(const char *keys, const char *column);
-void rt_sums_add(struct rt_sums *sums, const struct ringtrace_table *table,
-                 const struct rt_cell *cells);
-
 #endif

@@ -2,8 +2,9 @@
 
 #include "model/core/errands.h"
 
-static rt_share_work *const works[] = {rt_replay_share, rt_audit_share, rt_sends_share,
-                                       rt_steps_share};
+static rt_share_work *const works[] = {rt_replay_share,  rt_audit_share,   rt_sends_share,
+                                       rt_steps_share,   rt_profile_share, rt_slices_share,
+                                       rt_messages_share};
 
 struct hand {
     struct rt_error_keeper keeper;
@@ -129,6 +130,17 @@ bool rt_shares_run(const struct rt_trace *trace, struct rt_sharing sharing)
                     ? ask_readers(trace, &asking)
                     : run_here(trace, &sharing, &asking.is_refused);
     return done && (!asking.is_refused || run_here(trace, &sharing, &asking.is_refused));
+}
+
+bool rt_shares_ask(const struct rt_trace *trace, bool is_ready, struct rt_message *question,
+                   struct rt_sharing sharing)
+{
+    rt_message_end(question);
+    sharing.question = question->bytes;
+    sharing.size = question->size;
+    bool done = is_ready && rt_shares_run(trace, sharing);
+    free(question->bytes);
+    return done;
 }
 
 void rt_carry_entries(struct rt_message *message, struct rt_table *table)

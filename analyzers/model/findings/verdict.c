@@ -138,10 +138,9 @@ struct ringtrace_stretch rt_moment_seen(const struct rt_verdict *verdict,
     const struct rt_causes *causes = verdict->evidence->causes;
     struct ringtrace_stretch longest = {0}, run = {0};
     size_t count = 0;
-    const struct rt_sighting *seen =
-        causes ? rt_samples_between(causes->replay.samples, process, process->ready_ns,
-                                    process->finalizing_ns, &count)
-               : NULL;
+    const struct rt_sighting *seen = NULL;
+    *verdict->evidence->failed |=
+        causes && !rt_replay_sightings(&causes->replay, process, &seen, &count);
     for (size_t i = 0; i < count; i++) {
         const struct rt_activity_key *key =
             &rt_samples_activity(causes->replay.samples, seen[i].activity)->key;

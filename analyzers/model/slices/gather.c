@@ -1,19 +1,20 @@
-/* Fills the sheets: from the totals, and then from the events, the visits and a replay. */
+/* Fills a share's sheets: from the totals, the events, the visits and a replay. */
 #include "common/kinds.h"
 #include "model/analyses/calls.h"
 #include "model/core/ask.h"
 #include "model/core/coverage.h"
 #include "model/slices/slicing.h"
-#include "model/time/axis.h"
 #include "model/traffic/flow.h"
-#include "model/waits/replay.h"
 
 #include <ringtrace/regions.h>
 
-static const size_t most_entries[RT_SHEETS] = {
-    [RT_SHEET_CALLS] = 160000, [RT_SHEET_STACKS] = 100000, [RT_SHEET_LINES] = 40000,
-    [RT_SHEET_SIZES] = 20000,  [RT_SHEET_TRAFFIC] = 50000, [RT_SHEET_ACTIVITY] = 80000,
-    [RT_SHEET_WAITS] = 80000,  [RT_SHEET_VISITS] = 40000,  [RT_SHEET_PATH] = 40000,
+/* What the layout makes of a stack. */
+struct meaning {
+    const struct ringtrace_stack *key;
+    uint32_t path;
+    uint32_t line;
+    uint32_t leader;
+    bool found;
 };
 
 /* Of one process. */
@@ -29,23 +30,24 @@ struct cached {
     } key;
     bool found;
     bool counts;
-    uint32_t value;
-    uint32_t line;
-    const void *pointer;
+    uint64_t value;
+    struct meaning meaning;
 };
 
 /* One thread's reading of totals, or the reading of events. */
 struct reading {
     struct rt_slicing *slicing;
-    struct rt_partial *partial;
+    struct rt_table *cache;
+    struct rt_partial *partial; /* For totals. */
     bool timed;
     bool takes_back; /* What it puts is to be subtracted. */
     const struct ringtrace_process *process;
+    struct rt_table *meanings; /* Or NULL. */
 };
 
 static struct cached *recall(const struct reading *reading, struct cached_key key, bool *is_new)
 {
-    struct cached *cached = rt_table_get(&reading->partial->cache, &key);
+    struct cached *cached = rt_table_get(reading->cache, &key);
     *is_new = !cached->found;
     cached->found = true;
     return cached;
@@ -111,14 +113,30 @@ static void add_flows(const struct reading *reading, struct rt_entry_key key,
 {
     const struct rt_slicing *slicing = reading->slicing;
     struct rt_flow flow;
+    unsigned told = 0, *omissions = reading->timed ? &told : &reading->partial->omissions;
     for (unsigned class = RT_CLASS_P2P; class <= RT_CLASS_INTERNAL; class *= 2) {
-        for (size_t at = 0;
-             slicing->classes & class && rt_flow_next(slicing->trace, class, batch, &at, &flow,
-                                                      &reading->partial->omissions);) {
+        for (size_t at = 0; slicing->classes & class &&
+                            rt_flow_next(slicing->trace, class, batch, &at, &flow, omissions);) {
             key.regions = flow.subject ? regions_of(reading, flow.subject) : 0;
             add_flow(reading, key, class, &flow);
         }
     }
+}
+
+static struct meaning meaning_of(const struct reading *reading, const struct ringtrace_stack *stack)
+{
+    const struct rt_slicing *slicing = reading->slicing;
+    struct meaning own = {0};
+    struct meaning *meaning =
+        reading->meanings ? rt_table_get(reading->meanings, (const void *)&stack) : &own;
+    if (meaning->found)
+        return *meaning;
+    *meaning = (struct meaning){stack, rt_slicing_path(slicing, stack),
+                                rt_slicing_line(slicing, stack), .found = true};
+    const struct ringtrace_function *blamed = rt_stack_blamed(stack)->function;
+    for (uint32_t i = 0; i < slicing->leader_count; i++)
+        meaning->leader = slicing->leaders[i] == blamed ? i + 1 : meaning->leader;
+    return *meaning;
 }
 
 static void add_sample(const struct reading *reading, struct rt_entry entry,
@@ -132,37 +150,38 @@ static void add_sample(const struct reading *reading, struct rt_entry entry,
     if (is_new) {
         const struct ringtrace_stack *stack = rt_stacks_find(slicing->profile->stacks, sample);
         cached->counts = rt_profile_counts(slicing->profile, sample, stack);
-        cached->value = rt_slicing_path(slicing, stack);
-        cached->line = rt_slicing_line(slicing, stack);
-        const struct ringtrace_function *blamed = rt_stack_blamed(stack)->function;
-        for (size_t i = 0; i < slicing->leader_count; i++)
-            cached->pointer = slicing->leaders[i] == blamed ? blamed : cached->pointer;
+        cached->meaning = meaning_of(reading, stack);
     }
     entry.key.kind = sample->kind;
     if (reading->timed && !sample->peer) {
         struct rt_entry activity = {entry.key, .ns = entry.ns};
         activity.key.kind = sample->call ? RINGTRACE_STATE_MPI : sample->kind;
-        activity.key.group = activity.key.kind == RINGTRACE_STATE_MPI ? NULL : cached->pointer;
+        activity.key.what = activity.key.kind == RINGTRACE_STATE_MPI ? 0 : cached->meaning.leader;
         put(reading, RT_SHEET_ACTIVITY, sample->process->rank, activity);
     }
-    entry.key.what = cached->value;
-    if (cached->counts && cached->value != RT_NO_PATH)
+    entry.key.what = cached->meaning.path;
+    if (cached->counts && cached->meaning.path != RT_NO_PATH)
         put(reading, RT_SHEET_STACKS, sample->process->rank, entry);
     entry.key.kind = 0;
-    entry.key.what = cached->line;
-    if (cached->counts && cached->line != RT_NO_LINE)
+    entry.key.what = cached->meaning.line;
+    if (cached->counts && cached->meaning.line != RT_NO_LINE)
         put(reading, RT_SHEET_LINES, sample->process->rank, entry);
 }
 
-static const void *site_of(const struct reading *reading, const struct ringtrace_subject *call)
+static uint64_t site_of(const struct reading *reading, const struct ringtrace_subject *call)
 {
-    if (!reading->timed || reading->slicing->timed[RT_SHEET_CALLS].slice_ns)
-        return NULL;
+    const struct rt_slicing *slicing = reading->slicing;
+    if (!reading->timed || slicing->timed[RT_SHEET_CALLS].slice_ns)
+        return 0;
     bool is_new;
     struct cached *cached = recall(reading, (struct cached_key){SITE, 0, call->site}, &is_new);
-    if (is_new)
-        cached->pointer = rt_sites_find(reading->slicing->sites, call->process, call->site);
-    return cached->pointer;
+    const struct ringtrace_site *site =
+        is_new ? rt_sites_find(slicing->sites, call->process, call->site) : NULL;
+    if (site) {
+        cached->value = rt_hash(0, site->label, strlen(site->label)) | 1;
+        ((struct rt_site_label *)rt_table_get(slicing->labels, &cached->value))->text = site->label;
+    }
+    return cached->value;
 }
 
 static void add_total(const struct reading *reading, struct rt_entry_key key,
@@ -173,7 +192,9 @@ static void add_total(const struct reading *reading, struct rt_entry_key key,
     key.regions = regions_of(reading, subject);
     struct rt_entry entry = {key, RT_LARGER(total->time_ns, 0), total->count, 0};
     if (rt_state_name(subject->kind)) {
-        if (reading->slicing->profile && entry.ns)
+        /* Totals of samples can be many, and say nothing new if all events are there. */
+        if (reading->slicing->profile && entry.ns &&
+            (reading->timed || !reading->slicing->has_all_events))
             add_sample(reading, entry, subject);
     } else if ((entry.bytes = rt_total_bytes(total)) || is_call) {
         entry.key.what = subject->call;
@@ -203,7 +224,8 @@ static bool start(struct rt_task *task, struct rt_pass *pass)
 static void take(const struct rt_task *task, const struct rt_batch *batch,
                  struct rt_partial *partial)
 {
-    const struct reading reading = {((const struct totals *)task)->slicing, .partial = partial};
+    const struct reading reading = {((const struct totals *)task)->slicing, &partial->cache,
+                                    .partial = partial};
     const struct rt_entry_key key = {0};
     add_flows(&reading, key, batch);
     for (const struct ringtrace_total *total = batch->totals; total != batch->end; total++)
@@ -211,8 +233,7 @@ static void take(const struct rt_task *task, const struct rt_batch *batch,
             add_total(&reading, key, total);
 }
 
-/* Sets *has_gets if a rank's traffic may be on record with another. */
-static bool read_totals(struct rt_slicing *slicing, bool *has_gets)
+bool rt_slicing_add_totals(struct rt_slicing *slicing)
 {
     static const struct rt_analysis analysis = {
         "", RT_ACCEPTS_PROF, sizeof(struct totals), .start = start, take, rt_entry_merge};
@@ -222,12 +243,11 @@ static bool read_totals(struct rt_slicing *slicing, bool *has_gets)
     totals->slicing = slicing;
     if (!rt_pass_run(pass))
         return false;
-    rt_traffic_report_omissions(totals);
+    slicing->omissions |= totals->task.result.omissions;
     RT_EACH_ENTRY (struct rt_entry, entry, &totals->task.result.entries) {
         struct rt_sheet *sheet = &slicing->summed[entry->key.sheet];
         entry->key.from_ns = entry->key.to_ns = sheet->from_ns;
         rt_sheet_add(sheet, *entry);
-        *has_gets |= entry->key.sheet == RT_SHEET_SIZES && entry->key.kind == RT_CLASS_RMA;
     }
     return true;
 }
@@ -238,7 +258,7 @@ static void turn_to(struct reading *reading, const struct ringtrace_process *pro
 {
     if (reading->process == process)
         return;
-    rt_table_clear(&reading->partial->cache);
+    rt_table_clear(reading->cache);
     if (reading->process && reading->slicing->profile)
         rt_stacks_forget(reading->slicing->profile->stacks, reading->process);
     reading->process = process;
@@ -282,26 +302,28 @@ static bool add_slice(const struct ringtrace_total *total, const struct ringtrac
     return true;
 }
 
-static bool read_events(struct reading *reading, bool of_all_ranks)
+/* Owned. */
+static struct reading *begin_reading(struct rt_slicing *slicing)
 {
-    struct rt_trace trace = *reading->slicing->trace;
+    struct reading *reading = rt_new(1, sizeof *reading);
+    *reading = (struct reading){slicing, RT_TABLE_NEW(struct cached), .timed = true,
+                                .meanings = RT_TABLE_NEW(struct meaning)};
+    return reading;
+}
+
+bool rt_slicing_add_open_calls(struct rt_slicing *slicing)
+{
+    RT_SCOPE;
+    struct reading *reading = begin_reading(slicing);
     struct rt_open_calls open;
-    if (!rt_open_calls_read(&trace, &open))
+    if (!rt_open_calls_read(slicing->trace, &open))
         return false;
     RT_EACH_IN (struct rt_kept_event, call, open.list, open.count) {
         call->event.subject = &call->subject;
         call->event.bytes = 0;
         add_event(&call->event, reading);
     }
-    if (of_all_ranks) {
-        trace.filter.ranks = NULL;
-        trace.filter.rank_range_count = 0;
-    }
-    return rt_trace_events(&trace,
-                           trace.filter.windowed ? RINGTRACE_BY_PROCESS_WITH_EARLIER
-                                                 : RINGTRACE_BY_PROCESS,
-                           add_event, reading) &&
-           rt_slices_read(&trace, add_slice, reading);
+    return true;
 }
 
 static void add_stretch(const struct reading *reading, enum rt_sheet_id sheet, int32_t rank,
@@ -314,7 +336,7 @@ static bool add_visit(const struct ringtrace_visit *visit, void *argument)
 {
     const struct reading *reading = argument;
     for (size_t i = 0; i < reading->slicing->region_count; i++) {
-        const struct rt_time *region = reading->slicing->regions[i]->times;
+        const struct rt_offered_region *region = &reading->slicing->regions[i];
         if (!rt_region_compare(region->name, region->number, visit->region.name,
                                visit->region.number))
             add_stretch(reading, RT_SHEET_VISITS, visit->region.process->rank,
@@ -324,11 +346,26 @@ static bool add_visit(const struct ringtrace_visit *visit, void *argument)
     return true;
 }
 
-static bool read_visits(struct reading *reading)
+/* The query for the share's ranks: all, or those that it selects. False if there are none. */
+static bool narrow(struct rt_trace *trace, const struct ringtrace_share *share, bool to_all)
 {
-    const struct rt_trace *trace = reading->slicing->trace;
-    RT_EACH_SELECTED (process, trace) {
-        struct rt_coverage coverage = rt_coverage_of(trace, process);
+    struct rt_ranks ranks = {0};
+    for (size_t i = share->first; i < share->end; i++) {
+        int32_t rank = ringtrace_run_process(trace->run, i)->rank;
+        if (rank >= 0 && (to_all || rt_trace_selects(trace, rank)))
+            rt_ranks_append(&ranks, rank);
+    }
+    trace->filter.ranks = rt_keep(ranks.ranges);
+    trace->filter.rank_range_count = ranks.count;
+    return ranks.count;
+}
+
+static bool read_visits(struct reading *reading, const struct ringtrace_share *share)
+{
+    struct rt_trace trace = *reading->slicing->trace;
+    for (size_t i = share->first; i < share->end; i++) {
+        const struct ringtrace_process *process = ringtrace_run_process(trace.run, i);
+        struct rt_coverage coverage = rt_coverage_of(&trace, process);
         bool is_sliced = reading->slicing->kept.thinned && coverage.has_all_calls;
         int64_t end_ns =
             RT_SMALLER(process->end_ns, is_sliced ? INT64_MAX : coverage.whole_until_ns);
@@ -336,10 +373,22 @@ static bool read_visits(struct reading *reading)
                     (struct rt_entry_key){process->start_ns, .to_ns = end_ns});
     }
     struct ringtrace_error error;
-    return !reading->slicing->region_count ||
+    return !reading->slicing->region_count || !narrow(&trace, share, false) ||
            rt_trace_check(
-               trace, ringtrace_visits_read(trace->run, &trace->filter, add_visit, reading, &error),
+               &trace, ringtrace_visits_read(trace.run, &trace.filter, add_visit, reading, &error),
                &error);
+}
+
+bool rt_slicing_add_events(struct rt_slicing *slicing, const struct ringtrace_share *share)
+{
+    RT_SCOPE;
+    struct reading *reading = begin_reading(slicing);
+    struct rt_trace trace = *slicing->trace;
+    enum ringtrace_order order =
+        trace.filter.windowed ? RINGTRACE_BY_PROCESS_WITH_EARLIER : RINGTRACE_BY_PROCESS;
+    return !narrow(&trace, share, slicing->has_gets) ||
+           (rt_trace_events(&trace, order, add_event, reading) &&
+            rt_slices_read(&trace, add_slice, reading) && read_visits(reading, share));
 }
 
 static void add_wait(const struct ringtrace_call *call, int64_t until_ns,
@@ -355,56 +404,19 @@ static void add_wait(const struct ringtrace_call *call, int64_t until_ns,
                           .ns = share.time_ns});
 }
 
-static void add_leg(uint32_t process, int64_t from_ns, int64_t to_ns, void *argument)
+bool rt_slicing_add_waits(struct rt_slicing *slicing, struct ringtrace_share *share,
+                          struct rt_message *question, struct rt_message *answer)
 {
-    const struct reading *reading = argument;
-    add_stretch(reading, RT_SHEET_PATH,
-                ringtrace_run_process(reading->slicing->trace->run, process)->rank,
+    RT_SCOPE;
+    return rt_replay_work((struct rt_replay){slicing->trace, .see_wait = add_wait,
+                                             .argument = begin_reading(slicing)},
+                          share, question, answer);
+}
+
+void rt_slicing_add_leg(uint32_t process, int64_t from_ns, int64_t to_ns, void *argument)
+{
+    struct rt_slicing *slicing = argument;
+    add_stretch(&(struct reading){slicing, .timed = true}, RT_SHEET_PATH,
+                ringtrace_run_process(slicing->trace->run, process)->rank,
                 (struct rt_entry_key){from_ns, .to_ns = to_ns});
-}
-
-static bool read_waits(struct reading *reading)
-{
-    const struct rt_slicing *slicing = reading->slicing;
-    const struct rt_trace *trace = slicing->trace;
-    /* The path's order takes memory for each of its calls, which only a close view can show. */
-    bool is_close = !slicing->timed[RT_SHEET_CALLS].slice_ns;
-    struct rt_replay replay = {trace, is_close ? RT_REPLAY_PATH : 0, .see_wait = add_wait,
-                               .see_leg = add_leg, .argument = reading};
-    bool done = trace->info->ranks < 2 || rt_replay_run(&replay, NULL, 0);
-    rt_replay_close(&replay);
-    return done;
-}
-
-bool rt_slicing_gather(struct rt_slicing *slicing)
-{
-    const struct rt_trace *trace = slicing->trace;
-    struct rt_axis axis = rt_axis_of(trace);
-    /* What starts at the run's very end is a part of it. */
-    axis.to_ns += axis.to_ns < trace->filter.to_ns;
-    for (size_t i = 0; i < RT_SHEETS; i++) {
-        slicing->timed[i] = (struct rt_sheet){
-            axis.from_ns, axis.to_ns, rt_slicing_limit(slicing, most_entries[i]),
-            (uint32_t)slicing->rows.count, .entries = RT_TABLE_NEW(struct rt_entry)};
-        if (i >= RT_SHEETS_SUMMED)
-            continue;
-        slicing->summed[i] = slicing->timed[i];
-        slicing->summed[i].slice_ns = axis.to_ns - axis.from_ns;
-        slicing->summed[i].entries = RT_TABLE_NEW(struct rt_entry);
-    }
-    slicing->classes = rt_classes_available(trace);
-    bool has_gets = false;
-    if (!read_totals(slicing, &has_gets))
-        return false;
-    if (!slicing->has_events)
-        return true;
-    if (!rt_stretches_read(trace, &slicing->kept))
-        return false;
-    rt_keep(slicing->kept.list);
-    slicing->sites = rt_own(rt_sites_open(trace), rt_sites_close);
-    struct rt_partial partial = {.cache = RT_TABLE_OF(struct cached)};
-    struct reading reading = {slicing, &partial, .timed = true};
-    bool done = read_events(&reading, has_gets) && read_visits(&reading) && read_waits(&reading);
-    rt_table_close(&partial.cache);
-    return done;
 }

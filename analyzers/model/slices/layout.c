@@ -59,8 +59,10 @@ static void choose_regions(struct rt_slicing *slicing)
     RT_SORT(all, count, compare_regions);
     slicing->region_count = RT_SMALLER(count, RT_MOST_REGIONS);
     for (size_t i = 0; i < slicing->region_count; i++) {
-        const struct rt_time *region = (slicing->regions[i] = all[i])->times;
-        slicing->region_filters[i] = region->name ? region->name : rt_format("%d", region->number);
+        const struct rt_time *region = all[i]->times;
+        slicing->regions[i] = (struct rt_offered_region){
+            region->name, region->number,
+            region->name ? region->name : rt_format("%d", region->number)};
     }
     if (count > RT_MOST_REGIONS)
         rt_trace_note(slicing->trace,
@@ -74,7 +76,7 @@ uint16_t rt_slicing_regions(const struct rt_slicing *slicing,
 {
     unsigned regions = 0;
     for (size_t i = 0; i < slicing->region_count; i++)
-        regions |= (unsigned)rt_region_holds(slicing->region_filters[i], subject) << i;
+        regions |= (unsigned)rt_region_holds(slicing->regions[i].filter, subject) << i;
     return (uint16_t)regions;
 }
 
@@ -187,8 +189,9 @@ bool rt_slicing_lay_out(struct rt_slicing *slicing)
     if (slicing->options->only_traffic)
         return true;
     struct rt_pass *pass = rt_pass_new();
-    slicing->times = rt_times_add(pass, trace, true);
-    slicing->profile = rt_profile_add(pass, trace, 0);
+    const struct rt_slices_task *options = slicing->options;
+    slicing->times = options->times ? options->times : rt_times_add(pass, trace, true);
+    slicing->profile = options->profile ? options->profile : rt_profile_add(pass, trace, 0);
     if (!rt_pass_run(pass))
         return false;
     if (slicing->times)
@@ -221,7 +224,7 @@ static void list_regions(const struct rt_slicing *slicing, struct ringtrace_tabl
                                                {"depth", NULL, RT_CELL_INTEGER}};
     RT_ANSWER_COLUMNS(table, columns);
     for (size_t i = 0; i < slicing->region_count; i++) {
-        const struct rt_time *region = slicing->regions[i]->times;
+        const struct rt_offered_region *region = &slicing->regions[i];
         int64_t depth = region->name != NULL;
         for (const char *letter = region->name; letter && *letter; letter++)
             depth += *letter == '/';

@@ -1,13 +1,7 @@
-/* Makes a table of each sheet, and one of the messages. */
-#include "model/core/coverage.h"
+/* Makes a table of each sheet. */
 #include "model/slices/slicing.h"
 #include "model/time/palette.h"
 #include "model/traffic/flow.h"
-
-#include <ringtrace/matching.h>
-#include <string.h>
-
-#define MOST_MESSAGES 50000
 
 static const struct form {
     const char *names[2]; /* From events, and from totals. */
@@ -56,8 +50,8 @@ static const struct form {
     rt_cell_integer((key)->row), rt_cell_instant((key)->from_ns), \
         rt_cell_duration((key)->to_ns - (key)->from_ns), rt_cell_integer((key)->regions)
 
-static struct ringtrace_table *add_part(const struct rt_slicing *slicing, const char *name,
-                                        struct ringtrace_table *table)
+struct ringtrace_table *rt_slicing_add_part(const struct rt_slicing *slicing, const char *name,
+                                            struct ringtrace_table *table)
 {
     struct ringtrace_table *part = rt_answer_add_part(table, name);
     part->sink = slicing->options->sink;
@@ -65,23 +59,24 @@ static struct ringtrace_table *add_part(const struct rt_slicing *slicing, const 
     return part;
 }
 
-static const char *name_of(const struct rt_entry_key *key)
-{
-    const struct ringtrace_function *function = key->group;
-    return key->sheet == RT_SHEET_ACTIVITY && function ? function->name : "";
-}
-
 static int compare_entries(const void *a, const void *b)
 {
     const struct rt_entry_key *left = a, *right = b;
-    int order =
-        RT_ORDER(RT_COMPARE(left->row, right->row), RT_COMPARE(left->from_ns, right->from_ns),
-                 RT_COMPARE(left->to_ns, right->to_ns), RT_COMPARE(left->regions, right->regions),
-                 RT_COMPARE(left->kind, right->kind), RT_COMPARE(left->what, right->what),
-                 RT_COMPARE(left->other, right->other));
-    return order ? order
-                 : RT_ORDER(strcmp(name_of(left), name_of(right)),
-                            rt_site_compare(left->detail, right->detail));
+    if (left->row != right->row || left->from_ns != right->from_ns)
+        return left->row != right->row ? RT_COMPARE(left->row, right->row)
+                                       : RT_COMPARE(left->from_ns, right->from_ns);
+    return RT_ORDER(RT_COMPARE(left->to_ns, right->to_ns),
+                    RT_COMPARE(left->regions, right->regions), RT_COMPARE(left->kind, right->kind),
+                    RT_COMPARE(left->what, right->what), RT_COMPARE(left->other, right->other),
+                    RT_COMPARE(left->detail, right->detail),
+                    RT_COMPARE(left->each_ns, right->each_ns));
+}
+
+static const char *label_of(const struct rt_slicing *slicing, const struct rt_entry_key *key)
+{
+    return key->detail
+               ? ((struct rt_site_label *)rt_table_find(slicing->labels, &key->detail))->text
+               : NULL;
 }
 
 static void list_entry(const struct rt_slicing *slicing, const struct rt_entry *entry,
@@ -94,8 +89,9 @@ static void list_entry(const struct rt_slicing *slicing, const struct rt_entry *
     switch (key->sheet) {
     case RT_SHEET_CALLS:
         RT_ROW(table, PLACE(key), rt_cell_text(rt_call_label((uint16_t)key->what, &buffer)),
-               rt_cell_boolean(rt_call_is_setup((uint16_t)key->what)), rt_cell_site(key->detail),
-               time, rt_cell_count(entry->count), rt_cell_bytes(entry->bytes));
+               rt_cell_boolean(rt_call_is_setup((uint16_t)key->what)),
+               rt_cell_text(label_of(slicing, key)), time, rt_cell_count(entry->count),
+               rt_cell_bytes(entry->bytes));
         break;
     case RT_SHEET_STACKS:
         RT_ROW(table, PLACE(key), rt_cell_integer(key->what),
@@ -112,7 +108,7 @@ static void list_entry(const struct rt_slicing *slicing, const struct rt_entry *
         break;
     case RT_SHEET_ACTIVITY:
         RT_ROW(table, PLACE(key), rt_cell_text(rt_state_name(key->kind)),
-               rt_cell_text(key->group ? name_of(key) : NULL), time);
+               rt_cell_text(key->what ? slicing->leaders[key->what - 1]->name : NULL), time);
         break;
     case RT_SHEET_WAITS:
         RT_ROW(table, PLACE(key), rt_cell_text(rt_call_label((uint16_t)key->what, &buffer)),
@@ -204,7 +200,7 @@ static void list_sheet(const struct rt_slicing *slicing, enum rt_sheet_id id,
                                              {"regions", NULL, RT_CELL_INTEGER}};
     const struct form *form = &forms[id];
     struct ringtrace_table *part =
-        add_part(slicing, form->names[sheet != &slicing->timed[id]], table);
+        rt_slicing_add_part(slicing, form->names[sheet != &slicing->timed[id]], table);
     RT_ANSWER_COLUMNS(part, place);
     for (size_t i = 0; i < RT_LENGTH(form->columns) && form->columns[i].name; i++)
         rt_answer_columns(part, &form->columns[i], 1);
@@ -213,63 +209,10 @@ static void list_sheet(const struct rt_slicing *slicing, enum rt_sheet_id id,
     } else {
         rt_table_sort(sheet->entries, compare_entries);
         RT_EACH_ENTRY (struct rt_entry, entry, sheet->entries)
-            list_entry(slicing, entry, part);
+            if (!rt_entry_is_empty(entry))
+                list_entry(slicing, entry, part);
     }
     RT_ROW(lengths, rt_cell_text(part->name), rt_cell_duration(sheet->slice_ns));
-}
-
-struct message {
-    int32_t src, dst, tag;
-    int64_t sent_ns, received_ns;
-    uint64_t bytes;
-};
-
-struct messages {
-    const struct rt_slicing *slicing;
-    struct message *list;
-    size_t count;
-    size_t most;
-};
-
-static bool add_message(const struct ringtrace_message *message, void *argument)
-{
-    struct messages *messages = argument;
-    const struct rt_trace *trace = messages->slicing->trace;
-    if (message->match == RINGTRACE_MATCHED && message->receive->completed.process &&
-        rt_trace_selects(trace, message->source) && rt_trace_selects(trace, message->destination) &&
-        message->send->posted.start_ns < trace->filter.to_ns &&
-        message->receive->completed.end_ns >= trace->filter.from_ns)
-        RT_APPEND(messages->list, messages->count,
-                  (struct message){message->source, message->destination, message->tag,
-                                   message->send->posted.start_ns,
-                                   message->receive->completed.end_ns, message->send->bytes});
-    return messages->count <= messages->most;
-}
-
-/* There is no such part if they are too many. */
-static bool list_messages(const struct rt_slicing *slicing, struct ringtrace_table *table)
-{
-    static const struct rt_column columns[] = {
-        {"src", NULL, RT_CELL_INTEGER},           {"dst", NULL, RT_CELL_INTEGER},
-        {"start_seconds", NULL, RT_CELL_INSTANT}, {"length_seconds", NULL, RT_CELL_DURATION},
-        {"tag", NULL, RT_CELL_INTEGER},           {"bytes", NULL, RT_CELL_BYTES},
-    };
-    struct messages messages = {slicing, .most = rt_slicing_limit(slicing, MOST_MESSAGES)};
-    const struct ringtrace_matching matching = {sizeof matching, &messages, .message = add_message};
-    struct ringtrace_error error;
-    bool done = rt_trace_check_visit(
-        slicing->trace, ringtrace_matches_read(slicing->trace->run, &matching, &error), &error);
-    const struct message *all = rt_keep(messages.list);
-    if (!done || messages.count > messages.most)
-        return done;
-    struct ringtrace_table *part = add_part(slicing, "messages", table);
-    RT_ANSWER_COLUMNS(part, columns);
-    RT_EACH_IN (const struct message, each, all, messages.count)
-        RT_ROW(part, rt_cell_rank(each->src), rt_cell_rank(each->dst),
-               rt_cell_instant(each->sent_ns),
-               rt_cell_duration((rt_sum)each->received_ns - each->sent_ns), rt_cell_rank(each->tag),
-               rt_cell_bytes(each->bytes));
-    return true;
 }
 
 static void list_classes(const struct rt_slicing *slicing, struct ringtrace_table *table)
@@ -303,7 +246,7 @@ bool rt_slicing_list(struct rt_slicing *slicing, struct ringtrace_table *table)
                                                {"slice_seconds", NULL, RT_CELL_DURATION}};
     const struct rt_trace *trace = slicing->trace;
     struct ringtrace_table *axis = rt_answer_add_part(table, "axis");
-    bool is_whole = slicing->has_events && rt_coverage_has_all_events(trace);
+    bool is_whole = slicing->has_all_events;
     rt_answer_field(axis, "from_seconds", RT_CELL_INSTANT,
                     rt_cell_instant(slicing->timed->from_ns));
     rt_answer_field(axis, "to_seconds", RT_CELL_INSTANT, rt_cell_instant(slicing->timed->to_ns));
@@ -323,12 +266,11 @@ bool rt_slicing_list(struct rt_slicing *slicing, struct ringtrace_table *table)
                                                : true;
         if (is_known && slicing->has_events)
             list_sheet(slicing, id, &slicing->timed[id], table, lengths);
-        /* Totals of samples can be many, and say nothing new if all events are there. */
         if (is_known && id < RT_SHEETS_SUMMED && !(is_sampled && is_whole))
             list_sheet(slicing, id, &slicing->summed[id], table, lengths);
     }
     if (slicing->profile)
         rt_profile_report(slicing->profile);
-    return (!is_close || list_messages(slicing, table)) &&
+    return (!is_close || rt_slicing_list_messages(slicing, table)) &&
            (!slicing->has_events || rt_palette_tabulate(trace, table));
 }

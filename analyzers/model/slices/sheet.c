@@ -1,5 +1,7 @@
 #include "model/slices/sheet.h"
 
+#include <math.h>
+
 #define SHORTEST_SLICE_NS 1000
 #define MOST_SLICES 16384
 
@@ -12,36 +14,46 @@ void rt_entry_merge(void *entry, const void *other)
     sum->bytes += term->bytes;
 }
 
-/* Removes the entry's time before `at_ns`, which lies inside it, and returns that. */
-static struct rt_entry split(struct rt_entry *entry, int64_t at_ns)
+/* How much of `ns` lies before a moment. Each piece of a stretch is a difference of two of these,
+ * so the pieces of short slices add up to just those of long ones. */
+static rt_sum time_before(const struct rt_entry_key *key, rt_sum ns, int64_t at_ns)
 {
-    struct rt_entry front = *entry;
-    double share = ((double)at_ns - (double)entry->key.from_ns) /
-                   ((double)entry->key.to_ns - (double)entry->key.from_ns);
-    front.ns = (rt_sum)((double)entry->ns * share + 0.5);
-    front.key.to_ns = entry->key.from_ns = at_ns;
-    entry->ns -= front.ns;
-    entry->count = entry->bytes = 0;
-    return front;
+    if (at_ns >= key->to_ns || at_ns <= key->from_ns)
+        return at_ns >= key->to_ns ? ns : 0;
+    double share =
+        ((double)at_ns - (double)key->from_ns) / ((double)key->to_ns - (double)key->from_ns);
+    return (rt_sum)round((double)ns * share);
 }
 
-static void place(struct rt_sheet *sheet, struct rt_entry entry)
+static void put(struct rt_sheet *sheet, const struct rt_entry *entry)
 {
-    for (bool is_last = false; !is_last;) {
-        struct rt_entry piece = entry;
-        is_last = true;
-        if (sheet->slice_ns) {
-            int64_t from_ns =
-                entry.key.from_ns - (entry.key.from_ns - sheet->from_ns) % sheet->slice_ns;
-            int64_t to_ns = from_ns + RT_SMALLER(sheet->slice_ns, sheet->to_ns - from_ns);
-            if (!(is_last = entry.key.to_ns <= to_ns))
-                piece = split(&entry, to_ns);
-            piece.key.from_ns = from_ns;
-            piece.key.to_ns = to_ns;
-            piece.key.detail = NULL;
-        }
-        if (piece.ns || piece.count || piece.bytes)
-            rt_entry_merge(rt_table_get(sheet->entries, &piece.key), &piece);
+    rt_entry_merge(rt_table_get(sheet->entries, &entry->key), entry);
+}
+
+/* The entry is from a sheet whose slices are no longer. */
+static void place(struct rt_sheet *sheet, const struct rt_entry *entry)
+{
+    if (!sheet->slice_ns) {
+        put(sheet, entry);
+        return;
+    }
+    const struct rt_entry_key *key = &entry->key;
+    struct rt_entry piece = *entry;
+    piece.key.detail = piece.key.each_ns = 0;
+    piece.key.to_ns = key->from_ns - (key->from_ns - sheet->from_ns) % sheet->slice_ns;
+    rt_sum before_ns = 0;
+    for (bool is_first = true; is_first || piece.key.to_ns < key->to_ns; is_first = false) {
+        piece.key.from_ns = piece.key.to_ns;
+        piece.key.to_ns += RT_SMALLER(sheet->slice_ns, sheet->to_ns - piece.key.from_ns);
+        rt_sum until_ns = piece.key.to_ns >= key->to_ns || !key->each_ns
+                              ? entry->ns
+                              : time_before(key, key->each_ns, piece.key.to_ns) *
+                                    (entry->ns == key->each_ns ? 1 : entry->ns / key->each_ns);
+        piece.ns = until_ns - before_ns;
+        if (is_first || piece.ns)
+            put(sheet, &piece);
+        before_ns = until_ns;
+        piece.count = piece.bytes = 0;
     }
 }
 
@@ -60,8 +72,15 @@ bool rt_sheet_coarsen(struct rt_sheet *sheet)
     struct rt_table *old = rt_table_new(*sheet->entries);
     *sheet->entries = RT_TABLE_OF(struct rt_entry);
     RT_EACH_ENTRY (struct rt_entry, entry, old)
-        place(sheet, *entry);
+        place(sheet, entry);
     return true;
+}
+
+static void place_and_fit(struct rt_sheet *sheet, const struct rt_entry *entry)
+{
+    place(sheet, entry);
+    while (sheet->entries->count > sheet->most && rt_sheet_coarsen(sheet))
+        ;
 }
 
 void rt_sheet_add(struct rt_sheet *sheet, struct rt_entry entry)
@@ -70,9 +89,23 @@ void rt_sheet_add(struct rt_sheet *sheet, struct rt_entry entry)
     if (key->from_ns >= sheet->to_ns || key->to_ns < key->from_ns ||
         (key->from_ns < sheet->from_ns && key->to_ns <= sheet->from_ns))
         return;
-    if (key->from_ns < sheet->from_ns)
-        split(&entry, sheet->from_ns);
-    place(sheet, key->to_ns > sheet->to_ns ? split(&entry, sheet->to_ns) : entry);
-    while (sheet->entries->count > sheet->most && rt_sheet_coarsen(sheet))
+    if (key->from_ns < sheet->from_ns || key->to_ns > sheet->to_ns) {
+        entry.ns =
+            time_before(key, entry.ns, sheet->to_ns) - time_before(key, entry.ns, sheet->from_ns);
+        if (key->from_ns < sheet->from_ns)
+            entry.count = entry.bytes = 0;
+        key->from_ns = RT_LARGER(key->from_ns, sheet->from_ns);
+        key->to_ns = RT_SMALLER(key->to_ns, sheet->to_ns);
+    }
+    key->each_ns = key->to_ns > key->from_ns ? (int64_t)entry.ns : 0;
+    if (!rt_entry_is_empty(&entry))
+        place_and_fit(sheet, &entry);
+}
+
+void rt_sheet_merge(struct rt_sheet *sheet, const struct rt_sheet *other)
+{
+    while (sheet->slice_ns < other->slice_ns && rt_sheet_coarsen(sheet))
         ;
+    RT_EACH_ENTRY (const struct rt_entry, entry, other->entries)
+        place_and_fit(sheet, entry);
 }

@@ -1,6 +1,7 @@
 /* Amounts over time, in a bounded number of entries. A sheet keeps each stretch of time as it is
  * given for as long as they fit. Then it sums them in equal slices, and doubles their length
- * whenever it overflows again. Sums stay exact either way. */
+ * whenever it overflows again. Sums stay exact either way, and what it comes to depends on no
+ * order, so sheets can be filled apart and merged. */
 #ifndef RT_SLICES_SHEET_H
 #define RT_SLICES_SHEET_H
 
@@ -11,7 +12,9 @@ struct rt_entry {
     struct rt_entry_key {
         int64_t from_ns;
         int64_t to_ns;
-        const void *detail; /* Is given up with the exact times. */
+        /* These two are given up with the exact times. The second is the sheet's own. */
+        uint64_t detail;
+        int64_t each_ns; /* Of each of the like stretches that it sums. */
         const void *group;
         uint32_t what;
         uint32_t other;
@@ -34,11 +37,19 @@ struct rt_sheet {
     struct rt_table *entries;
 };
 
+static inline bool rt_entry_is_empty(const struct rt_entry *entry)
+{
+    return !entry->ns && !entry->count && !entry->bytes;
+}
+
 /* An rt_analysis's `merge`. */
 void rt_entry_merge(void *entry, const void *other);
 
 /* Takes the part of it that lies within the sheet's time. */
 void rt_sheet_add(struct rt_sheet *sheet, struct rt_entry entry);
+
+/* Takes the entries of a sheet that began like it. */
+void rt_sheet_merge(struct rt_sheet *sheet, const struct rt_sheet *other);
 
 /* False if it has only one slice. */
 bool rt_sheet_coarsen(struct rt_sheet *sheet);

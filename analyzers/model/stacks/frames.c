@@ -1,5 +1,7 @@
 #include "model/stacks/frames.h"
 
+#include "model/core/message.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,10 +67,19 @@ const struct ringtrace_stack rt_no_stack = {
     .function = &(const struct ringtrace_function){UINT32_MAX, RINGTRACE_FRAME_UNKNOWN,
                                                    "[no stack]", "[no stack]", NULL}};
 
+/* Before another share's stacks. */
+struct heading {
+    const struct ringtrace_stack *no_stack; /* NULL if that share has the same objects. */
+    const struct ringtrace_function *no_function;
+    bool failed;
+    size_t size;
+};
+
 struct rt_stacks {
     struct ringtrace_stacks *found;
     atomic_bool failed;
     struct ringtrace_error first_error;
+    struct heading far; /* Of the last that were got. */
 };
 
 struct rt_stacks *rt_stacks_open(const struct rt_trace *trace)
@@ -126,6 +137,45 @@ const struct ringtrace_stack *rt_stacks_newest(struct rt_stacks *stacks,
 void rt_stacks_forget(struct rt_stacks *stacks, const struct ringtrace_process *process)
 {
     ringtrace_stacks_forget(stacks->found, process);
+}
+
+void rt_stacks_put(struct rt_stacks *stacks, struct rt_message *message)
+{
+    struct heading heading = {0};
+    void *bytes = NULL;
+    if (stacks) {
+        heading = (struct heading){&rt_no_stack, rt_no_stack.function, .failed = stacks->failed};
+        if (ringtrace_stacks_export(stacks->found, &bytes, &heading.size,
+                                    &(struct ringtrace_error){0}))
+            rt_must(NULL);
+    }
+    RT_CARRY(message, heading);
+    if (stacks && heading.failed)
+        RT_CARRY(message, stacks->first_error);
+    rt_message_put(message, bytes, heading.size);
+    free(bytes);
+}
+
+void rt_stacks_get(struct rt_stacks *stacks, struct rt_message *message)
+{
+    struct ringtrace_error error = {0};
+    RT_CARRY(message, stacks->far);
+    if (stacks->far.failed)
+        RT_CARRY(message, error);
+    check(stacks, error.status, &error);
+    if (ringtrace_stacks_import(stacks->found, rt_message_get(message, stacks->far.size),
+                                stacks->far.size, &error))
+        rt_must(NULL);
+}
+
+const void *rt_stacks_adopted(const struct rt_stacks *stacks, const void *theirs)
+{
+    if (!theirs || !stacks->far.no_stack)
+        return theirs;
+    if (theirs == stacks->far.no_stack)
+        return &rt_no_stack;
+    return theirs == stacks->far.no_function ? rt_no_stack.function
+                                             : ringtrace_stacks_imported(stacks->found, theirs);
 }
 
 void rt_stacks_warn(const struct rt_stacks *stacks, const struct rt_trace *trace)

@@ -46,6 +46,14 @@ rt_stacks_thread(struct rt_stacks *stacks, const struct ringtrace_process *proce
 /* Saves memory, when a process is done with. */
 void rt_stacks_forget(struct rt_stacks *stacks, const struct ringtrace_process *process);
 
+/* A reader puts the stacks that it has found in its answer, and a thread that used its caller's
+ * puts NULL. Once the caller has got them, and until it gets the next, the third gives its own
+ * frame, file or function for that share's; NULL stays NULL. */
+struct rt_message;
+void rt_stacks_put(struct rt_stacks *stacks, struct rt_message *message);
+void rt_stacks_get(struct rt_stacks *stacks, struct rt_message *message);
+const void *rt_stacks_adopted(const struct rt_stacks *stacks, const void *theirs);
+
 /* Warns of the selected ranks that lack stacks. */
 void rt_stacks_warn(const struct rt_stacks *stacks, const struct rt_trace *trace);
 

@@ -102,6 +102,20 @@ struct rt_table rt_profile_functions(const struct rt_profile *profile, unsigned 
     return functions;
 }
 
+void rt_profile_note_lines(const struct rt_profile *profile, const struct rt_table *sums)
+{
+    const struct rt_function_time *all = sums->entries;
+    for (size_t i = 0; i < sums->count && all[i].self.ns * 10 > profile->total.ns; i++) {
+        const struct ringtrace_function *function = all[i].key.function;
+        if (!all[i].key.line && function->module && !rt_function_is_runtime(function)) {
+            rt_trace_note(&profile->task.trace,
+                          "%s has no lines: they need -g, and the file %s as it ran",
+                          function->name, function->module);
+            break;
+        }
+    }
+}
+
 double rt_function_imbalance(const struct rt_profile *profile, const struct rt_function_time *time)
 {
     double ratio = (double)time->busiest_ns * profile->processes / (double)time->self.ns;

@@ -29,6 +29,9 @@ struct rt_function_time {
  * table. `by` may have the keys for line and state, and those of the profile. */
 struct rt_table rt_profile_functions(const struct rt_profile *profile, unsigned by);
 
+/* Of those by line: notes a function that has much of the time, and no lines. */
+void rt_profile_note_lines(const struct rt_profile *profile, const struct rt_table *sums);
+
 /* The busiest process's `self` over the mean of those with samples, to two decimals; NaN without a
  * busiest. */
 double rt_function_imbalance(const struct rt_profile *profile, const struct rt_function_time *time);

@@ -1,7 +1,10 @@
 #include "model/stacks/profile.h"
 
 #include "common/kinds.h"
+#include "model/core/ask.h"
 #include "model/core/edges.h"
+#include "model/core/errands.h"
+#include "model/core/shares.h"
 #include "model/stacks/states.h"
 
 #include <stdlib.h>
@@ -22,8 +25,7 @@ enum section {
     THREADS,
     RANKS,
     PATHS,
-    UNDECIDED, /* Waiting time that may be idle. That depends on all of the thread's time. */
-    CURRENT    /* The process that a worker is reading. */
+    UNDECIDED /* Waiting time that may be idle. That depends on all of the thread's time. */
 };
 
 enum thread_flag {
@@ -70,8 +72,8 @@ static bool start(struct rt_task *task, struct rt_pass *pass)
     task->takes_only = RT_STACK_SAMPLE;
     profile->stacks = rt_stacks_open(&task->trace);
     size_t selected = 0;
-    RT_EACH_SELECTED (process, &task->trace)
-        selected++;
+    RT_EACH_OF (process, ringtrace_run_process, task->trace.run)
+        selected += rt_trace_selects(&task->trace, process->rank);
     task->takes_later =
         selected > RANKS_AT_ONCE &&
         task->trace.by & (RT_PROFILE_QUICK | RINGTRACE_KEY_RANK | RINGTRACE_KEY_THREAD);
@@ -79,6 +81,8 @@ static bool start(struct rt_task *task, struct rt_pass *pass)
         profile->weights = rt_allocate(task->trace.info->processes, sizeof *profile->weights);
     if (task->takes_later && task->trace.by & RT_PROFILE_QUICK)
         profile->states = rt_pass_add(pass, &rt_analysis_main_states, &task->trace);
+    /* Only the pass checks a region, phase or window. */
+    task->takes_later |= !rt_trace_is_cut(&task->trace) && rt_errand_can_run(&task->trace);
     return true;
 }
 
@@ -170,15 +174,11 @@ static void add_sample(const struct rt_profile *profile, struct rt_partial *part
 }
 
 /* So that only the processes that are being read take memory in the reader. */
-static void forget_previous(const struct rt_profile *profile, struct rt_partial *partial,
-                            const struct ringtrace_process *process)
+static void end(const struct rt_task *task, const struct ringtrace_process *process,
+                struct rt_partial *partial)
 {
-    struct entry *current =
-        rt_table_get(&partial->entries, &(struct entry_key){.section = CURRENT});
-    if (current->time.samples && current->time.samples != process->index + 1)
-        rt_stacks_forget(profile->stacks, ringtrace_run_process(profile->task.trace.run,
-                                                                (size_t)current->time.samples - 1));
-    current->time.samples = process->index + 1;
+    (void)partial;
+    rt_stacks_forget(((const struct rt_profile *)task)->stacks, process);
 }
 
 static void take(const struct rt_task *task, const struct rt_batch *batch,
@@ -187,7 +187,6 @@ static void take(const struct rt_task *task, const struct rt_batch *batch,
     const struct rt_profile *profile = (const struct rt_profile *)task;
     if (!rt_profile_weight(profile, batch->process))
         return;
-    forget_previous(profile, partial, batch->process);
     for (const struct ringtrace_total *total = batch->totals; total < batch->end; total++)
         if (rt_state_name(total->subject->kind) && total->time_ns > 0)
             add_sample(profile, partial, total->subject,
@@ -456,11 +455,72 @@ bool rt_profile_add_unread(const struct rt_profile *profile,
     return sampled;
 }
 
+/* A thread's name, as a reader has it and as the profile does. */
+struct name {
+    const char *key;
+    const char *own;
+};
+
+/* The answer has the stacks, the names, and the entries with 1 + its index for each process. */
+bool rt_profile_share(const struct rt_trace *trace, struct ringtrace_share *share,
+                      const void *question, struct rt_message *answer)
+{
+    (void)share, (void)question;
+    RT_SCOPE;
+    struct rt_pass *pass = rt_pass_new();
+    struct rt_profile *profile = rt_profile_add(pass, trace, trace->by);
+    if (profile && !rt_pass_read(pass, NULL))
+        return false;
+    struct rt_table *entries = profile ? &profile->task.result.entries : RT_TABLE_NEW(struct entry);
+    struct rt_table *names = RT_TABLE_NEW(struct name);
+    RT_EACH_ENTRY (struct entry, entry, entries) {
+        uintptr_t number = entry->key.process ? entry->key.process->index + 1 : 0;
+        memcpy((void *)&entry->key.process, &number, sizeof number);
+        if (entry->key.section == THREADS)
+            rt_table_get(names, (const void *)&entry->key.what);
+    }
+    rt_stacks_put(profile ? profile->stacks : NULL, answer);
+    rt_carry_entries(answer, names);
+    RT_EACH_ENTRY (struct name, name, names)
+        rt_carry_text(answer, &name->key);
+    rt_carry_entries(answer, entries);
+    return true;
+}
+
+static bool add_share(struct rt_message *answer, void *argument)
+{
+    RT_SCOPE;
+    struct rt_profile *profile = argument;
+    struct rt_table *names = RT_TABLE_NEW(struct name), theirs = {0};
+    rt_stacks_get(profile->stacks, answer);
+    rt_carry_entries(answer, &theirs);
+    RT_EACH_ENTRY (const struct name, name, &theirs) {
+        const char *text = NULL;
+        rt_carry_text(answer, &text);
+        RT_APPEND(profile->names, profile->name_count, rt_sprintf("%s", text));
+        ((struct name *)rt_table_get(names, name))->own = profile->names[profile->name_count - 1];
+    }
+    rt_carry_entries(answer, &theirs);
+    RT_EACH_ENTRY (const struct entry, entry, &theirs) {
+        struct entry_key key = entry->key;
+        uintptr_t number = (uintptr_t)key.process;
+        key.process = number ? ringtrace_run_process(profile->task.trace.run, number - 1) : NULL;
+        key.what = key.section == THREADS
+                       ? ((struct name *)rt_table_get(names, (const void *)&key.what))->own
+                       : rt_stacks_adopted(profile->stacks, key.what);
+        key.blamed = rt_stacks_adopted(profile->stacks, key.blamed);
+        add(&profile->task.result.entries, key, entry->time);
+    }
+    return true;
+}
+
 static bool finish(struct rt_task *task)
 {
     struct rt_profile *profile = (struct rt_profile *)task;
+    const struct rt_sharing sharing = {rt_profile_share, .visit = add_share, .argument = profile};
     if (!profile->weights)
-        return conclude(profile, &task->trace);
+        return (!task->takes_later || rt_shares_run(&task->trace, sharing)) &&
+               conclude(profile, &task->trace);
     if (!(task->trace.by & RT_PROFILE_QUICK))
         return rt_profile_read_on(profile);
     choose_ranks(profile);
@@ -476,6 +536,9 @@ static void close_profile(struct rt_task *task)
     rt_stacks_close(profile->stacks);
     clear_lists(profile);
     free(profile->weights);
+    while (profile->name_count)
+        free(profile->names[--profile->name_count]);
+    free((void *)profile->names);
 }
 
 static const struct rt_analysis analysis = {
@@ -486,6 +549,7 @@ static const struct rt_analysis analysis = {
     .merge = merge,
     .finish = finish,
     .close = close_profile,
+    .end = end,
 };
 
 struct rt_profile *rt_profile_add(struct rt_pass *pass, const struct rt_trace *trace, unsigned by)

@@ -94,6 +94,8 @@ struct rt_profile {
     rt_sum idle_ns;               /* These two are left out. */
     rt_sum busy_mpi_ns;
     rt_sum starved_ns; /* Of `total`. */
+    char **names;      /* Those of other readers' threads. */
+    size_t name_count;
 };
 
 static inline uint32_t rt_profile_weight(const struct rt_profile *profile,

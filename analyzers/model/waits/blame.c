@@ -90,18 +90,22 @@ void rt_blame_add_wait(struct rt_party *party, struct rt_blame_share share, bool
         (struct rt_past_wait){party->now.waited_ns, share.culprit, share.cause};
 }
 
-uint32_t rt_party_pack(const struct rt_party *party, struct rt_past_wait *waits)
+uint32_t rt_party_count_excuses(const struct rt_party *party)
 {
-    uint32_t count = count_recent(party, RT_BLAME_CULPRITS);
-    if (count)
-        memcpy(waits, party->history->waits + party->waits - count, count * sizeof *waits);
+    uint32_t count = 0, culprits = 0;
+    for (int64_t to = party->now.waited_ns; count < party->waits && to > party->met.waited_ns;
+         count++) {
+        const struct rt_past_wait *wait = &party->history->waits[party->waits - 1 - count];
+        culprits += !count || wait->culprit != wait[1].culprit;
+        if (culprits > RT_BLAME_CULPRITS)
+            break;
+        to = wait->from;
+    }
     return count;
 }
 
-void rt_party_unpack(struct rt_party *party, const struct rt_past_wait *waits, uint32_t count)
+void rt_party_make_history(struct rt_party *party, uint32_t count)
 {
     party->waits = count;
     party->history = count ? make_history(count) : NULL;
-    if (count)
-        memcpy(party->history->waits, waits, count * sizeof *waits);
 }

@@ -55,11 +55,11 @@ static inline void rt_party_release(const struct rt_party *party)
         free(party->history);
 }
 
-/* For a party without causes: writes the waits that could still excuse it, and returns how many. */
-uint32_t rt_party_pack(const struct rt_party *party, struct rt_past_wait *waits);
+/* How many of its last waits could still excuse it: fewer than RT_BLAME_SHARES. */
+uint32_t rt_party_count_excuses(const struct rt_party *party);
 
-/* Gives the party a history of its own, of those. */
-void rt_party_unpack(struct rt_party *party, const struct rt_past_wait *waits, uint32_t count);
+/* Gives the party a history of its own, of so many waits, which are to be filled in. */
+void rt_party_make_history(struct rt_party *party, uint32_t count);
 
 /* The marks of two processes when one last waited for the other, the waiting one's first. */
 struct rt_encounter {

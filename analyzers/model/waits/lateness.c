@@ -1,17 +1,11 @@
 #include "model/waits/lateness.h"
 
+#include "model/core/shares.h"
+
 #include <math.h>
 #include <stdlib.h>
 
-/* Later delays do not tell the waiting ranks apart. */
-#define MOST_DELAYS 32768
-#define PAGE_MASK 4095
 #define CLEARLY 3 /* Standard deviations. */
-
-enum side {
-    WAITER,
-    CULPRIT
-};
 
 /* Of samples. */
 struct sum {
@@ -20,9 +14,7 @@ struct sum {
 };
 
 struct delay {
-    struct rt_delay_key key;
-    struct rt_delay view;
-    uint32_t pool;            /* The delay that stands for all ranks' at the same call. */
+    struct rt_delay *view;
     double exact_ns[2][2];    /* By side, and then outside MPI and inside. */
     struct sum sampled[2][2]; /* Likewise. */
     struct sum blamed;
@@ -30,76 +22,85 @@ struct delay {
 
 /* One activity in one delay. */
 struct cell {
-    struct cell_key {
-        uint32_t delay;
-        uint32_t activity;
-    } key;
+    uint32_t activity;
+    bool in_mpi;
+    bool is_real;
+    bool leans;
     struct sum sampled[2];   /* By side. */
     double edge_variance[2]; /* That of the samples which follow one of another activity. */
     struct sum excess;
-    bool is_real;
-    bool leans;
 };
 
-struct frame {
-    struct frame_key {
-        const struct ringtrace_stack *frame;
-        uint64_t activity;
-    } key;
-    int64_t excess_ns;
+/* One delay's cells, in the order of their activities. */
+struct row {
+    struct cell *cells;
+    size_t count;
 };
 
 struct rt_lateness {
     struct rt_samples *samples;
-    struct rt_table delays;
-    struct rt_table cells;
-    struct rt_table frames;
+    struct rt_table times;  /* struct rt_delay_times */
+    struct rt_table frames; /* struct rt_frame_excess */
+    /* As they came, so a key may be there several times. */
+    struct rt_delay_cell *terms;
+    size_t term_count;
+    /* Once it is finished: */
+    struct rt_delay *views;
+    size_t count;
 };
-
-static struct delay *delay_at(const struct rt_lateness *lateness, uint32_t number)
-{
-    return rt_table_at(&lateness->delays, number);
-}
-
-static uint32_t number_of(struct rt_lateness *lateness, struct rt_delay_key key)
-{
-    const struct delay *delay = rt_table_get(&lateness->delays, &key);
-    return (uint32_t)(delay - delay_at(lateness, 0));
-}
 
 struct rt_lateness *rt_lateness_open(struct rt_samples *samples)
 {
     struct rt_lateness *lateness = rt_allocate(1, sizeof *lateness);
-    *lateness = (struct rt_lateness){samples, RT_TABLE_OF(struct delay), RT_TABLE_OF(struct cell),
-                                     RT_TABLE_OF(struct frame)};
-    number_of(lateness, (struct rt_delay_key){.culprit = -1});
+    *lateness = (struct rt_lateness){samples, RT_TABLE_OF(struct rt_delay_times),
+                                     .frames = RT_TABLE_OF(struct rt_frame_excess)};
     return lateness;
 }
 
 void rt_lateness_close(struct rt_lateness *lateness)
 {
-    for (uint32_t i = 0; i < lateness->delays.count; i++)
-        free(delay_at(lateness, i)->view.excesses);
-    rt_table_close(&lateness->delays);
-    rt_table_close(&lateness->cells);
+    RT_EACH_IN (struct rt_delay, view, lateness->views, lateness->count)
+        free(view->excesses);
+    rt_table_close(&lateness->times);
     rt_table_close(&lateness->frames);
+    free(lateness->terms);
+    free(lateness->views);
     free(lateness);
 }
 
-uint32_t rt_lateness_find(struct rt_lateness *lateness, const struct ringtrace_process *waiter,
-                          const struct ringtrace_call *awaited, bool selected)
+static void add_times(struct rt_delay_times *sum, const struct rt_delay_times *term)
 {
-    struct rt_delay_key key = {(int32_t)awaited->process->index, (int32_t)waiter->index,
-                               awaited->call, awaited->site & PAGE_MASK, selected};
-    if (lateness->delays.count >= MOST_DELAYS && !rt_table_find(&lateness->delays, &key))
-        key.waiter = -1;
-    uint32_t number = number_of(lateness, key);
-    if (!delay_at(lateness, number)->pool) {
-        key.culprit = key.waiter = -1;
-        uint32_t pool = number_of(lateness, key);
-        delay_at(lateness, number)->pool = pool;
+    for (enum rt_delay_side side = RT_WAITER; side <= RT_CULPRIT; side++)
+        for (size_t in_mpi = 0; in_mpi < 2; in_mpi++)
+            sum->exact_ns[side][in_mpi] += term->exact_ns[side][in_mpi];
+}
+
+uint32_t *rt_lateness_get(struct rt_lateness *lateness, struct rt_message *message,
+                          const uint32_t *activities, struct rt_stacks *stacks)
+{
+    struct rt_table times = {0}, cells = {0}, frames = {0};
+    rt_carry_entries(message, &times);
+    rt_carry_entries(message, &cells);
+    rt_carry_entries(message, &frames);
+    uint32_t *numbers = rt_new(times.count, sizeof *numbers), *number = numbers;
+    RT_EACH_ENTRY (const struct rt_delay_times, term, &times) {
+        struct rt_delay_times *sum = rt_table_get(&lateness->times, &term->key);
+        *number++ = (uint32_t)(sum - (struct rt_delay_times *)lateness->times.entries);
+        add_times(sum, term);
     }
-    return number;
+    lateness->terms = rt_must(reallocarray(lateness->terms, lateness->term_count + cells.count + 1,
+                                           sizeof *lateness->terms));
+    RT_EACH_ENTRY (const struct rt_delay_cell, cell, &cells) {
+        struct rt_delay_cell *term = &lateness->terms[lateness->term_count++];
+        *term = *cell;
+        term->key = (struct rt_cell_key){numbers[cell->key.delay], activities[cell->key.activity]};
+    }
+    RT_EACH_ENTRY (const struct rt_frame_excess, frame, &frames)
+        ((struct rt_frame_excess *)rt_table_get(
+             &lateness->frames, &(struct rt_frame_key){rt_stacks_adopted(stacks, frame->key.frame),
+                                                       activities[frame->key.activity]}))
+            ->excess_ns += frame->excess_ns;
+    return numbers;
 }
 
 static void add_sum(struct sum *sum, struct sum term)
@@ -108,109 +109,41 @@ static void add_sum(struct sum *sum, struct sum term)
     sum->variance += term.variance;
 }
 
-static void add_sample(struct rt_lateness *lateness, uint32_t number, enum side side,
-                       const struct rt_sighting *sample, bool is_edge)
-{
-    struct delay *delay = delay_at(lateness, number);
-    /* Where many ranks wait for one, its samples count many times, and their errors with them. */
-    double repeats = delay->key.waiter < 0 ? 2.0 * sample->uses + 1 : 1;
-    struct sum term = {(double)sample->weight_ns,
-                       (double)sample->weight_ns * (double)sample->grain_ns * repeats};
-    struct cell *cell =
-        rt_table_get(&lateness->cells, &(struct cell_key){number, sample->activity});
-    add_sum(&cell->sampled[side], term);
-    cell->edge_variance[side] += is_edge ? term.variance : 0;
-    add_sum(
-        &delay->sampled[side][rt_samples_activity(lateness->samples, sample->activity)->key.in_mpi],
-        term);
-}
-
-void rt_lateness_add(struct rt_lateness *lateness, uint32_t number,
-                     const struct rt_party parties[2])
-{
-    const uint32_t both[] = {number, delay_at(lateness, number)->pool};
-    for (enum side side = WAITER; side <= CULPRIT; side++) {
-        const struct rt_mark *from = &parties[side].met, *to = &parties[side].now;
-        int64_t mpi_ns = RT_LARGER(to->mpi_ns - from->mpi_ns, 0);
-        int64_t work_ns = to->ns - from->ns - (to->waited_ns - from->waited_ns) - mpi_ns;
-        for (size_t k = 0; k < 2; k++) {
-            delay_at(lateness, both[k])->exact_ns[side][false] += (double)RT_LARGER(work_ns, 0);
-            delay_at(lateness, both[k])->exact_ns[side][true] += (double)mpi_ns;
-        }
-        size_t count;
-        struct rt_sighting *samples =
-            rt_samples_between(lateness->samples, parties[side].process, from->ns, to->ns, &count);
-        for (size_t i = 0; i < count; i++) {
-            struct rt_sighting *sample = &samples[i];
-            for (size_t k = 0; k < 2; k++)
-                add_sample(lateness, both[k], side, sample,
-                           !i || sample[-1].activity != sample->activity);
-            sample->uses++;
-            struct frame *frame = rt_table_get(
-                &lateness->frames, &(struct frame_key){sample->frame, sample->activity});
-            frame->excess_ns += side == CULPRIT ? sample->weight_ns : -sample->weight_ns;
-        }
-    }
-}
-
 /* The cell's part of a side's exact time. Its samples are as uncertain as random ones at most; a
  * long visit to a function is uncertain only at its edges. One more could have gone either way. */
-static struct sum estimate(const struct delay *delay, const struct cell *cell, enum side side,
-                           bool in_mpi)
+static struct sum estimate(const struct delay *delay, const struct cell *cell,
+                           enum rt_delay_side side)
 {
+    bool in_mpi = cell->in_mpi;
     struct sum all = delay->sampled[side][in_mpi], own = cell->sampled[side];
     double scale = delay->exact_ns[side][in_mpi] / all.ns, grain_ns = all.variance / all.ns;
     double variance = fmin(own.variance * (1 - own.ns / all.ns), cell->edge_variance[side]);
     return (struct sum){scale * own.ns, scale * scale * (variance + grain_ns * grain_ns)};
 }
 
-static void weigh(const struct rt_lateness *lateness, struct cell *cell)
+static void weigh(const struct delay *delay, struct cell *cell)
 {
-    const struct delay *delay = delay_at(lateness, cell->key.delay);
-    bool in_mpi = rt_samples_activity(lateness->samples, cell->key.activity)->key.in_mpi;
-    if (!(cell->sampled[CULPRIT].ns > 0) || !(delay->exact_ns[CULPRIT][in_mpi] > 0))
+    bool in_mpi = cell->in_mpi;
+    if (!(cell->sampled[RT_CULPRIT].ns > 0) || !(delay->exact_ns[RT_CULPRIT][in_mpi] > 0))
         return;
-    struct sum late = estimate(delay, cell, CULPRIT, in_mpi);
+    struct sum late = estimate(delay, cell, RT_CULPRIT);
     /* A rank that was never seen is taken to have done the same, for its own time. */
     struct sum early = {
-        late.ns * delay->exact_ns[WAITER][in_mpi] / delay->exact_ns[CULPRIT][in_mpi], 0};
-    if (delay->sampled[WAITER][in_mpi].ns > 0)
-        early = estimate(delay, cell, WAITER, in_mpi);
+        late.ns * delay->exact_ns[RT_WAITER][in_mpi] / delay->exact_ns[RT_CULPRIT][in_mpi], 0};
+    if (delay->sampled[RT_WAITER][in_mpi].ns > 0)
+        early = estimate(delay, cell, RT_WAITER);
     cell->excess = (struct sum){late.ns - early.ns, late.variance + early.variance};
     cell->is_real = cell->excess.ns > RT_SIGNIFICANT * sqrt(cell->excess.variance);
 }
 
-/* Without samples, the events still tell how much longer the culprit was in MPI, and outside. */
-static void add_unsampled(struct rt_lateness *lateness, uint32_t number, bool in_mpi)
-{
-    const struct delay *delay = delay_at(lateness, number);
-    double excess_ns = delay->exact_ns[CULPRIT][in_mpi] - delay->exact_ns[WAITER][in_mpi];
-    if (delay->sampled[CULPRIT][in_mpi].ns > 0 || excess_ns <= 0)
-        return;
-    uint32_t activity = rt_samples_number(
-        lateness->samples,
-        (struct rt_activity_key){.state = in_mpi ? RINGTRACE_STATE_MPI : 0, .in_mpi = in_mpi});
-    struct cell *cell = rt_table_get(&lateness->cells, &(struct cell_key){number, activity});
-    cell->excess.ns = excess_ns;
-    cell->is_real = true;
-}
-
-/* The same activity in the like delays of all ranks. */
-static const struct cell *pooled(const struct rt_lateness *lateness, const struct cell *cell)
-{
-    struct cell_key key = {delay_at(lateness, cell->key.delay)->pool, cell->key.activity};
-    const struct cell *found = rt_table_find(&lateness->cells, &key);
-    return found ? found : cell;
-}
-
-static double time_of(const struct delay *delay, enum side side)
+static double time_of(const struct delay *delay, enum rt_delay_side side)
 {
     return delay->exact_ns[side][false] + delay->exact_ns[side][true];
 }
 
 static double length_of(const struct delay *delay)
 {
-    return fmax(time_of(delay, CULPRIT) - time_of(delay, WAITER), 0);
+    return fmax(time_of(delay, RT_CULPRIT) - time_of(delay, RT_WAITER), 0);
 }
 
 /* The share of the delay that its blamed cells explain: all, unless they clearly fall short. */
@@ -225,63 +158,207 @@ static double explained(const struct delay *delay)
 static void add_excess(struct delay *delay, const struct cell *cell, struct sum seen)
 {
     /* The waiting rank's time in MPI is no rival to work: it may be waiting that was not seen. */
-    double more_work_ns = delay->exact_ns[CULPRIT][false] - delay->exact_ns[WAITER][false];
+    double more_work_ns = delay->exact_ns[RT_CULPRIT][false] - delay->exact_ns[RT_WAITER][false];
     double hidden_ns = cell->excess.ns - fmax(length_of(delay), more_work_ns);
-    RT_APPEND(delay->view.excesses, delay->view.excess_count,
-              (struct rt_excess){
-                  cell->key.activity, explained(delay) * cell->excess.ns / delay->blamed.ns,
-                  hidden_ns > RT_SIGNIFICANT * sqrt(cell->excess.variance) ? hidden_ns : 0,
-                  seen.ns > 0 ? seen.ns * seen.ns / seen.variance : 0});
+    RT_APPEND(
+        delay->view->excesses, delay->view->excess_count,
+        (struct rt_excess){cell->activity, explained(delay) * cell->excess.ns / delay->blamed.ns,
+                           hidden_ns > RT_SIGNIFICANT * sqrt(cell->excess.variance) ? hidden_ns : 0,
+                           seen.ns > 0 ? seen.ns * seen.ns / seen.variance : 0});
 }
 
-void rt_lateness_finish(struct rt_lateness *lateness)
+/* The order in which all is weighed, which is the same however the sums came. */
+struct finishing {
+    struct rt_lateness *lateness;
+    const uint32_t *places; /* Of the activities. */
+    uint32_t unsampled[2];  /* The activities for time without samples, outside MPI and inside. */
+    struct term {
+        uint32_t place;
+        uint32_t index;
+    } * terms;
+    size_t *ends; /* Of each delay's terms. */
+};
+
+/* Without samples, the events still tell how much longer the culprit was in MPI, and outside. */
+static void add_unsampled(const struct delay *delay, struct row *row, uint32_t activity,
+                          bool in_mpi)
 {
-    struct rt_table *cells = &lateness->cells;
-    RT_EACH_ENTRY (struct cell, cell, cells)
-        weigh(lateness, cell);
-    for (uint32_t i = 0; i < lateness->delays.count; i++) {
-        add_unsampled(lateness, i, false);
-        add_unsampled(lateness, i, true);
+    double excess_ns = delay->exact_ns[RT_CULPRIT][in_mpi] - delay->exact_ns[RT_WAITER][in_mpi];
+    if (delay->sampled[RT_CULPRIT][in_mpi].ns > 0 || excess_ns <= 0)
+        return;
+    row->cells[row->count++] =
+        (struct cell){activity, in_mpi, .is_real = true, .excess.ns = excess_ns};
+}
+
+static int compare_terms(const void *a, const void *b)
+{
+    return RT_COMPARE(((const struct term *)a)->place, ((const struct term *)b)->place);
+}
+
+/* Has room for all of the delay's terms, and two more. */
+static struct row weigh_delay(const struct finishing *finishing, uint32_t number,
+                              struct delay *delay, struct cell *room)
+{
+    const struct rt_lateness *lateness = finishing->lateness;
+    struct term *term = finishing->terms + (number ? finishing->ends[number - 1] : 0);
+    const struct term *end = finishing->terms + finishing->ends[number];
+    struct row row = {room, 0};
+    if (end - term > 1)
+        qsort(term, (size_t)(end - term), sizeof *term, compare_terms);
+    while (term < end) {
+        struct rt_delay_cell sum = lateness->terms[term->index];
+        while (++term < end && term->place == term[-1].place)
+            for (enum rt_delay_side side = RT_WAITER; side <= RT_CULPRIT; side++)
+                rt_side_sum_add(&sum.sides[side], lateness->terms[term->index].sides[side]);
+        struct cell *cell = &row.cells[row.count++];
+        *cell = (struct cell){
+            sum.key.activity,
+            .in_mpi = rt_samples_activity(lateness->samples, sum.key.activity)->key.in_mpi};
+        for (enum rt_delay_side side = RT_WAITER; side <= RT_CULPRIT; side++) {
+            if (!sum.sides[side].ns)
+                continue;
+            cell->sampled[side] =
+                (struct sum){(double)sum.sides[side].ns, (double)sum.sides[side].variance};
+            cell->edge_variance[side] = (double)sum.sides[side].edge_variance;
+            add_sum(&delay->sampled[side][cell->in_mpi], cell->sampled[side]);
+        }
     }
-    RT_EACH_ENTRY (struct cell, cell, cells)
+    RT_EACH_IN (struct cell, cell, row.cells, row.count)
+        weigh(delay, cell);
+    add_unsampled(delay, &row, finishing->unsampled[false], false);
+    add_unsampled(delay, &row, finishing->unsampled[true], true);
+    return row;
+}
+
+/* `pooled` has, by activity, the cells of the like delays of all ranks. */
+static void explain(struct delay *delay, struct row row, const struct cell *const *pooled)
+{
+    RT_EACH_IN (struct cell, cell, row.cells, row.count)
         if (cell->is_real)
-            add_sum(&delay_at(lateness, cell->key.delay)->blamed, cell->excess);
+            add_sum(&delay->blamed, cell->excess);
     /* A delay that its own samples cannot explain leans on the others', for an excess that it has
      * too. */
-    RT_EACH_ENTRY (struct cell, cell, cells)
-        cell->leans = !cell->is_real && cell->excess.ns > 0 && pooled(lateness, cell)->is_real &&
-                      explained(delay_at(lateness, cell->key.delay)) < 1;
-    RT_EACH_ENTRY (struct cell, cell, cells)
+    bool falls_short = explained(delay) < 1;
+    RT_EACH_IN (struct cell, cell, row.cells, row.count) {
+        cell->leans = falls_short && !cell->is_real && cell->excess.ns > 0 &&
+                      pooled[cell->activity] && pooled[cell->activity]->is_real;
         if (cell->leans)
-            add_sum(&delay_at(lateness, cell->key.delay)->blamed, cell->excess);
-    RT_EACH_ENTRY (struct cell, cell, cells)
-        if (cell->is_real || cell->leans)
-            add_excess(delay_at(lateness, cell->key.delay), cell,
-                       pooled(lateness, cell)->sampled[CULPRIT]);
-    for (uint32_t i = 0; i < lateness->delays.count; i++) {
-        struct delay *delay = delay_at(lateness, i);
-        delay->view.key = delay->key;
-        delay->view.alone = length_of(delay) > 0 ? length_of(delay) / time_of(delay, CULPRIT) : 0;
-        if (explained(delay) < 1)
-            RT_APPEND(
-                delay->view.excesses, delay->view.excess_count,
-                (struct rt_excess){.activity = RT_UNKNOWN_ACTIVITY, .share = 1 - explained(delay)});
+            add_sum(&delay->blamed, cell->excess);
     }
-    rt_table_close(cells);
+    RT_EACH_IN (struct cell, cell, row.cells, row.count)
+        if (cell->is_real || cell->leans)
+            add_excess(
+                delay, cell,
+                (pooled[cell->activity] ? pooled[cell->activity] : cell)->sampled[RT_CULPRIT]);
+    struct rt_delay *view = delay->view;
+    view->alone = length_of(delay) > 0 ? length_of(delay) / time_of(delay, RT_CULPRIT) : 0;
+    if (explained(delay) < 1)
+        RT_APPEND(view->excesses, view->excess_count,
+                  (struct rt_excess){RT_UNKNOWN_ACTIVITY, .share = 1 - explained(delay)});
+}
+
+/* Each pool comes before its delays, and that of which nothing is known before all. */
+static int compare_delays(const void *a, const void *b)
+{
+    const struct rt_delay_key *left = *(const struct rt_delay_key *const *)a;
+    const struct rt_delay_key *right = *(const struct rt_delay_key *const *)b;
+    return left->call != right->call         ? RT_COMPARE(left->call, right->call)
+           : left->place != right->place     ? RT_COMPARE(left->place, right->place)
+           : left->culprit != right->culprit ? RT_COMPARE(left->culprit, right->culprit)
+                                             : RT_COMPARE(left->waiter, right->waiter);
+}
+
+static void sort_terms(struct finishing *finishing, const uint32_t *numbers)
+{
+    const struct rt_lateness *lateness = finishing->lateness;
+    size_t *ends = finishing->ends = rt_new(lateness->count + 1, sizeof *ends);
+    finishing->terms = rt_new(lateness->term_count + 1, sizeof *finishing->terms);
+    RT_EACH_IN (const struct rt_delay_cell, term, lateness->terms, lateness->term_count)
+        ends[numbers[term->key.delay] + 1]++;
+    for (size_t i = 1; i < lateness->count; i++)
+        ends[i] += ends[i - 1];
+    RT_EACH_IN (const struct rt_delay_cell, term, lateness->terms, lateness->term_count)
+        finishing->terms[ends[numbers[term->key.delay]]++] = (struct term){
+            finishing->places[term->key.activity], (uint32_t)(term - lateness->terms)};
+}
+
+static void weigh_all(const struct finishing *finishing, struct rt_delay_times *const *all,
+                      size_t activities)
+{
+    struct rt_lateness *lateness = finishing->lateness;
+    struct cell *rooms = rt_new(2 * (activities + 2), sizeof *rooms);
+    const struct cell **pooled = (const struct cell **)rt_new(activities, sizeof(void *));
+    struct row pool = {0};
+    for (uint32_t i = 0; i < lateness->count; i++) {
+        bool is_pool = all[i]->key.culprit < 0;
+        for (size_t k = i + 1; is_pool && k < lateness->count && all[k]->key.culprit >= 0; k++)
+            add_times(all[i], all[k]);
+        struct delay delay = {.view = &lateness->views[i]};
+        delay.view->key = all[i]->key;
+        for (enum rt_delay_side side = RT_WAITER; side <= RT_CULPRIT; side++)
+            for (size_t in_mpi = 0; in_mpi < 2; in_mpi++)
+                delay.exact_ns[side][in_mpi] = (double)all[i]->exact_ns[side][in_mpi];
+        for (size_t k = 0; is_pool && k < pool.count; k++)
+            pooled[pool.cells[k].activity] = NULL;
+        struct row row = weigh_delay(finishing, i, &delay, rooms + (is_pool ? activities + 2 : 0));
+        pool = is_pool ? row : pool;
+        for (size_t k = 0; is_pool && k < pool.count; k++)
+            pooled[pool.cells[k].activity] = &pool.cells[k];
+        explain(&delay, row, pooled);
+    }
+}
+
+uint32_t *rt_lateness_finish(struct rt_lateness *lateness)
+{
+    size_t count = lateness->count = lateness->times.count;
+    uint32_t *numbers = rt_new(count, sizeof *numbers);
+    RT_SCOPE;
+    struct finishing finishing = {
+        lateness,
+        .unsampled = {RT_UNKNOWN_ACTIVITY,
+                      rt_samples_number(
+                          lateness->samples,
+                          (struct rt_activity_key){.state = RINGTRACE_STATE_MPI, .in_mpi = true})}};
+    finishing.places = rt_samples_order(lateness->samples);
+    lateness->views = rt_allocate(count, sizeof *lateness->views);
+    struct rt_delay_times **all = (struct rt_delay_times **)rt_new(count, sizeof(void *));
+    for (size_t i = 0; i < count; i++)
+        all[i] = rt_table_at(&lateness->times, i);
+    qsort((void *)all, count, sizeof(void *), compare_delays);
+    for (uint32_t i = 0; i < count; i++)
+        numbers[all[i] - (struct rt_delay_times *)lateness->times.entries] = i;
+    sort_terms(&finishing, numbers);
+    weigh_all(&finishing, all, rt_samples_activity_count(lateness->samples));
+    rt_table_close(&lateness->times);
+    free(lateness->terms);
+    lateness->terms = NULL;
+    return numbers;
 }
 
 const struct rt_delay *rt_lateness_delay(const struct rt_lateness *lateness, uint32_t number)
 {
-    return number < lateness->delays.count ? &delay_at(lateness, number)->view : NULL;
+    return number < lateness->count ? &lateness->views[number] : NULL;
+}
+
+/* By their lines, from the innermost frame outwards. */
+static int compare_frames(const struct ringtrace_stack *left, const struct ringtrace_stack *right)
+{
+    int order = 0;
+    for (; !order && left && right; left = left->caller, right = right->caller)
+        order = RT_ORDER(RT_COMPARE(left->line, right->line),
+                         strcmp(left->file ? left->file : "", right->file ? right->file : ""),
+                         rt_function_compare(left->function, right->function));
+    return order ? order : !right - !left;
 }
 
 const struct ringtrace_stack *rt_lateness_frame(const struct rt_lateness *lateness,
                                                 uint32_t activity)
 {
-    const struct frame *best = NULL;
-    RT_EACH_ENTRY (const struct frame, frame, &lateness->frames) {
-        if (frame->key.activity == activity && frame->key.frame &&
-            frame->excess_ns > (best ? best->excess_ns : 0))
+    const struct rt_frame_excess *best = NULL;
+    RT_EACH_ENTRY (const struct rt_frame_excess, frame, &lateness->frames) {
+        if (frame->key.activity == activity && frame->excess_ns > 0 &&
+            (!best || RT_ORDER(RT_COMPARE(best->excess_ns, frame->excess_ns),
+                               compare_frames(frame->key.frame, best->key.frame)) < 0))
             best = frame;
     }
     return best ? best->key.frame : NULL;

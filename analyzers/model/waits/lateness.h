@@ -2,14 +2,13 @@
  *
  * Most intervals hold no sample. So both ranks' samples are summed over all the waits of a *delay*:
  * one rank's for another, which was late at one call. Each sum is scaled to the exact time, inside
- * MPI and outside, and only a difference that chance cannot explain is blamed. */
+ * MPI and outside, and only a difference that chance cannot explain is blamed.
+ *
+ * Each share sums what it sees (delays.h), and this weighs those sums together. */
 #ifndef RT_WAITS_LATENESS_H
 #define RT_WAITS_LATENESS_H
 
-#include "model/waits/blame.h"
-#include "model/waits/samples.h"
-
-#include <ringtrace/matching.h>
+#include "model/waits/delays.h"
 
 /* How many standard deviations make a difference real. */
 #define RT_SIGNIFICANT 2.5
@@ -25,13 +24,7 @@ struct rt_excess {
 };
 
 struct rt_delay {
-    struct rt_delay_key {
-        int32_t culprit; /* These two are indexes of processes, or -1 for any. */
-        int32_t waiter;
-        uint16_t call; /* At which the culprit was late, */
-        uint16_t site; /* and the part of its address that is the same in all processes. */
-        uint32_t selected;
-    } key;
+    struct rt_delay_key key;
     struct rt_excess *excesses;
     size_t excess_count;
     double alone; /* The share of the culprit's time in which the other had nothing to do. */
@@ -42,16 +35,14 @@ struct rt_lateness;
 struct rt_lateness *rt_lateness_open(struct rt_samples *samples);
 void rt_lateness_close(struct rt_lateness *lateness);
 
-/* The number of the delay that a wait for `awaited` belongs to, from 1. */
-uint32_t rt_lateness_find(struct rt_lateness *lateness, const struct ringtrace_process *waiter,
-                          const struct ringtrace_call *awaited, bool selected);
+/* Adds what rt_delays_put wrote. `activities` and the stacks are as rt_samples_get left them.
+ * Returns the numbers that the share's delays have for now; owned. */
+uint32_t *rt_lateness_get(struct rt_lateness *lateness, struct rt_message *message,
+                          const uint32_t *activities, struct rt_stacks *stacks);
 
-/* Adds what each party, the waiting one first, did since they met. */
-void rt_lateness_add(struct rt_lateness *lateness, uint32_t number,
-                     const struct rt_party parties[2]);
-
-/* Gives each delay its excesses. After this, only the functions below may be called. */
-void rt_lateness_finish(struct rt_lateness *lateness);
+/* Gives each delay its excesses, and returns the final number for each of those; owned. After this,
+ * only the functions below may be called. */
+uint32_t *rt_lateness_finish(struct rt_lateness *lateness);
 
 /* Of number 0 nothing is known. NULL past the last. */
 const struct rt_delay *rt_lateness_delay(const struct rt_lateness *lateness, uint32_t number);

@@ -4,22 +4,34 @@
 
 #define LEAST_GROWTH 4096
 #define CACHED_CALLS 512
+#define BORROWED UINT32_MAX /* In place of an activity. */
 
-/* A chain is its last link. Its time is exact in a call, and for RT_UNKNOWN_ACTIVITY, which stands
- * for all work. Any other activity has the weight of samples. */
+/* A chain is its last link: some work, and then a call. Any other activity than a call's has the
+ * weight of samples for its time. */
 struct link {
     struct rt_path_key key;
-    int64_t time_ns;
+    union {
+        struct {
+            int64_t work_ns;
+            int64_t time_ns;
+        };
+        struct {
+            const struct ringtrace_process *process;
+            uint32_t share;
+            uint32_t chain;
+        } lender;
+    };
     int64_t until_ns;
     uint32_t previous; /* Among the spares, the next. */
-    uint32_t holds;    /* Those of the links after it too; 0 for a spare. */
+    union {
+        uint32_t holds;  /* Those of the links after it too; 0 for a spare. */
+        uint32_t number; /* In a piece. */
+    };
 };
 
 struct rt_path {
     struct rt_samples *samples;
-    int64_t from_ns;
-    int64_t to_ns;
-    bool keeps_order;
+    struct rt_path_options options;
     struct link *links; /* The first is the empty chain. */
     size_t count;
     uint32_t spare;
@@ -28,11 +40,10 @@ struct rt_path {
     uint32_t calls[CACHED_CALLS]; /* Their activities, or 0. */
 };
 
-struct rt_path *rt_path_open(struct rt_samples *samples, int64_t from_ns, int64_t to_ns,
-                             bool keeps_order)
+struct rt_path *rt_path_open(struct rt_samples *samples, struct rt_path_options options)
 {
     struct rt_path *path = rt_allocate(1, sizeof *path);
-    *path = (struct rt_path){samples, from_ns, to_ns, keeps_order, .most_used = LEAST_GROWTH};
+    *path = (struct rt_path){samples, options, .most_used = LEAST_GROWTH};
     RT_APPEND(path->links, path->count, (struct link){.holds = 0});
     return path;
 }
@@ -52,8 +63,12 @@ void rt_path_hold(struct rt_path *path, uint32_t chain)
 /* Returns the link before it, whose hold passes to the caller. */
 static uint32_t retire(struct rt_path *path, uint32_t number)
 {
-    uint32_t previous = path->links[number].previous;
-    path->links[number] = (struct link){.previous = path->spare};
+    struct link *link = &path->links[number];
+    uint32_t previous = link->previous;
+    if (link->key.activity == BORROWED)
+        path->options.give_back(link->lender.process, link->lender.chain, path->options.argument);
+    link->previous = path->spare;
+    link->holds = 0;
     path->spare = number;
     path->used--;
     return previous;
@@ -78,14 +93,17 @@ static void sum_up(struct rt_path *path)
     bool *is_inner = rt_allocate(path->count, sizeof *is_inner);
     for (size_t i = 1; i < path->count; i++)
         if (links[i].holds)
-            is_inner[links[i].previous] = links[links[i].previous].holds == 1;
+            is_inner[links[i].previous] = links[links[i].previous].holds == 1 &&
+                                          links[links[i].previous].key.activity != BORROWED;
     struct rt_table newest = RT_TABLE_OF(struct newest);
     for (uint32_t end = 1; end < path->count; end++) {
         if (is_inner[end] || !links[end].holds)
             continue;
         for (uint32_t *at = &links[end].previous; is_inner[*at];) {
             struct newest *found = rt_table_get(&newest, &links[*at].key);
-            if (found->end == end && !(path->keeps_order && links[*at].time_ns)) {
+            if (found->end == end &&
+                !(path->options.keeps_order && (links[*at].work_ns || links[*at].time_ns))) {
+                links[found->link].work_ns += links[*at].work_ns;
                 links[found->link].time_ns += links[*at].time_ns;
                 *at = retire(path, *at);
             } else {
@@ -100,98 +118,256 @@ static void sum_up(struct rt_path *path)
     path->most_used = 2 * path->used + LEAST_GROWTH;
 }
 
-static void add(struct rt_path *path, uint32_t *chain, struct rt_path_key key, int64_t time_ns,
-                int64_t until_ns)
+/* A new link at the end of the chain, whose key and times are to be set. */
+static inline struct link *add(struct rt_path *path, uint32_t *chain, int64_t until_ns)
 {
     if (path->used++ >= path->most_used)
         sum_up(path);
-    const struct link link = {key, time_ns, until_ns, *chain, 1};
-    *chain = path->spare ? path->spare : (uint32_t)path->count;
     if (!path->spare) {
-        RT_APPEND(path->links, path->count, link);
-        return;
+        path->spare = (uint32_t)path->count;
+        RT_APPEND(path->links, path->count, (struct link){.holds = 0});
     }
-    path->spare = path->links[*chain].previous;
-    path->links[*chain] = link;
+    uint32_t number = path->spare;
+    struct link *link = &path->links[number];
+    path->spare = link->previous;
+    link->until_ns = until_ns;
+    link->previous = *chain;
+    link->holds = 1;
+    *chain = number;
+    return link;
 }
 
-/* Returns from when on it counts, which may be past its end. */
-static int64_t lengthen(struct rt_path *path, uint32_t *chain, struct rt_path_key key,
-                        int64_t until_ns)
+struct rt_lent_chain rt_path_lend(struct rt_path *path, uint32_t share, uint32_t chain)
+{
+    rt_path_hold(path, chain);
+    return (struct rt_lent_chain){share, chain, chain ? path->links[chain].until_ns : 0};
+}
+
+uint32_t rt_path_borrow(struct rt_path *path, struct rt_lent_chain lent,
+                        const struct ringtrace_process *process)
+{
+    uint32_t chain = 0;
+    if (!lent.chain)
+        return chain;
+    struct link *link = add(path, &chain, lent.until_ns);
+    link->key = (struct rt_path_key){process->index, BORROWED};
+    link->lender.process = process;
+    link->lender.share = lent.share;
+    link->lender.chain = lent.chain;
+    return chain;
+}
+
+static inline int64_t counted(const struct rt_path *path, int64_t from_ns, int64_t to_ns)
+{
+    from_ns = RT_LARGER(from_ns, path->options.from_ns);
+    to_ns = RT_SMALLER(to_ns, path->options.to_ns);
+    return to_ns > from_ns ? to_ns - from_ns : 0;
+}
+
+static inline void lengthen(struct rt_path *path, uint32_t *chain, struct rt_path_key key,
+                            int64_t start_ns, int64_t until_ns)
 {
     int64_t reached_ns = path->links[*chain].until_ns;
-    int64_t from_ns = RT_LARGER(reached_ns, path->from_ns),
-            to_ns = RT_SMALLER(until_ns, path->to_ns);
-    if (until_ns > reached_ns)
-        add(path, chain, key, to_ns > from_ns ? to_ns - from_ns : 0, until_ns);
-    return from_ns;
+    if (until_ns <= reached_ns)
+        return;
+    struct link *link = add(path, chain, until_ns);
+    link->key = key;
+    link->work_ns = counted(path, reached_ns, start_ns);
+    link->time_ns = counted(path, RT_LARGER(reached_ns, start_ns), until_ns);
 }
 
 void rt_path_work(struct rt_path *path, uint32_t *chain, const struct ringtrace_process *process,
                   int64_t until_ns)
 {
-    int64_t from_ns =
-        lengthen(path, chain, (struct rt_path_key){process->index, RT_UNKNOWN_ACTIVITY}, until_ns);
+    lengthen(path, chain, (struct rt_path_key){process->index, RT_UNKNOWN_ACTIVITY}, until_ns,
+             until_ns);
+}
+
+void rt_path_prepare(struct rt_path *path, uint32_t *chain, const struct ringtrace_process *process,
+                     int64_t until_ns)
+{
     size_t count;
-    const struct rt_sighting *samples = rt_samples_between(
-        path->samples, process, from_ns, RT_SMALLER(until_ns, path->to_ns), &count);
-    for (size_t i = 0; i < count && !path->keeps_order; i++)
-        if (!rt_samples_activity(path->samples, samples[i].activity)->key.in_mpi)
-            add(path, chain, (struct rt_path_key){process->index, samples[i].activity},
-                samples[i].weight_ns, until_ns);
+    const struct rt_sighting *first = rt_samples_between(
+        path->samples, process, RT_LARGER(path->links[*chain].until_ns, path->options.from_ns),
+        RT_SMALLER(until_ns, path->options.to_ns), &count);
+    if (!first || path->options.keeps_order)
+        return;
+    rt_path_work(path, chain, process, until_ns);
+    RT_EACH_IN (const struct rt_sighting, sample, first, count) {
+        if (rt_samples_activity(path->samples, sample->activity)->key.in_mpi)
+            continue;
+        struct link *link = add(path, chain, until_ns);
+        link->key = (struct rt_path_key){process->index, sample->activity};
+        link->work_ns = 0;
+        link->time_ns = sample->weight_ns;
+    }
 }
 
-void rt_path_call(struct rt_path *path, uint32_t *chain, const struct ringtrace_process *process,
-                  uint16_t call, int64_t until_ns)
+void rt_path_call(struct rt_path *path, uint32_t *chain, const struct ringtrace_call *call,
+                  int64_t until_ns)
 {
-    uint32_t uncached = 0, *activity = call < CACHED_CALLS ? &path->calls[call] : &uncached;
+    uint32_t uncached = 0;
+    uint32_t *activity = call->call < CACHED_CALLS ? &path->calls[call->call] : &uncached;
     if (!*activity) {
-        bool io = ringtrace_call_traits(call) & RINGTRACE_CALL_FILE;
+        bool io = ringtrace_call_traits(call->call) & RINGTRACE_CALL_FILE;
         *activity = rt_samples_number(
-            path->samples, (struct rt_activity_key){
-                               NULL, call, io ? RINGTRACE_STATE_IO : RINGTRACE_STATE_MPI, true});
+            path->samples,
+            (struct rt_activity_key){NULL, call->call,
+                                     io ? RINGTRACE_STATE_IO : RINGTRACE_STATE_MPI, true});
     }
-    lengthen(path, chain, (struct rt_path_key){process->index, *activity}, until_ns);
+    if (call->start_ns > path->links[*chain].until_ns)
+        rt_path_prepare(path, chain, call->process, call->start_ns);
+    lengthen(path, chain, (struct rt_path_key){call->process->index, *activity}, call->start_ns,
+             RT_LARGER(call->start_ns, until_ns));
 }
 
-struct rt_table rt_path_sum(const struct rt_path *path, uint32_t chain)
+/* All shares together */
+
+struct rt_path_piece {
+    struct link *links; /* By number. */
+    size_t count;
+    uint32_t last;
+};
+
+void rt_path_put(const struct rt_path *path, uint32_t last, struct rt_message *message)
 {
-    struct rt_table times = RT_TABLE_OF(struct rt_path_time);
-    for (const struct link *link = &path->links[chain]; link != path->links;
-         link = &path->links[link->previous]) {
-        struct rt_path_key work = {link->key.process, RT_UNKNOWN_ACTIVITY};
-        struct rt_path_time *time = rt_table_get(&times, &link->key);
-        bool in_call = rt_samples_activity(path->samples, link->key.activity)->key.in_mpi;
-        if (in_call || link->key.activity == RT_UNKNOWN_ACTIVITY) {
-            time->time_ns += link->time_ns;
-            time->sampled_ns = in_call ? -1 : time->sampled_ns;
-        } else {
-            time->sampled_ns += link->time_ns;
-            ((struct rt_path_time *)rt_table_get(&times, &work))->sampled_ns += link->time_ns;
-        }
+    struct rt_path_piece piece = {rt_allocate(path->used + 1, sizeof *piece.links), .last = last};
+    for (uint32_t i = 1; i < path->count; i++) {
+        if (!path->links[i].holds)
+            continue;
+        piece.links[piece.count] = path->links[i];
+        piece.links[piece.count++].number = i;
     }
-    /* Each takes its share of what is left, so nothing is lost to rounding. */
-    RT_EACH_ENTRY (struct rt_path_time, time, &times) {
-        struct rt_path_time *work =
-            rt_table_find(&times, &(struct rt_path_key){time->key.process, RT_UNKNOWN_ACTIVITY});
-        if (time == work || time->sampled_ns <= 0)
+    RT_CARRY(message, piece);
+    rt_message_put(message, piece.links, piece.count * sizeof *piece.links);
+    free(piece.links);
+}
+
+void rt_path_get(struct rt_path_pieces *pieces, struct rt_message *message,
+                 const uint32_t *activities)
+{
+    struct rt_path_piece piece = {0};
+    RT_CARRY(message, piece);
+    const struct link *theirs = rt_message_get(message, piece.count * sizeof *theirs);
+    piece.links = rt_allocate(piece.count + 1, sizeof *piece.links);
+    for (size_t i = 0; i < piece.count; i++) {
+        piece.links[i] = theirs[i];
+        if (theirs[i].key.activity != BORROWED)
+            piece.links[i].key.activity = activities[theirs[i].key.activity];
+    }
+    RT_APPEND(pieces->by_share, pieces->count, piece);
+}
+
+void rt_path_pieces_close(struct rt_path_pieces *pieces)
+{
+    RT_EACH_IN (struct rt_path_piece, piece, pieces->by_share, pieces->count)
+        free(piece->links);
+    free(pieces->by_share);
+    *pieces = (struct rt_path_pieces){0};
+}
+
+struct walk {
+    const struct rt_path_pieces *pieces;
+    const struct rt_path_piece *piece;
+    uint32_t next;
+};
+
+static struct walk walk_back(const struct rt_path_pieces *pieces)
+{
+    RT_EACH_IN (const struct rt_path_piece, piece, pieces->by_share, pieces->count)
+        if (piece->last)
+            return (struct walk){pieces, piece, piece->last};
+    return (struct walk){0};
+}
+
+static int find_link(const void *number, const void *link)
+{
+    return RT_COMPARE(*(const uint32_t *)number, ((const struct link *)link)->number);
+}
+
+/* NULL at the start of the run. */
+static const struct link *step_back(struct walk *walk)
+{
+    while (walk->next) {
+        const struct link *link =
+            bsearch(&walk->next, walk->piece->links, walk->piece->count, sizeof *link, find_link);
+        walk->next = link->previous;
+        if (link->key.activity != BORROWED)
+            return link;
+        walk->piece = &walk->pieces->by_share[link->lender.share];
+        walk->next = link->lender.chain;
+    }
+    return NULL;
+}
+
+struct placed_time {
+    struct rt_path_key key; /* With the activity's place in their order. */
+    struct rt_path_time time;
+};
+
+static struct rt_path_time *time_of(struct rt_table *times, const uint32_t *places,
+                                    struct rt_path_key key)
+{
+    struct placed_time *placed =
+        rt_table_get(times, &(struct rt_path_key){key.process, places[key.activity]});
+    placed->time.key = key;
+    return &placed->time;
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    const struct rt_path_key *left = a, *right = b;
+    return RT_ORDER(RT_COMPARE(left->process, right->process),
+                    RT_COMPARE(left->activity, right->activity));
+}
+
+struct rt_table rt_path_sum(const struct rt_path_pieces *pieces, const struct rt_samples *samples)
+{
+    RT_SCOPE;
+    const uint32_t *places = rt_samples_order(samples);
+    struct rt_table *all = RT_TABLE_NEW(struct placed_time);
+    struct walk walk = walk_back(pieces);
+    for (const struct link *link; (link = step_back(&walk));) {
+        bool in_call = rt_samples_activity(samples, link->key.activity)->key.in_mpi;
+        struct rt_path_time *time =
+            time_of(all, places, (struct rt_path_key){link->key.process, RT_UNKNOWN_ACTIVITY});
+        time->time_ns += link->work_ns;
+        time->sampled_ns += in_call ? 0 : link->time_ns;
+        if (link->key.activity == RT_UNKNOWN_ACTIVITY)
+            continue;
+        time = time_of(all, places, link->key);
+        time->time_ns += in_call ? link->time_ns : 0;
+        time->sampled_ns = in_call ? -1 : time->sampled_ns + link->time_ns;
+    }
+    /* A process's work comes first. Each function takes its share of what is left, so nothing is
+     * lost to rounding. */
+    rt_table_sort(all, compare_times);
+    struct rt_path_time *work = NULL;
+    RT_EACH_ENTRY (struct placed_time, placed, all) {
+        struct rt_path_time *time = &placed->time;
+        work = time->key.activity == RT_UNKNOWN_ACTIVITY ? time : work;
+        if (!work || time == work || time->sampled_ns <= 0)
             continue;
         time->time_ns = (int64_t)((rt_sum)work->time_ns * time->sampled_ns / work->sampled_ns);
         work->time_ns -= time->time_ns;
         work->sampled_ns -= time->sampled_ns;
     }
+    struct rt_table times = RT_TABLE_OF(struct rt_path_time);
+    RT_EACH_ENTRY (struct placed_time, placed, all)
+        *(struct rt_path_time *)rt_table_get(&times, &placed->time.key) = placed->time;
     return times;
 }
 
-void rt_path_walk(const struct rt_path *path, uint32_t chain, rt_leg_visitor *visit, void *argument)
+void rt_path_walk(const struct rt_path_pieces *pieces, int64_t to_ns, rt_leg_visitor *visit,
+                  void *argument)
 {
-    while (chain) {
-        const struct link *last = &path->links[chain];
-        int64_t to_ns = RT_SMALLER(last->until_ns, path->to_ns), time_ns = 0;
-        for (; chain && path->links[chain].key.process == last->key.process;
-             chain = path->links[chain].previous)
-            time_ns += path->links[chain].time_ns;
+    struct walk walk = walk_back(pieces);
+    for (const struct link *link = step_back(&walk); link;) {
+        const struct link *last = link;
+        int64_t end_ns = RT_SMALLER(last->until_ns, to_ns), time_ns = 0;
+        for (; link && link->key.process == last->key.process; link = step_back(&walk))
+            time_ns += link->work_ns + link->time_ns;
         if (time_ns)
-            visit(last->key.process, to_ns - time_ns, to_ns, argument);
+            visit(last->key.process, end_ns - time_ns, end_ns, argument);
     }
 }

@@ -1,7 +1,7 @@
 /* What each call of a process adds to its waits, and to its time on an ideal network. */
 #include "model/waits/reading.h"
 
-#include "model/core/coverage.h"
+#include "model/waits/crossing.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,22 +12,6 @@
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
-/* These two go to other shares. */
-struct packed_moment {
-    struct rt_mark now;
-    struct rt_mark met;
-    int64_t gain_ns;
-    uint64_t count;
-    struct rt_past_wait waits[RT_BLAME_CULPRITS];
-};
-_Static_assert(sizeof(struct packed_moment) <= RINGTRACE_MOST_PACKED, "it fits");
-
-struct told_encounter {
-    uint32_t waiter;
-    uint32_t late;
-    struct rt_encounter encounter;
-};
-
 static inline bool is_bounded(int64_t ns)
 {
     return (uint64_t)ns + LIMIT_NS <= 2 * LIMIT_NS;
@@ -36,11 +20,6 @@ static inline bool is_bounded(int64_t ns)
 static inline int64_t bounded(int64_t ns)
 {
     return __builtin_expect(is_bounded(ns), 1) ? ns : ns < 0 ? -LIMIT_NS : LIMIT_NS;
-}
-
-static inline struct rt_moment *moment_of(int64_t note)
-{
-    return (struct rt_moment *)(intptr_t)note; /* NOLINT(performance-no-int-to-ptr) */
 }
 
 __attribute__((noinline)) static void add_slab(struct rt_reading *reading)
@@ -73,7 +52,6 @@ static inline int64_t copy_present(struct rt_reading *reading, struct ringtrace_
                                       party->history,
                                       party->waits};
     moment->gain_ns = present->gain_ns;
-    moment->chain = present->chain;
     rt_party_hold(&runner->present.party);
     runner->posted_ns = RT_LARGER(runner->posted_ns, call->start_ns);
     return call->start_ns - runner->present.gain_ns;
@@ -93,69 +71,63 @@ static bool enter_stretch(const struct rt_reading *reading, const struct ringtra
     return kept && call->end_ns <= kept->to_ns;
 }
 
+struct rt_moment *rt_moment_new(struct rt_reading *reading, struct ringtrace_call *call)
+{
+    if (!reading->spare)
+        add_slab(reading);
+    return make_moment(reading, call);
+}
+
 __attribute__((noinline)) static int64_t post_slowly(struct ringtrace_call *call,
                                                      struct rt_reading *reading)
 {
     struct rt_moment *present = &reading->by_index[call->process->index]->present;
     if (reading->setting.kept)
         enter_stretch(reading, call);
-    if (reading->path) {
-        rt_path_work(reading->path, &present->chain, call->process, call->start_ns);
-        rt_path_hold(reading->path, present->chain);
-    }
     if (!reading->spare)
         add_slab(reading);
-    return copy_present(reading, call);
+    int64_t worth = copy_present(reading, call);
+    struct rt_moment *moment = rt_moment_of(call->note);
+    struct rt_samples *samples = reading->replay->samples;
+    if (reading->path) {
+        rt_path_prepare(reading->path, &present->chain, call->process, call->start_ns);
+        rt_path_hold(reading->path, present->chain);
+    }
+    moment->chain = present->chain;
+    moment->log = reading->delays ? rt_samples_hold(samples, call->process, present->party.met.ns,
+                                                    call->start_ns)
+                                  : NULL;
+    if (moment->log)
+        moment->sampled_ns = moment->log->items[moment->log->count - 1].ns;
+    return worth;
 }
 
-static int64_t post(struct ringtrace_call *call, void *argument)
+int64_t rt_reading_post(struct ringtrace_call *call, void *argument)
 {
     struct rt_reading *reading = argument;
     return reading->is_plain && reading->spare ? copy_present(reading, call)
                                                : post_slowly(call, reading);
 }
 
-__attribute__((noinline)) static void release_path(struct rt_path *path,
-                                                   const struct rt_moment *moment)
+__attribute__((noinline)) static void release_slowly(struct rt_reading *reading,
+                                                     const struct rt_moment *moment)
 {
-    rt_path_release(path, moment->chain);
+    rt_path_release(reading->path, moment->chain);
+    if (moment->log)
+        rt_crossing_release_log(reading, moment);
     rt_party_release(&moment->party);
 }
 
-static void release(int64_t note, void *argument)
+void rt_reading_release(int64_t note, void *argument)
 {
     struct rt_reading *reading = argument;
-    struct rt_moment *moment = moment_of(note);
+    struct rt_moment *moment = rt_moment_of(note);
     moment->next_spare = reading->spare;
     reading->spare = moment;
-    if (moment->chain)
-        release_path(reading->path, moment);
-    else
+    if (reading->is_plain)
         rt_party_release(&moment->party);
-}
-
-static size_t pack(int64_t note, void *bytes, void *argument)
-{
-    (void)argument;
-    const struct rt_moment *moment = moment_of(note);
-    struct packed_moment *packed = bytes;
-    packed->now = moment->party.now;
-    packed->met = moment->party.met;
-    packed->gain_ns = moment->gain_ns;
-    packed->count = rt_party_pack(&moment->party, packed->waits);
-    return offsetof(struct packed_moment, waits) + packed->count * sizeof *packed->waits;
-}
-
-static void unpack(struct ringtrace_call *call, const void *bytes, void *argument)
-{
-    struct rt_reading *reading = argument;
-    const struct packed_moment *packed = bytes;
-    if (!reading->spare)
-        add_slab(reading);
-    struct rt_moment *moment = make_moment(reading, call);
-    *moment = (struct rt_moment){{call->process, packed->now, .met = packed->met},
-                                 .gain_ns = packed->gain_ns};
-    rt_party_unpack(&moment->party, packed->waits, (uint32_t)packed->count);
+    else
+        release_slowly(reading, moment);
 }
 
 static void take_sample(const struct ringtrace_event *sample, void *argument)
@@ -207,9 +179,12 @@ static inline struct rt_pair *pair_of(struct rt_runner *runner, uint32_t other)
 
 static void hear(const void *bytes, void *argument)
 {
-    const struct rt_reading *reading = argument;
-    const struct told_encounter *told = bytes;
-    pair_of(reading->by_index[told->late], told->waiter)->held_up = told->encounter;
+    struct rt_reading *reading = argument;
+    const struct rt_told_encounter *told = bytes;
+    if (told->kind == RT_WORD_ENCOUNTER)
+        pair_of(reading->by_index[told->late], told->waiter)->held_up = told->encounter;
+    else
+        rt_crossing_hear(reading, bytes);
 }
 
 static inline void note_encounter(struct rt_encounter *encounter, const struct rt_party *own,
@@ -244,9 +219,10 @@ static inline struct rt_encounter meet(const struct rt_reading *reading, struct 
     if (is_in_order && reading->by_index[late])
         note_encounter(&pair_of(reading->by_index[late], waiter)->held_up, own, other);
     else if (is_in_order)
-        ringtrace_share_tell(reading->share, other->process,
-                             &(struct told_encounter){waiter, late, pair->waited},
-                             sizeof(struct told_encounter));
+        ringtrace_share_tell(
+            reading->share, other->process,
+            &(struct rt_told_encounter){RT_WORD_ENCOUNTER, waiter, late, pair->waited},
+            sizeof(struct rt_told_encounter));
     return met;
 }
 
@@ -271,37 +247,46 @@ static inline void add_to_sums(const struct rt_reading *reading, const struct ri
 
 /* Returns the number of the delay. */
 __attribute__((noinline)) static uint32_t
-add_to_delay(struct rt_lateness *lateness, const struct ringtrace_step *step,
-             const struct rt_party *own, struct rt_encounter met, bool selected, bool is_late)
+add_to_delay(struct rt_reading *reading, const struct ringtrace_step *step,
+             struct rt_runner *runner, const struct rt_encounter *met, bool selected, bool is_late)
 {
-    uint32_t delay = rt_lateness_find(lateness, own->process, step->latest, selected);
-    struct rt_party parties[] = {*own, moment_of(step->latest->note)->party};
-    parties[0].met = met.marks[0];
-    parties[1].met = met.marks[1];
-    if (is_late)
-        rt_lateness_add(lateness, delay, parties);
+    struct rt_delays *delays = reading->delays;
+    const struct rt_party *own = &runner->present.party;
+    const struct rt_moment *other = rt_moment_of(step->latest->note);
+    uint32_t delay =
+        rt_delays_find(delays, own->process, step->latest, selected, &runner->allowance);
+    if (!is_late)
+        return delay;
+    rt_delays_add_time(delays, delay, RT_WAITER, &met->marks[0], &own->now);
+    rt_delays_add_time(delays, delay, RT_CULPRIT, &met->marks[1], &other->party.now);
+    rt_delays_add_samples(delays, delay, RT_WAITER,
+                          rt_samples_log(reading->replay->samples, own->process), met->marks[0].ns,
+                          own->now.ns);
+    if (other->log && other->sampled_ns > met->marks[1].ns)
+        rt_crossing_add_samples(reading, delay, other, met->marks[1].ns);
     return delay;
 }
 
+/* A step without a role is at the end of the run. */
 static void blame(struct rt_reading *reading, const struct ringtrace_step *step,
                   struct rt_runner *runner, bool selected)
 {
     struct rt_replay *replay = reading->replay;
     struct rt_party *own = &runner->present.party;
-    const struct rt_party *other = &moment_of(step->latest->note)->party;
-    const struct rt_encounter met = meet(reading, runner, other, all_meet(reading, step));
+    const struct rt_party *other = &rt_moment_of(step->latest->note)->party;
+    const struct rt_encounter met =
+        meet(reading, runner, other, all_meet(reading, step) || !step->role);
     int64_t wait_ns = other->now.ns - own->now.ns, excused_ns = rt_blame_excuse(own, other, &met);
     struct rt_blame_share shares[RT_BLAME_SHARES];
     shares[0] = (struct rt_blame_share){wait_ns, other->process->rank, 0};
-    if (replay->lateness)
-        shares[0].cause =
-            add_to_delay(replay->lateness, step, own, met, selected, excused_ns < wait_ns);
+    if (reading->delays)
+        shares[0].cause = add_to_delay(reading, step, runner, &met, selected, excused_ns < wait_ns);
     size_t count = excused_ns ? rt_blame_assign(other, own->process->rank, excused_ns, shares) : 1;
     while (count--) {
-        rt_blame_remember(own, shares[count], replay->lateness);
+        rt_blame_remember(own, shares[count], reading->delays);
         if (replay->see_wait)
             replay->see_wait(&step->call, step->latest->start_ns, shares[count], replay->argument);
-        if (selected)
+        else if (selected)
             add_to_sums(reading, step, runner, shares[count]);
     }
 }
@@ -356,7 +341,8 @@ static inline int64_t ideal_length(const struct ringtrace_step *step, const stru
     int64_t end_ns = RT_LARGER(start_ns, step->needs);
     /* A small send needs no receiver, unless it plainly waited for one. */
     if (wait_ns > (step->role == RINGTRACE_RECEIVER ? step->busy_ns / 4 * 3 : 0))
-        end_ns = RT_LARGER(end_ns, step->latest->start_ns - moment_of(step->latest->note)->gain_ns);
+        end_ns =
+            RT_LARGER(end_ns, step->latest->start_ns - rt_moment_of(step->latest->note)->gain_ns);
     return end_ns - start_ns + (step->on_file || step->in_doubt ? step->busy_ns - wait_ns : 0);
 }
 
@@ -365,14 +351,13 @@ static void follow_path(struct rt_reading *reading, const struct ringtrace_step 
 {
     const struct ringtrace_call *call = &step->call;
     if (wait_ns) {
-        uint32_t theirs = moment_of(step->latest->note)->chain;
+        uint32_t theirs = rt_moment_of(step->latest->note)->chain;
         rt_path_hold(reading->path, theirs);
         rt_path_release(reading->path, *chain);
         *chain = theirs;
-    } else {
-        rt_path_work(reading->path, chain, call->process, call->start_ns);
+        rt_path_work(reading->path, chain, step->latest->process, step->latest->start_ns);
     }
-    rt_path_call(reading->path, chain, call->process, call->call, call->start_ns + step->busy_ns);
+    rt_path_call(reading->path, chain, call, call->start_ns + step->busy_ns);
 }
 
 /* `loop` is that which the step now includes, or NULL. It is compiled twice: if it `is_plain`, so
@@ -415,7 +400,7 @@ ALWAYS_INLINE void take_call(struct rt_reading *reading, const struct ringtrace_
         blame(reading, step, runner, selected);
     if (in_doubt && reading->setting.has_gaps && rest_ns > 0) {
         rt_blame_remember(party, (struct rt_blame_share){rest_ns, RINGTRACE_NONE, 0},
-                          replay->lateness);
+                          reading->delays);
         rest_ns = 0;
     }
     party->now.ns += step->busy_ns - rest_ns;
@@ -433,7 +418,9 @@ __attribute__((noinline)) static bool take_any_step(struct rt_reading *reading,
     const struct ringtrace_call *call = &step->call;
     struct rt_moment *present = &runner->present;
     if (step->traits & RINGTRACE_CALL_STARTS_MPI && reading->path)
-        rt_path_call(reading->path, &present->chain, call->process, call->call, call->end_ns);
+        rt_path_call(reading->path, &present->chain,
+                     &(struct ringtrace_call){call->process, INT64_MIN, .call = call->call},
+                     call->end_ns);
     if (step->traits & RINGTRACE_CALL_ENDS_MPI)
         runner->last = *call;
     /* A callback's call lies inside another, which has its time. */
@@ -442,7 +429,7 @@ __attribute__((noinline)) static bool take_any_step(struct rt_reading *reading,
         (reading->setting.kept && !enter_stretch(reading, call)))
         return true;
     /* A call whose counterpart is beyond the edge would make the site seem to wait less. */
-    if ((reading->stretch || reading->setting.kept) && reading->replay->lateness &&
+    if ((reading->stretch || reading->setting.kept) && reading->delays &&
         (!step->in_doubt || step->latest))
         ((struct rt_site_time *)rt_table_get(
              &reading->replay->seen,
@@ -518,79 +505,29 @@ bool rt_reading_match(struct rt_reading *reading)
                                           .argument = reading,
                                           .step = take_step,
                                           .filter = &filter,
-                                          .post = post,
-                                          .release = release,
+                                          .post = rt_reading_post,
+                                          .release = rt_reading_release,
                                           .sample = take_sample,
                                           .stretch = reading->stretch,
                                           .share = reading->share,
-                                          .pack = pack,
-                                          .unpack = unpack,
+                                          .pack = rt_crossing_pack,
+                                          .unpack = rt_crossing_unpack,
                                           .hear = hear};
     struct ringtrace_error error;
-    return rt_trace_check(trace, ringtrace_matches_read(trace->run, &matching, &error), &error);
+    reading->is_matching = true;
+    enum ringtrace_status status = ringtrace_matches_read(trace->run, &matching, &error);
+    reading->is_matching = false;
+    return rt_trace_check(trace, status, &error);
 }
 
-static void note_open_call(const struct ringtrace_subject *call, int64_t from_ns, int64_t to_ns,
-                           void *runner)
+void rt_runner_wait_at_end(struct rt_reading *reading, struct rt_runner *runner,
+                           const struct ringtrace_call *latest)
 {
-    ((struct rt_runner *)runner)->last =
-        (struct ringtrace_call){call->process, from_ns, to_ns, .call = call->call};
-}
-
-/* The ranks of the first one's world wait for its last to enter MPI_Finalize. Returns the next. */
-static struct rt_runner *end_world(struct rt_reading *reading, struct rt_runner *first,
-                                   const struct rt_runner *limit)
-{
-    int64_t world = rt_world_of(first->last.process);
-    struct ringtrace_call latest = first->last;
-    struct rt_runner *end = first;
-    for (; end < limit && (end->last.process->rank < 0 || rt_world_of(end->last.process) == world);
-         end++)
-        latest = end->last.start_ns > latest.start_ns ? end->last : latest;
-    post(&latest, reading);
-    for (struct rt_runner *runner = first; runner < end; runner++) {
-        const struct ringtrace_step step = {runner->last, .selected = true,
-                                            .role = RINGTRACE_MEMBER, .latest = &latest};
-        runner->present.party.now.ns = runner->last.start_ns;
-        if (reading->replay->wants & RT_REPLAY_FINALIZE && !reading->setting.has_gaps &&
-            claim(reading->replay, &step, true, &(bool){false}))
-            blame(reading, &step, runner, true);
-    }
-    release(latest.note, reading);
-    return end;
-}
-
-/* The path leads through the process that worked the longest, to the one that ended last. */
-bool rt_reading_end(struct rt_reading *reading)
-{
-    const struct rt_trace *trace = reading->trace, whole = rt_trace_whole(trace);
-    struct rt_runner *late = reading->runners, *final = late, *end = late + trace->info->processes;
-    for (struct rt_runner *runner = reading->runners; runner < end; runner++) {
-        const struct ringtrace_process *process = runner->present.party.process;
-        if (!runner->last.process)
-            runner->last = (struct ringtrace_call){process, process->finalizing_ns,
-                                                   .end_ns = process->finalizing_ns};
-        if (!rt_coverage_open_calls(&whole, process, note_open_call, runner))
-            return false;
-        late = runner->last.start_ns > late->last.start_ns ? runner : late;
-        final = process->end_ns > final->last.process->end_ns ? runner : final;
-    }
-    for (struct rt_runner *first = reading->runners; first < end;)
-        first = end_world(reading, first, end);
-    if (!reading->path)
-        return true;
-    /* If that one had left MPI by then, nothing held it up. If it never did, it tells nothing. */
-    final = final->last.process->state == RINGTRACE_PROCESS_FINISHED ? final : late;
-    uint32_t *chain = &(final->last.call && final->last.end_ns > late->last.start_ns ? late : final)
-                           ->present.chain;
-    rt_path_work(reading->path, chain, final->last.process, final->last.start_ns);
-    rt_path_call(reading->path, chain, final->last.process, final->last.call,
-                 final->last.end_ns == final->last.process->end_ns && final->last.call
-                     ? trace->info->duration_ns
-                     : final->last.end_ns);
-    rt_path_work(reading->path, chain, final->last.process, trace->info->duration_ns);
-    reading->replay->on_path = rt_path_sum(reading->path, *chain);
-    if (reading->replay->see_leg)
-        rt_path_walk(reading->path, *chain, reading->replay->see_leg, reading->replay->argument);
-    return true;
+    const struct ringtrace_step step = {runner->last, .selected = true, .latest = latest};
+    bool is_unknown = false;
+    runner->present.party.now.ns = runner->last.start_ns;
+    if (claim(reading->replay, &step, false, &is_unknown))
+        blame(reading, &step, runner, true);
+    reading->replay->unknown_error += is_unknown;
+    reading->replay->unknown_at_end += is_unknown;
 }

@@ -14,7 +14,10 @@ struct rt_moment {
         int64_t gain_ns; /* How much earlier it would be on an ideal network. */
         struct rt_moment *next_spare;
     };
-    uint32_t chain; /* Of its path. */
+    /* These are set only if the reading is not plain. */
+    uint32_t chain;     /* Of its path, which may lack its latest work. */
+    int64_t sampled_ns; /* The moment of the last sample in the log. */
+    struct rt_log *log; /* Held; NULL if it has nothing since all met. It may be another share's. */
 };
 
 /* A table, and which of its entries was used last. */
@@ -33,12 +36,14 @@ struct rt_runner {
     struct rt_loop loop;
     struct rt_mark before_loop[2]; /* Its `now` and `met`, */
     int64_t gain_before_loop_ns;   /* and its gain. */
+    uint32_t allowance;            /* What is left of rt_delays_allowance. */
     struct ringtrace_call last;    /* MPI_Finalize, or a call that never returned. */
 };
 
 /* What only the whole run tells. */
 struct rt_setting {
-    int64_t met_ns; /* When all ranks count as having met. */
+    int64_t met_ns;     /* When all ranks count as having met. */
+    int64_t last_world; /* It has the processes without a rank too. */
     bool has_gaps;
     const struct rt_stretches *kept; /* NULL unless the run is thinned. */
 };
@@ -46,10 +51,10 @@ struct rt_setting {
 struct rt_reading {
     struct rt_replay *replay;
     const struct rt_trace *trace;
-    struct ringtrace_share *share; /* NULL if it has all processes. */
+    struct ringtrace_share *share;
     const struct ringtrace_stretch *stretch;
     struct rt_setting setting;
-    bool is_plain; /* It has no window, stretches, path or stacks. */
+    bool is_plain; /* It has no window, stretches, delays, path or stacks. */
     bool by_region;
     struct rt_runner *runners;
     size_t runner_count;
@@ -57,15 +62,36 @@ struct rt_reading {
     struct rt_moment *spare;
     struct rt_moment **slabs;
     size_t slab_count;
+    struct rt_delays *delays; /* These two are NULL unless they are wanted. */
     struct rt_path *path;
+    uint32_t last_chain; /* That which ends the run, if it is this share's. */
     struct rt_table sleepers;
+    bool is_matching;
+    struct rt_word *words; /* For other shares, after the matching. */
+    size_t word_count;
 };
 
 /* Replays the share's calls, or those of the stretch. */
 bool rt_reading_match(struct rt_reading *reading);
 
-/* Then, if it has all processes: the waits in MPI_Finalize, and the end of the path. */
+/* Then, together with the other shares: the waits in MPI_Finalize, and the end of the path. */
 bool rt_reading_end(struct rt_reading *reading);
+
+static inline struct rt_moment *rt_moment_of(int64_t note)
+{
+    return (struct rt_moment *)(intptr_t)note; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* A moment for the call's note, which is to be filled in. */
+struct rt_moment *rt_moment_new(struct rt_reading *reading, struct ringtrace_call *call);
+
+/* As the matching's `post` and `release`. */
+int64_t rt_reading_post(struct ringtrace_call *call, void *reading);
+void rt_reading_release(int64_t note, void *reading);
+
+/* The runner's last call waits for that one. */
+void rt_runner_wait_at_end(struct rt_reading *reading, struct rt_runner *runner,
+                           const struct ringtrace_call *latest);
 
 /* Adds the runner's time on an ideal network to the replay's. */
 void rt_runner_settle(const struct rt_reading *reading, struct rt_runner *runner);

@@ -1,9 +1,9 @@
 #include "model/waits/replay.h"
 
 #include "model/core/coverage.h"
-#include "model/core/shares.h"
-#include "model/waits/reading.h"
+#include "model/waits/crossing.h"
 
+#include <ringtrace/parallel.h>
 #include <stdlib.h>
 
 /* With fewer, threads would mostly wait for each other's calls. */
@@ -11,23 +11,42 @@
 
 struct question {
     struct rt_setting setting;
-    struct rt_replay *own; /* Which the first thread fills in itself; NULL for readers. */
+    unsigned wants;
+    int64_t path_end_ns;
+    bool keeps_order;
+    struct rt_stretches kept;
+    const struct ringtrace_stretch *stretches;
+    size_t count;
+    /* Other readers only look at whether these are NULL. */
+    struct rt_stacks *stacks;
+    struct rt_samples *samples; /* For the one share of stretches to fill. */
+    struct rt_replay *own;      /* Which the first thread of a plain replay fills in itself. */
 };
+
+static void carry_question(struct rt_message *message, struct question *question)
+{
+    RT_CARRY(message, *question);
+    RT_CARRY_ARRAY(message, question->kept.list, question->kept.count);
+    RT_CARRY_ARRAY(message, question->stretches, question->count);
+    question->setting.kept = question->kept.thinned ? &question->kept : NULL;
+}
 
 /* All ranks count as having met when the first was ready. */
 static struct rt_setting find_setting(struct rt_replay *replay)
 {
     const struct rt_trace *trace = replay->trace;
-    struct rt_setting setting = {INT64_MAX, !rt_coverage_has_all_events(trace),
-                                 replay->kept.thinned ? &replay->kept : NULL};
+    struct rt_setting setting = {INT64_MAX, .has_gaps = !rt_coverage_has_all_events(trace)};
+    const struct ringtrace_process *last = NULL;
     replay->path_end_ns = trace->info->duration_ns;
     RT_EACH_OF (process, ringtrace_run_process, trace->run) {
         setting.met_ns = RT_SMALLER(setting.met_ns, process->ready_ns);
+        last = process->rank >= 0 ? process : last;
         struct rt_coverage coverage =
             setting.has_gaps ? rt_coverage_of(trace, process) : (struct rt_coverage){0};
         if (coverage.has_gap)
             replay->path_end_ns = RT_SMALLER(replay->path_end_ns, coverage.whole_until_ns);
     }
+    setting.last_world = last ? rt_world_of(last) : 0;
     return setting;
 }
 
@@ -37,15 +56,16 @@ static void open_reading(struct rt_reading *reading)
     const struct ringtrace_share *share = reading->share;
     reading->by_region = trace->by & RINGTRACE_KEY_REGION;
     reading->sleepers = RT_TABLE_OF(struct rt_sleeper);
-    reading->runner_count = share ? share->end - share->first : trace->info->processes;
+    reading->runner_count = share->end - share->first;
     reading->runners = rt_allocate(reading->runner_count, sizeof *reading->runners);
     reading->by_index = (struct rt_runner **)rt_allocate(trace->info->processes, sizeof(void *));
     for (size_t i = 0; i < reading->runner_count; i++) {
         const struct ringtrace_process *process =
-            ringtrace_run_process(trace->run, (share ? share->first : 0) + i);
+            ringtrace_run_process(trace->run, share->first + i);
         struct rt_runner *runner = reading->by_index[process->index] = &reading->runners[i];
         runner->present.party.process = process;
         runner->ideal.key.process = process->index;
+        runner->allowance = rt_delays_allowance(trace, process);
         runner->sums.table = RT_TABLE_OF(struct rt_wait_sum);
         runner->pairs.table = RT_TABLE_OF(struct rt_pair);
     }
@@ -69,8 +89,8 @@ static bool read_stretch(struct rt_reading *reading, const struct ringtrace_stre
     rt_table_clear(&reading->sleepers);
     reading->stretch = stretch;
     reading->setting.has_gaps |= stretch != NULL;
-    reading->is_plain = !stretch && !reading->setting.kept && !reading->path && !replay->stacks &&
-                        !reading->trace->filter.windowed;
+    reading->is_plain = !stretch && !reading->setting.kept && !reading->delays && !reading->path &&
+                        !replay->stacks && !reading->trace->filter.windowed;
     return rt_reading_match(reading);
 }
 
@@ -99,6 +119,9 @@ static void close_reading(struct rt_reading *reading)
     }
     if (reading->path)
         rt_path_close(reading->path);
+    if (reading->delays)
+        rt_delays_close(reading->delays);
+    free(reading->words);
     for (size_t i = 0; i < reading->slab_count; i++)
         free(reading->slabs[i]);
     rt_table_close(&reading->sleepers);
@@ -113,89 +136,123 @@ static void open_replay(struct rt_replay *replay)
     replay->ideals = RT_TABLE_OF(struct rt_ideal_time);
     replay->seen = RT_TABLE_OF(struct rt_site_time);
     replay->samples = rt_samples_open(replay->trace, replay->stacks);
-    replay->lateness = replay->wants & RT_REPLAY_DELAYS ? rt_lateness_open(replay->samples) : NULL;
 }
 
 static void carry_replay(struct rt_message *message, struct rt_replay *replay)
 {
     rt_carry_entries(message, &replay->sums);
     rt_carry_entries(message, &replay->ideals);
+    rt_carry_entries(message, &replay->seen);
     RT_CARRY(message, replay->within_error_ns);
     RT_CARRY(message, replay->unknown_error);
+    RT_CARRY(message, replay->unknown_at_end);
     RT_CARRY(message, replay->in_doubt);
     RT_CARRY(message, replay->in_doubt_ns);
     RT_CARRY(message, replay->polling_ns);
 }
 
-bool rt_replay_share(const struct rt_trace *trace, struct ringtrace_share *share,
-                     const void *question, struct rt_message *answer)
+static bool read_share(struct rt_reading *reading, const struct question *asked)
 {
-    const struct question *asked = question;
-    struct rt_replay replay = {.trace = trace};
+    const struct ringtrace_filter *window = &reading->trace->filter;
+    if (asked->wants & RT_REPLAY_PATH)
+        reading->path = rt_path_open(
+            reading->replay->samples,
+            (struct rt_path_options){window->from_ns, RT_SMALLER(window->to_ns, asked->path_end_ns),
+                                     asked->keeps_order, rt_crossing_return_chain, reading});
+    for (size_t i = 0; i < asked->count; i++)
+        if (!read_stretch(reading, &asked->stretches[i]))
+            return false;
+    return asked->count ||
+           (read_stretch(reading, NULL) &&
+            (!(asked->wants & (RT_REPLAY_PATH | RT_REPLAY_FINALIZE)) || rt_reading_end(reading)));
+}
+
+static void put_findings(struct rt_reading *reading, bool is_far, struct rt_message *answer)
+{
+    rt_samples_put(reading->replay->samples, answer, is_far);
+    if (reading->delays)
+        rt_delays_put(reading->delays, answer);
+    if (!reading->path)
+        return;
+    RT_EACH_IN (struct rt_runner, runner, reading->runners, reading->runner_count)
+        rt_path_release(reading->path, runner->present.chain);
+    rt_path_put(reading->path, reading->last_chain, answer);
+}
+
+bool rt_replay_work(struct rt_replay watcher, struct ringtrace_share *share,
+                    struct rt_message *question, struct rt_message *answer)
+{
+    RT_SCOPE;
+    struct question asked = {0};
+    carry_question(question, &asked);
+    const struct rt_trace *trace = watcher.trace;
+    bool is_far = ringtrace_parallel_place(trace->run).readers > 1;
+    struct rt_replay replay = watcher;
+    replay.wants = asked.wants;
+    replay.stacks =
+        asked.stacks && is_far ? rt_own(rt_stacks_open(trace), rt_stacks_close) : asked.stacks;
     open_replay(&replay);
-    struct rt_reading reading = {asked->own && !share->number ? asked->own : &replay, trace, share,
-                                 .setting = asked->setting};
+    struct rt_samples *samples = replay.samples;
+    replay.samples = asked.samples ? asked.samples : samples;
+    struct rt_delays delays;
+    struct rt_reading reading = {asked.own && !share->number && !watcher.see_wait ? asked.own
+                                                                                  : &replay,
+                                 trace, share, .setting = asked.setting};
+    if (asked.wants & RT_REPLAY_DELAYS)
+        rt_delays_open(reading.delays = &delays);
     open_reading(&reading);
-    bool done = read_stretch(&reading, NULL);
+    bool done = read_share(&reading, &asked);
+    if (done && asked.wants)
+        put_findings(&reading, is_far, answer);
     close_reading(&reading);
     carry_replay(answer, &replay);
+    replay.samples = samples;
     rt_replay_close(&replay);
     return done;
 }
 
-/* Each process is in one share, so no two have an entry with the same key. */
-static bool add_share(struct rt_message *answer, void *argument)
+bool rt_replay_share(const struct rt_trace *trace, struct ringtrace_share *share,
+                     const void *question, struct rt_message *answer)
 {
+    return rt_replay_work((struct rt_replay){.trace = trace}, share,
+                          &(struct rt_message){.bytes = (char *)question}, answer);
+}
+
+/* Each process is in one share, so no two have an entry with the same key. */
+bool rt_replay_add(struct rt_message *answer, void *argument)
+{
+    RT_SCOPE;
     struct rt_replay *replay = argument, other = {0};
+    const uint32_t *activities = replay->wants ? rt_samples_get(replay->samples, answer) : NULL;
+    const uint32_t *delays =
+        replay->lateness ? rt_lateness_get(replay->lateness, answer, activities, replay->stacks)
+                         : NULL;
+    if (replay->wants & RT_REPLAY_PATH)
+        rt_path_get(&replay->pieces, answer, activities);
     carry_replay(answer, &other);
+    RT_EACH_ENTRY (struct rt_wait_sum, sum, &other.sums)
+        sum->key.delay = delays ? delays[sum->key.delay] : 0;
     append_entries(&replay->sums, &other.sums, replay->sums.count + other.sums.count);
     append_entries(&replay->ideals, &other.ideals, replay->ideals.count + other.ideals.count);
+    RT_EACH_ENTRY (const struct rt_site_time, seen, &other.seen)
+        *(struct rt_site_time *)rt_table_get(&replay->seen, &seen->key) = *seen;
     replay->within_error_ns += other.within_error_ns;
     replay->unknown_error += other.unknown_error;
+    replay->unknown_at_end += other.unknown_at_end;
     replay->in_doubt += other.in_doubt;
     replay->in_doubt_ns += other.in_doubt_ns;
     replay->polling_ns += other.polling_ns;
     return true;
 }
 
-static bool read_in_shares(struct rt_replay *replay)
-{
-    const struct rt_trace *trace = replay->trace;
-    const struct question question = {find_setting(replay),
-                                      trace->info->readers > 1 ? NULL : replay};
-    return rt_shares_run(
-        trace, (struct rt_sharing){rt_replay_share, &question, sizeof question,
-                                   RT_LARGER(trace->info->processes / PROCESSES_PER_THREAD, 1),
-                                   add_share, replay, replay->kept.thinned});
-}
-
-/* Delays and the path look at other processes' samples and chains, which do not leave a share. */
-static bool read_alone(struct rt_replay *replay, const struct ringtrace_stretch *stretches,
-                       size_t count)
-{
-    const struct rt_trace *trace = replay->trace;
-    struct rt_reading reading = {replay, trace, .setting = find_setting(replay)};
-    open_reading(&reading);
-    if (replay->wants & RT_REPLAY_PATH && !count)
-        reading.path =
-            rt_path_open(replay->samples, trace->filter.from_ns,
-                         RT_SMALLER(trace->filter.to_ns, replay->path_end_ns), replay->see_leg);
-    bool done = true;
-    for (size_t i = 0; done && i < RT_LARGER(count, 1); i++)
-        done = read_stretch(&reading, count ? &stretches[i] : NULL);
-    done = done && (count || !(replay->wants & (RT_REPLAY_PATH | RT_REPLAY_FINALIZE)) ||
-                    rt_reading_end(&reading));
-    close_reading(&reading);
-    if (done && replay->lateness)
-        rt_lateness_finish(replay->lateness);
-    return done;
-}
-
-bool rt_replay_run(struct rt_replay *replay, const struct ringtrace_stretch *stretches,
-                   size_t count)
+bool rt_replay_begin(struct rt_replay *replay, const struct ringtrace_stretch *stretches,
+                     size_t count, struct rt_message *question, struct rt_sharing *sharing)
 {
     const struct rt_trace *trace = replay->trace;
     open_replay(replay);
+    replay->wants &= count ? ~(unsigned)RT_REPLAY_PATH : ~0U;
+    replay->lateness = replay->wants & RT_REPLAY_DELAYS ? rt_lateness_open(replay->samples) : NULL;
+    replay->is_of_whole_run = !count;
     struct ringtrace_error error;
     if (!rt_trace_check(trace,
                         count ? ringtrace_clocks_estimate(trace->run, stretches, count, &error)
@@ -204,9 +261,91 @@ bool rt_replay_run(struct rt_replay *replay, const struct ringtrace_stretch *str
         return false;
     if (!count && !replay->kept.thinned && !rt_stretches_read(trace, &replay->kept))
         return false;
-    return count || replay->wants || replay->stacks || replay->see_wait
-               ? read_alone(replay, stretches, count)
-               : read_in_shares(replay);
+    struct question asked = {find_setting(replay),
+                             replay->wants,
+                             .keeps_order = replay->see_leg,
+                             .kept = replay->kept,
+                             .stretches = stretches,
+                             .count = count,
+                             .stacks = replay->stacks,
+                             .samples = count ? replay->samples : NULL,
+                             .own = replay->wants || trace->info->readers > 1 ? NULL : replay};
+    asked.path_end_ns = replay->path_end_ns;
+    carry_question(question, &asked);
+    sharing->most_threads = count ? 0 : RT_LARGER(trace->info->processes / PROCESSES_PER_THREAD, 1);
+    sharing->has_pointers = count;
+    return true;
+}
+
+/* Readers need not have the processes in order, and what weighs the sums is not exact. */
+static void sort_by_process(struct rt_table *sums, size_t processes)
+{
+    size_t *starts = rt_new(processes + 1, sizeof *starts);
+    RT_EACH_ENTRY (const struct rt_wait_sum, sum, sums)
+        starts[sum->key.process + 1]++;
+    for (size_t i = 1; i < processes; i++)
+        starts[i] += starts[i - 1];
+    struct rt_wait_sum *sorted = rt_allocate(sums->count + 1, sizeof *sorted);
+    RT_EACH_ENTRY (const struct rt_wait_sum, sum, sums)
+        sorted[starts[sum->key.process]++] = *sum;
+    free(sums->entries);
+    sums->entries = sorted;
+}
+
+void rt_replay_finish(struct rt_replay *replay)
+{
+    RT_SCOPE;
+    if (replay->lateness) {
+        const uint32_t *delays = rt_lateness_finish(replay->lateness);
+        bool is_sorted = true;
+        RT_EACH_ENTRY (struct rt_wait_sum, sum, &replay->sums) {
+            sum->key.delay = delays[sum->key.delay];
+            is_sorted &= sum == replay->sums.entries || sum[-1].key.process <= sum->key.process;
+        }
+        if (!is_sorted)
+            sort_by_process(&replay->sums, replay->trace->info->processes);
+    }
+    if (replay->wants & RT_REPLAY_PATH && replay->see_leg)
+        rt_path_walk(&replay->pieces, RT_SMALLER(replay->trace->filter.to_ns, replay->path_end_ns),
+                     replay->see_leg, replay->argument);
+    else if (replay->wants & RT_REPLAY_PATH)
+        replay->on_path = rt_path_sum(&replay->pieces, replay->samples);
+    rt_path_pieces_close(&replay->pieces);
+}
+
+bool rt_replay_run(struct rt_replay *replay, const struct ringtrace_stretch *stretches,
+                   size_t count)
+{
+    struct rt_message question;
+    struct rt_sharing sharing = {rt_replay_share, .visit = rt_replay_add, .argument = replay};
+    rt_message_begin(&question);
+    bool done = rt_replay_begin(replay, stretches, count, &question, &sharing);
+    if (!rt_shares_ask(replay->trace, done, &question, sharing))
+        return false;
+    rt_replay_finish(replay);
+    return true;
+}
+
+static bool add_sample(const struct ringtrace_event *event, void *samples)
+{
+    if (rt_state_name(event->subject->kind))
+        rt_samples_add(samples, event);
+    return true;
+}
+
+/* The shares keep their samples, so those of the few processes that matter are read again. */
+bool rt_replay_sightings(const struct rt_replay *replay, const struct ringtrace_process *process,
+                         const struct rt_sighting **sightings, size_t *count)
+{
+    RT_SCOPE;
+    const struct rt_trace whole = rt_trace_whole(replay->trace);
+    bool done = !replay->is_of_whole_run || process->rank < 0 ||
+                rt_samples_log(replay->samples, process) ||
+                rt_trace_events(rt_trace_of_rank(&whole, process->rank), RINGTRACE_BY_PROCESS,
+                                add_sample, replay->samples);
+    *sightings = rt_samples_between(replay->samples, process, process->ready_ns,
+                                    process->finalizing_ns, count);
+    return done;
 }
 
 void rt_replay_close(struct rt_replay *replay)
@@ -215,6 +354,7 @@ void rt_replay_close(struct rt_replay *replay)
     rt_table_close(&replay->ideals);
     rt_table_close(&replay->seen);
     rt_table_close(&replay->on_path);
+    rt_path_pieces_close(&replay->pieces);
     free(replay->kept.list);
     if (replay->lateness)
         rt_lateness_close(replay->lateness);

@@ -1,5 +1,7 @@
 #include "model/waits/samples.h"
 
+#include "model/core/shares.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,10 +13,11 @@
 
 #define HEAVIEST_NS (INT64_C(1) << 46) /* No real sample stands for most of a day. */
 
-struct log {
-    struct rt_sighting *items;
-    size_t count;
-    size_t room;
+/* Of one process. */
+struct series {
+    struct rt_log *log;
+    int64_t held_ns; /* Up to when it may not change. */
+    uint32_t serial;
     int32_t thread;
     bool main_calls_mpi;
     unsigned short random[3]; /* Its own, so that no order among processes matters. */
@@ -27,8 +30,8 @@ struct frame {
 
 struct rt_samples {
     struct rt_stacks *stacks;
-    struct log *logs;
-    uint32_t processes;
+    struct series *all;
+    struct rt_log *logs; /* An empty one, in a ring with the others. */
     int64_t resolution;
     struct rt_table activities;
     struct rt_table frames;
@@ -48,20 +51,40 @@ struct rt_samples *rt_samples_open(const struct rt_trace *trace, struct rt_stack
     int64_t resolution = stacks ? RT_SMALLER(RESOLUTION_BUDGET / processes, MOST_RESOLUTION) : 0;
     struct rt_samples *samples = rt_allocate(1, sizeof *samples);
     *samples = (struct rt_samples){.stacks = stacks,
-                                   .logs = rt_allocate(processes, sizeof *samples->logs),
-                                   .processes = processes,
+                                   .all = rt_allocate(processes, sizeof *samples->all),
+                                   .logs = rt_allocate(1, sizeof *samples->logs),
                                    .resolution = RT_LARGER(resolution, LEAST_RESOLUTION),
                                    .activities = RT_TABLE_OF(struct rt_activity),
                                    .frames = RT_TABLE_OF(struct frame)};
+    samples->logs->previous = samples->logs->next = samples->logs;
     rt_samples_number(samples, (struct rt_activity_key){0});
     return samples;
 }
 
+static void close_log(struct rt_log *log)
+{
+    rt_table_close(&log->uses);
+    free(log);
+}
+
+void rt_log_release(struct rt_log *log)
+{
+    if (!log || --log->holds)
+        return;
+    log->previous->next = log->next;
+    log->next->previous = log->previous;
+    close_log(log);
+}
+
+/* Other shares' last holds are never released. */
 void rt_samples_close(struct rt_samples *samples)
 {
-    for (uint32_t i = 0; i < samples->processes; i++)
-        free(samples->logs[i].items);
-    free(samples->logs);
+    samples->logs->previous->next = NULL;
+    for (struct rt_log *log = samples->logs, *next; log; log = next) {
+        next = log->next;
+        close_log(log);
+    }
+    free(samples->all);
     rt_table_close(&samples->activities);
     rt_table_close(&samples->frames);
     free(samples);
@@ -78,30 +101,93 @@ const struct rt_activity *rt_samples_activity(const struct rt_samples *samples, 
     return rt_table_at(&samples->activities, number);
 }
 
+size_t rt_samples_activity_count(const struct rt_samples *samples)
+{
+    return samples->activities.count;
+}
+
+static int compare_activities(const void *a, const void *b)
+{
+    const struct rt_activity_key *left = *(const struct rt_activity_key *const *)a;
+    const struct rt_activity_key *right = *(const struct rt_activity_key *const *)b;
+    return RT_ORDER(left->function && right->function
+                        ? rt_function_compare(left->function, right->function)
+                        : !right->function - !left->function,
+                    RT_COMPARE(left->call, right->call), RT_COMPARE(left->state, right->state),
+                    RT_COMPARE(left->in_mpi, right->in_mpi));
+}
+
+uint32_t *rt_samples_order(const struct rt_samples *samples)
+{
+    size_t count = samples->activities.count;
+    const struct rt_activity **all = (const struct rt_activity **)rt_new(count, sizeof(void *));
+    for (uint32_t i = 0; i < count; i++)
+        all[i] = rt_samples_activity(samples, i);
+    qsort((void *)all, count, sizeof(void *), compare_activities);
+    uint32_t *places = rt_new(count, sizeof *places);
+    for (uint32_t i = 0; i < count; i++)
+        places[all[i] - rt_samples_activity(samples, 0)] = i;
+    return places;
+}
+
+void rt_samples_put(const struct rt_samples *samples, struct rt_message *message, bool is_far)
+{
+    struct rt_table activities = samples->activities;
+    if (samples->stacks)
+        rt_stacks_put(is_far ? samples->stacks : NULL, message);
+    rt_carry_entries(message, &activities);
+}
+
+uint32_t *rt_samples_get(struct rt_samples *samples, struct rt_message *message)
+{
+    struct rt_table theirs = {0};
+    if (samples->stacks)
+        rt_stacks_get(samples->stacks, message);
+    rt_carry_entries(message, &theirs);
+    uint32_t *numbers = rt_new(theirs.count, sizeof *numbers);
+    for (size_t i = 0; i < theirs.count; i++) {
+        struct rt_activity_key key = ((const struct rt_activity *)rt_table_at(&theirs, i))->key;
+        key.function = rt_stacks_adopted(samples->stacks, key.function);
+        numbers[i] = rt_samples_number(samples, key);
+    }
+    return numbers;
+}
+
 /* Joins neighbours that are light for their age. One of the two then stands for both. */
-static void make_room(struct rt_samples *samples, struct log *log, int64_t now_ns)
+static size_t thin_out(const struct rt_samples *samples, struct series *series,
+                       struct rt_sighting *items, int64_t now_ns)
 {
     size_t kept = 0;
-    if (!log->room) {
-        size_t index = (size_t)(log - samples->logs);
-        uint64_t seed = rt_hash(index, NULL, 0);
-        memcpy(log->random, &seed, sizeof log->random);
-    }
-    for (size_t i = 0; i < log->count; i++) {
-        const struct rt_sighting next = log->items[i];
-        struct rt_sighting *last = kept ? &log->items[kept - 1] : NULL;
-        int64_t weight_ns = last ? last->weight_ns + next.weight_ns : INT64_MAX;
-        if (!last || weight_ns > (now_ns - next.ns) / samples->resolution) {
-            log->items[kept++] = next;
+    RT_EACH_IN (const struct rt_sighting, next, series->log->items, series->log->count) {
+        struct rt_sighting *last = kept ? &items[kept - 1] : NULL;
+        int64_t weight_ns = last ? last->weight_ns + next->weight_ns : INT64_MAX;
+        if (!last || weight_ns > (now_ns - next->ns) / samples->resolution) {
+            items[kept++] = *next;
             continue;
         }
-        if (erand48(log->random) * (double)weight_ns < (double)next.weight_ns)
-            *last = next;
+        if (erand48(series->random) * (double)weight_ns < (double)next->weight_ns)
+            *last = *next;
         last->weight_ns = last->grain_ns = weight_ns;
     }
-    log->count = kept;
-    log->room = RT_LARGER(log->room, kept + kept / 2 + 16);
-    log->items = rt_must(realloc(log->items, log->room * sizeof *log->items));
+    return kept;
+}
+
+/* Whoever holds the old log keeps it. */
+static void make_room(struct rt_samples *samples, struct series *series, int64_t now_ns)
+{
+    size_t room = series->log ? series->log->room : 0, kept = 0;
+    struct rt_log *log = rt_must(malloc(sizeof *log + room * sizeof *log->items));
+    if (series->log) {
+        kept = thin_out(samples, series, log->items, now_ns);
+    } else {
+        uint64_t seed = rt_hash((size_t)(series - samples->all), NULL, 0);
+        memcpy(series->random, &seed, sizeof series->random);
+    }
+    rt_log_release(series->log);
+    room = RT_LARGER(room, kept + kept / 2 + 16);
+    log = series->log = rt_must(realloc(log, sizeof *log + room * sizeof *log->items));
+    *log = (struct rt_log){samples->logs, samples->logs->next, 1, kept, .room = room};
+    log->previous->next = log->next->previous = log;
 }
 
 static const struct ringtrace_stack *blamed_frame(struct rt_samples *samples,
@@ -118,15 +204,15 @@ static const struct ringtrace_stack *blamed_frame(struct rt_samples *samples,
 void rt_samples_add(struct rt_samples *samples, const struct ringtrace_event *event)
 {
     const struct ringtrace_subject *subject = event->subject;
-    struct log *log = &samples->logs[subject->process->index];
+    struct series *series = &samples->all[subject->process->index];
     if (rt_call_is_setup(subject->call))
         return;
-    if (subject->call && !log->main_calls_mpi) {
-        log->thread = subject->peer;
-        log->main_calls_mpi = !subject->peer;
+    if (subject->call && !series->main_calls_mpi) {
+        series->thread = subject->peer;
+        series->main_calls_mpi = !subject->peer;
     }
     int64_t weight_ns = event->end_ns - event->start_ns;
-    if (subject->peer != log->thread || weight_ns <= 0 || weight_ns > HEAVIEST_NS)
+    if (subject->peer != series->thread || weight_ns <= 0 || weight_ns > HEAVIEST_NS)
         return;
     const struct ringtrace_stack *frame = blamed_frame(samples, subject);
     bool starved = subject->kind == RINGTRACE_STATE_STARVED;
@@ -135,36 +221,43 @@ void rt_samples_add(struct rt_samples *samples, const struct ringtrace_event *ev
         (struct rt_activity_key){frame && !subject->call && !starved ? frame->function : NULL,
                                  starved ? 0 : subject->call, subject->kind,
                                  subject->call || subject->kind == RINGTRACE_STATE_MPI});
-    if (log->count == log->room)
-        make_room(samples, log, event->end_ns);
+    if (!series->log || series->log->count == series->log->room)
+        make_room(samples, series, event->end_ns);
+    struct rt_log *log = series->log;
+    int64_t ns = RT_LARGER(event->end_ns, series->held_ns + 1);
     size_t at = log->count++;
-    for (; at && log->items[at - 1].ns > event->end_ns; at--)
+    for (; at && log->items[at - 1].ns > ns; at--)
         log->items[at] = log->items[at - 1];
     log->items[at] =
-        (struct rt_sighting){event->end_ns, weight_ns, RT_SAMPLE_PERIOD_NS, frame, activity, 0};
+        (struct rt_sighting){ns, weight_ns, RT_SAMPLE_PERIOD_NS, frame, activity, series->serial++};
 }
 
-struct rt_sighting *rt_samples_between(const struct rt_samples *samples,
-                                       const struct ringtrace_process *process, int64_t from_ns,
-                                       int64_t to_ns, size_t *count)
+struct rt_log *rt_samples_log(const struct rt_samples *samples,
+                              const struct ringtrace_process *process)
 {
-    const struct log *log = &samples->logs[process->index];
-    size_t end = log->count;
-    while (end && log->items[end - 1].ns > to_ns)
-        end--;
-    size_t first = end;
-    while (first && log->items[first - 1].ns > from_ns)
-        first--;
-    *count = end - first;
-    return *count ? log->items + first : NULL;
+    return samples->all[process->index].log;
+}
+
+struct rt_log *rt_samples_hold(struct rt_samples *samples, const struct ringtrace_process *process,
+                               int64_t from_ns, int64_t to_ns)
+{
+    struct series *series = &samples->all[process->index];
+    struct rt_log *log = series->log;
+    series->held_ns = RT_LARGER(series->held_ns, RT_SMALLER(to_ns, INT64_MAX - 1));
+    if (!log || !log->count || log->items[log->count - 1].ns <= from_ns)
+        return NULL;
+    log->holds++;
+    return log;
 }
 
 void rt_samples_drop(struct rt_samples *samples, const struct ringtrace_process *process,
                      int64_t from_ns, int64_t to_ns, bool polling)
 {
-    struct log *log = &samples->logs[process->index];
+    const struct series *series = &samples->all[process->index];
+    struct rt_log *log = series->log;
     size_t count;
-    struct rt_sighting *first = rt_samples_between(samples, process, from_ns, to_ns, &count);
+    from_ns = RT_LARGER(from_ns, series->held_ns);
+    struct rt_sighting *first = rt_log_between(log, from_ns, to_ns, &count);
     if (!first)
         return;
     struct rt_sighting *kept = first;
@@ -172,7 +265,7 @@ void rt_samples_drop(struct rt_samples *samples, const struct ringtrace_process 
         if (each->ns <= to_ns &&
             (polling || rt_samples_activity(samples, each->activity)->key.in_mpi))
             continue;
-        each->ns = each->ns <= to_ns ? from_ns : each->ns;
+        each->ns = each->ns <= to_ns ? from_ns + 1 : each->ns;
         *kept++ = *each;
     }
     log->count = (size_t)(kept - log->items);

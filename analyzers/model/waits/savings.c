@@ -330,8 +330,10 @@ static int compare_causes(const void *a, const void *b)
     int order = RT_COMPARE(right->waited_ns, left->waited_ns);
     order = order ? order : RT_COMPARE(left->state, right->state);
     return order ? order
-                 : strcmp(left->function ? left->function : "",
-                          right->function ? right->function : "");
+                 : RT_ORDER(strcmp(left->function ? left->function : "",
+                                   right->function ? right->function : ""),
+                            RT_COMPARE(left->rank, right->rank),
+                            RT_COMPARE(left->removal_ns, right->removal_ns));
 }
 
 void rt_causes_weigh(struct rt_causes *causes, const struct rt_table *totals)

@@ -4,6 +4,8 @@
 #include "model/core/clocks.h"
 #include "views/output/answer.h"
 
+#include <math.h>
+
 extern const struct rt_analysis rt_analysis_usage, rt_analysis_energy, rt_analysis_links,
     rt_analysis_binding;
 
@@ -70,18 +72,31 @@ static bool add_sections(struct rt_report *report)
             rt_report_links(report) && rt_report_binding(report));
 }
 
-static bool add_wait(const struct ringtrace_table *table, const struct rt_cell *cells, void *report)
+double *rt_report_seconds(const struct rt_report *report, const rt_sum *ns)
 {
-    rt_sums_add(((struct rt_report *)report)->waited, table, cells);
-    rt_sums_add(((struct rt_report *)report)->caused, table, cells);
-    return true;
+    const struct rt_trace *trace = report->trace;
+    double *values = rt_new(trace->info->ranks, sizeof *values);
+    for (uint32_t rank = 0; rank < trace->info->ranks; rank++)
+        values[rank] = ringtrace_run_rank(trace->run, (int32_t)rank) ? (double)ns[rank] / 1e9 : NAN;
+    return values;
+}
+
+/* One replay serves the causes, the path, the waits, the efficiencies and the findings. */
+static void add_waits(struct rt_report *report, struct rt_pass *pass)
+{
+    const struct rt_trace *trace = report->trace;
+    if (trace->info->level != RINGTRACE_LEVEL_COUNTS)
+        report->causes = rt_pass_try(pass, &rt_analysis_causes, trace);
+    if (!report->causes || trace->info->level != RINGTRACE_LEVEL_TRACE)
+        return;
+    report->waits = rt_pass_add(pass, &rt_analysis_waits, trace);
+    report->waits->only_totals = true;
+    report->waits->lent = &report->causes->replay;
 }
 
 bool rt_report_fill(struct rt_page *page, const struct rt_report_inputs *inputs)
 {
-    struct rt_report report = {page, inputs, .part = inputs->trace,
-                               .waited = rt_sums_new("rank", "seconds"),
-                               .caused = rt_sums_new("culprit", "seconds")};
+    struct rt_report report = {page, inputs, .part = inputs->trace};
     if (!inputs->trace) {
         rt_page_set(page, "title", "Comparison");
         rt_page_set(page, "subtitle", inputs->sides);
@@ -92,8 +107,8 @@ bool rt_report_fill(struct rt_page *page, const struct rt_report_inputs *inputs)
     const struct rt_trace unfiltered = rt_trace_whole(inputs->trace), *trace = &unfiltered;
     struct rt_pass *pass = rt_pass_new();
     report.trace = trace;
-    if (trace->info->level == RINGTRACE_LEVEL_TRACE && trace->info->ranks > 1)
-        report.waits = rt_pass_try(pass, &rt_analysis_waits, trace);
+    if (trace->info->ranks > 1)
+        add_waits(&report, pass);
     report.times =
         report.waits ? rt_times_add_replayed(pass, trace) : rt_times_add(pass, trace, true);
     struct rt_trace whole = *trace;
@@ -105,7 +120,7 @@ bool rt_report_fill(struct rt_page *page, const struct rt_report_inputs *inputs)
     report.links = rt_pass_try(pass, &rt_analysis_links, &whole);
     report.findings = rt_pass_add(pass, &rt_analysis_findings, trace);
     if (!rt_pass_run(pass) ||
-        (report.waits && !(report.waiting = rt_answer_hold(report.waits, add_wait, &report))))
+        (report.waits && !(report.waiting = rt_answer_hold(report.waits, NULL, NULL))))
         return false;
     add_heading(page, inputs);
     return add_sections(&report);

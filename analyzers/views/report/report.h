@@ -33,14 +33,16 @@ struct rt_report {
     const struct rt_trace *trace; /* The whole run, */
     const struct rt_trace *part;  /* and what was selected of it. */
     struct rt_waits *waits;
-    const struct ringtrace_table *waiting; /* Holds its notes. Its rows are in the next two. */
-    struct rt_sums *waited;                /* By rank. */
-    struct rt_sums *caused;                /* By culprit. */
+    const struct ringtrace_table *waiting; /* Holds its notes. */
+    struct rt_causes *causes;
     struct rt_findings_task *findings;
     const struct ringtrace_table *diagnosis; /* Its table, once its section has been added. */
     const struct rt_times *times;
     struct rt_task *usage, *energy, *links, *binding;
 };
+
+/* Seconds for each rank, as from rt_rank_values, of the waits' `waited_ns` or `caused_ns`. */
+double *rt_report_seconds(const struct rt_report *report, const rt_sum *ns);
 
 /* Each adds its sections, or says in them why it cannot. */
 bool rt_report_story(const struct rt_report *report);

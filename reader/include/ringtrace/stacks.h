@@ -87,6 +87,16 @@ void ringtrace_stacks_forget(struct ringtrace_stacks *stacks,
 /* One sentence on the binaries that could not be read so far, and the way out; or NULL. */
 const char *ringtrace_stacks_problem(struct ringtrace_stacks *stacks);
 
+/* For the readers of a parallel run, which each find the stacks of their own processes. The first
+ * gives all that has been found, in memory from malloc. The second adds that to another's stacks.
+ * Until the next import, the third then gives its own object for the exporter's address of a frame,
+ * its `file` or a function, and NULL for any other address. */
+enum ringtrace_status ringtrace_stacks_export(struct ringtrace_stacks *stacks, void **bytes,
+                                              size_t *size, struct ringtrace_error *error);
+enum ringtrace_status ringtrace_stacks_import(struct ringtrace_stacks *stacks, const void *bytes,
+                                              size_t size, struct ringtrace_error *error);
+const void *ringtrace_stacks_imported(const struct ringtrace_stacks *stacks, const void *theirs);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

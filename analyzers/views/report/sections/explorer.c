@@ -1,7 +1,7 @@
 /* The views that follow the reader's selection, and the tables that they sum. */
 #include "base/text.h"
 #include "model/analyses/slices.h"
-#include "model/stacks/frames.h"
+#include "model/stacks/functions.h"
 #include "model/time/curves.h"
 #include "views/output/answer.h"
 #include "views/report/pack.h"
@@ -16,11 +16,15 @@
 #define MOST_HALVINGS 12
 #define MOST_RANKS_ALONE 8
 
-extern const struct rt_analysis rt_analysis_functions;
+static bool is_whole(const struct rt_report *report)
+{
+    return !rt_trace_is_cut(report->part) && !report->part->filter.ranks;
+}
 
 /* Its notes wait in the table. */
 static const struct ringtrace_table *add_slices(const struct rt_report *report,
-                                                const struct rt_trace *trace, unsigned halvings)
+                                                const struct rt_trace *trace,
+                                                const struct rt_profile *profile, unsigned halvings)
 {
     const struct ringtrace_table *findings = report->diagnosis;
     int32_t *alone = rt_new(MOST_RANKS_ALONE, sizeof *alone);
@@ -34,6 +38,8 @@ static const struct ringtrace_table *add_slices(const struct rt_report *report,
     task->alone = alone;
     task->halvings = halvings;
     task->only_traffic = trace != report->part;
+    task->times = is_whole(report) ? report->times : NULL;
+    task->profile = profile;
     task->sink = rt_pack_row;
     task->argument = pack;
     const struct ringtrace_table *table = rt_answer_hold(task, NULL, NULL);
@@ -47,7 +53,8 @@ static const struct ringtrace_table *add_slices(const struct rt_report *report,
 }
 
 /* With as much detail as fits. */
-static const struct ringtrace_table *fit_slices(const struct rt_report *report)
+static const struct ringtrace_table *fit_slices(const struct rt_report *report,
+                                                const struct rt_profile *profile)
 {
     const struct rt_trace *part = report->part, *base = report->inputs->base;
     struct rt_trace like_part = base ? *base : *part;
@@ -57,8 +64,8 @@ static const struct ringtrace_table *fit_slices(const struct rt_report *report)
     json_t *before = rt_must(json_copy(tables));
     const struct ringtrace_table *table;
     for (unsigned halvings = 0;; halvings++) {
-        table = add_slices(report, part, halvings);
-        if (table && has_base && !add_slices(report, &like_part, halvings))
+        table = add_slices(report, part, profile, halvings);
+        if (table && has_base && !add_slices(report, &like_part, profile, halvings))
             table = NULL;
         if (!table || halvings == MOST_HALVINGS || rt_page_bytes(report->page) <= MOST_BYTES)
             break;
@@ -140,12 +147,11 @@ static void add_source(const struct rt_report *report, const struct ringtrace_ta
 }
 
 /* So that what limits the samples and their lines is said beside them. */
-static bool add_remarks(const struct rt_report *report)
+static void add_remarks(const struct rt_profile *profile)
 {
     RT_SCOPE;
-    struct rt_trace by_line = *report->part;
-    by_line.by = RINGTRACE_KEY_LINE;
-    return rt_answer_parts(rt_task_new(&rt_analysis_functions, &by_line));
+    rt_profile_note_lines(profile, rt_table_new(rt_profile_functions(profile, RINGTRACE_KEY_LINE)));
+    rt_profile_report(profile);
 }
 
 static void add_view(struct rt_page *page, const char *id, const char *title, const char *absence)
@@ -157,7 +163,11 @@ static void add_view(struct rt_page *page, const char *id, const char *title, co
 bool rt_report_explorer(const struct rt_report *report)
 {
     const struct rt_trace *part = report->part;
-    const struct ringtrace_table *slices = fit_slices(report);
+    struct rt_pass *pass = rt_pass_new();
+    const struct rt_profile *profile = report->causes && is_whole(report)
+                                           ? report->causes->profile
+                                           : rt_profile_add(pass, part, 0);
+    const struct ringtrace_table *slices = rt_pass_run(pass) ? fit_slices(report, profile) : NULL;
     if (!slices)
         return false;
     const char *run =
@@ -180,8 +190,8 @@ bool rt_report_explorer(const struct rt_report *report)
             return false;
         add_view(report->page, "functions", "Functions",
                  absence ? rt_format("The functions are unknown: %s.", absence) : NULL);
-        if (!absence && !add_remarks(report))
-            return false;
+        if (profile)
+            add_remarks(profile);
         if (report->inputs->with_source)
             add_source(report, rt_answer_part(slices, "places"));
         add_view(report->page, "calls", "Calls", NULL);

@@ -8,9 +8,7 @@ static void add_split(const struct rt_report *report, const struct ringtrace_tab
     uint32_t ranks = report->trace->info->ranks, unknown = 0, overlapping = 0;
     double *outside = rt_rank_values(report->trace, table, "rank", "seconds", NAN);
     double *inside = rt_rank_values(report->trace, table, "rank", "mpi_seconds", NAN);
-    double *waiting =
-        report->waiting ? rt_rank_values(report->trace, report->waited->table, "rank", "seconds", 0)
-                        : NULL;
+    double *waiting = report->waiting ? rt_report_seconds(report, report->waits->waited_ns) : NULL;
     for (uint32_t rank = 0; rank < ranks; rank++) {
         double mpi = inside[rank];
         unknown += isnan(mpi);

@@ -27,8 +27,7 @@ static void add_waits(const struct rt_report *report)
                                              "seconds",
                                              trace->info->ranks,
                                              {{"waiting caused", "wait",
-                                               rt_rank_values(trace, report->caused->table,
-                                                              "culprit", "seconds", 0)}}});
+                                               rt_report_seconds(report, waits->caused_ns)}}});
 }
 
 /* The replay for the causes has found it too, unless events are missing. */
@@ -45,7 +44,7 @@ static const struct ringtrace_table *find_path(const struct rt_trace *trace,
 static bool add_causes(const struct rt_report *report)
 {
     RT_SCOPE;
-    struct rt_causes *task = rt_task_new(&rt_analysis_causes, report->trace);
+    struct rt_causes *task = report->causes;
     const struct ringtrace_table *causes = rt_answer_of(task, NULL);
     if (!causes)
         return false;

@@ -1,0 +1,91 @@
+/* One share's sums of what late ranks did, and the ranks that waited for them: see lateness.h. They
+ * are whole numbers, so they depend on no order. */
+#ifndef RT_WAITS_DELAYS_H
+#define RT_WAITS_DELAYS_H
+
+#include "model/waits/blame.h"
+#include "model/waits/samples.h"
+
+#include <ringtrace/matching.h>
+
+enum rt_delay_side {
+    RT_WAITER,
+    RT_CULPRIT
+};
+
+/* That with any culprit is the *pool* of all that have its call and place. */
+struct rt_delay_key {
+    int32_t culprit; /* These two are indexes of processes, or -1 for any. */
+    int32_t waiter;
+    uint16_t call; /* At which the culprit was late, */
+    /* and the part of its address that is the same in all processes, with a bit for whether the
+     * wait is selected. */
+    uint16_t place;
+};
+
+struct rt_delay_times {
+    struct rt_delay_key key;
+    uint32_t pool;
+    rt_sum exact_ns[2][2]; /* By side, and then outside MPI and inside. A pool has none. */
+};
+
+/* The samples of one activity in one delay. Only a damaged trace could make the sums wrap. */
+struct rt_delay_cell {
+    struct rt_cell_key {
+        uint32_t delay;
+        uint32_t activity;
+    } key;
+    struct rt_side_sum {
+        __extension__ unsigned __int128 ns, variance;
+        /* That of the samples which follow one of another activity. */
+        __extension__ unsigned __int128 edge_variance;
+    } sides[2];
+};
+
+static inline void rt_side_sum_add(struct rt_side_sum *sum, struct rt_side_sum term)
+{
+    sum->ns += term.ns;
+    sum->variance += term.variance;
+    sum->edge_variance += term.edge_variance;
+}
+
+struct rt_frame_excess {
+    struct rt_frame_key {
+        const struct ringtrace_stack *frame;
+        uint64_t activity;
+    } key;
+    rt_sum excess_ns;
+};
+
+struct rt_delays {
+    struct rt_table times;
+    struct rt_table cells;
+    struct rt_table frames;
+};
+
+void rt_delays_open(struct rt_delays *delays);
+void rt_delays_close(struct rt_delays *delays);
+void rt_delays_put(struct rt_delays *delays, struct rt_message *message);
+
+/* For how many delays a process is told apart from the others that wait. */
+uint32_t rt_delays_allowance(const struct rt_trace *trace, const struct ringtrace_process *waiter);
+
+/* The number of the delay that a wait for `awaited` belongs to, from 1. It may use up one of the
+ * waiter's allowance. */
+uint32_t rt_delays_find(struct rt_delays *delays, const struct ringtrace_process *waiter,
+                        const struct ringtrace_call *awaited, bool selected, uint32_t *allowance);
+
+/* Each share has its own numbers, so keys go between them. */
+uint32_t rt_delays_number(struct rt_delays *delays, struct rt_delay_key key);
+static inline struct rt_delay_times *rt_delays_at(const struct rt_delays *delays, uint32_t number)
+{
+    return (struct rt_delay_times *)delays->times.entries + number;
+}
+
+/* These two add what one side did since the two met. */
+void rt_delays_add_time(struct rt_delays *delays, uint32_t number, enum rt_delay_side side,
+                        const struct rt_mark *from, const struct rt_mark *to);
+void rt_delays_add_samples(struct rt_delays *delays, uint32_t number, enum rt_delay_side side,
+                           struct rt_log *log, int64_t from_ns, int64_t to_ns);
+
+#endif
