@@ -22,13 +22,22 @@ extern const struct rt_analysis rt_analysis_comms;
 static const struct portable {
     const struct rt_analysis *analysis;
     bool starts_with_group;
+    /* If set, the reader goes on with what it has taken, and may send more than its result. */
+    bool (*send)(struct rt_task *task, struct rt_message *message);
+    void (*receive)(struct rt_task *task, struct rt_message *message);
 } portables[] = {
-    {&rt_analysis_subjects, false},   {&rt_analysis_calls, false},
-    {&rt_analysis_call_stats, false}, {&rt_analysis_comms, false},
-    {&rt_analysis_times, false},      {&rt_analysis_matrix, true},
-    {&rt_analysis_histogram, true},   {&rt_analysis_site_times, false},
-    {&rt_analysis_pairs, false},      {&rt_analysis_main_states, false},
-    {&rt_analysis_misuse, false},     {&rt_analysis_piles, false},
+    {.analysis = &rt_analysis_subjects},
+    {.analysis = &rt_analysis_calls},
+    {.analysis = &rt_analysis_call_stats},
+    {.analysis = &rt_analysis_comms},
+    {&rt_analysis_times, .send = rt_times_send, .receive = rt_times_receive},
+    {&rt_analysis_matrix, .starts_with_group = true},
+    {&rt_analysis_histogram, .starts_with_group = true},
+    {.analysis = &rt_analysis_site_times},
+    {.analysis = &rt_analysis_pairs},
+    {.analysis = &rt_analysis_main_states},
+    {.analysis = &rt_analysis_misuse},
+    {.analysis = &rt_analysis_piles},
 };
 
 /* 0 if the leader must take the task: only it knows the sites, every rank's node, and which sums
@@ -42,7 +51,7 @@ static size_t row_of(const struct rt_task *task)
 }
 
 /* A question is this, its filter, and for each task its row and query. The answer has each task's
- * omissions, entries and records. A question without tasks is for the regions. */
+ * own pieces, omissions, entries and records. */
 struct heading {
     size_t tasks;
     bool wants_subjects; /* They are the answer's last entries. */
@@ -85,18 +94,6 @@ static void find_group(const struct ringtrace_run *run, void *entry)
 
 /* The readers' side */
 
-struct region_total {
-    uint32_t process;
-    struct ringtrace_region_total total;
-};
-
-static bool send_region(const struct ringtrace_region_total *total, void *answer)
-{
-    rt_message_put(answer, &(struct region_total){total->region.process->index, *total},
-                   sizeof(struct region_total));
-    return true;
-}
-
 static void send_records(const struct rt_task *task, struct rt_message *out)
 {
     uint32_t *indexes = NULL;
@@ -113,7 +110,6 @@ bool rt_errand_pass(const struct rt_trace *part, struct rt_message *question,
                     struct rt_message *out)
 {
     struct rt_trace trace = *part;
-    struct ringtrace_error error;
     struct heading heading = {0};
     RT_CARRY(question, heading);
     rt_carry_filter(question, &trace.filter);
@@ -127,14 +123,12 @@ bool rt_errand_pass(const struct rt_trace *part, struct rt_message *question,
     if (heading.wants_subjects)
         ((struct rt_task *)rt_pass_add(&pass, &rt_analysis_subjects, &trace))->takes_only =
             heading.traits;
-    bool done = pass.count ? rt_pass_read(&pass, &trace.filter)
-                           : rt_trace_check(part,
-                                            ringtrace_regions_read(trace.run, &trace.filter,
-                                                                   send_region, out, &error),
-                                            &error);
+    bool done = rt_pass_read(&pass, &trace.filter);
     for (size_t i = 0; done && i < pass.count; i++) {
         struct rt_partial *result = &pass.tasks[i]->result;
-        if (portables[row_of(pass.tasks[i])].starts_with_group)
+        const struct portable *portable = &portables[row_of(pass.tasks[i])];
+        done = !portable->send || portable->send(pass.tasks[i], out);
+        if (portable->starts_with_group)
             number_groups(trace.run, &result->entries);
         RT_CARRY(out, result->omissions);
         RT_CARRY(out, result->entries);
@@ -155,7 +149,6 @@ struct asking {
     size_t count;
     struct heading heading;
     bool (*visit_total)(const struct ringtrace_total *total, unsigned worker, void *argument);
-    bool (*visit_region)(const struct ringtrace_region_total *total, void *argument);
     void *argument;
 };
 
@@ -187,9 +180,11 @@ static bool merge_answer(void *bytes, size_t size, void *argument)
         struct rt_task *task = asking->tasks[i];
         if (!task->taken_elsewhere)
             continue;
+        const struct portable *portable = &portables[row_of(task)];
+        if (portable->receive)
+            portable->receive(task, &answer);
         const struct rt_partial other = next_result(&answer);
-        bool has_groups = portables[row_of(task)].starts_with_group;
-        for (size_t k = 0; has_groups && k < other.entries.count; k++)
+        for (size_t k = 0; portable->starts_with_group && k < other.entries.count; k++)
             find_group(asking->trace->run, rt_table_at(&other.entries, k));
         rt_task_merge(task, &other);
         receive_records(task, &answer);
@@ -199,22 +194,6 @@ static bool merge_answer(void *bytes, size_t size, void *argument)
     const struct rt_table subjects = next_result(&answer).entries;
     return rt_subjects_replay(asking->trace->run, subjects.entries, subjects.count,
                               asking->visit_total, asking->argument);
-}
-
-static bool pass_on_regions(void *bytes, size_t size, void *argument)
-{
-    const struct asking *asking = argument;
-    for (struct rt_message answer = {NULL, bytes, size}; answer.size;) {
-        struct region_total *each = rt_message_get(&answer, sizeof *each);
-        struct ringtrace_region *region = &each->total.region;
-        region->process = ringtrace_run_process(asking->trace->run, each->process);
-        const char *name =
-            ringtrace_process_name(region->process, RINGTRACE_NAME_SCOPE, region->scope);
-        region->name = !region->scope ? NULL : name ? name : "?";
-        if (!asking->visit_region(&each->total, asking->argument))
-            return false;
-    }
-    return true;
 }
 
 static enum ringtrace_status ask(struct asking *asking, struct ringtrace_filter filter,
@@ -232,9 +211,8 @@ static enum ringtrace_status ask(struct asking *asking, struct ringtrace_filter 
         rt_carry_query(&question, &asking->tasks[i]->trace);
     }
     rt_message_end(&question);
-    enum ringtrace_status status =
-        ringtrace_parallel_ask(asking->trace->run, &filter, question.bytes, question.size,
-                               asking->count ? merge_answer : pass_on_regions, asking, error);
+    enum ringtrace_status status = ringtrace_parallel_ask(
+        asking->trace->run, &filter, question.bytes, question.size, merge_answer, asking, error);
     free(question.bytes);
     return status;
 }
@@ -259,18 +237,4 @@ enum ringtrace_status rt_parallel_totals(struct rt_task *const *tasks, size_t co
         heading->traits = wants_all ? 0 : heading->traits | task->takes_only;
     }
     return ask(&asking, *filter, error);
-}
-
-bool rt_regions_read(const struct rt_trace *trace,
-                     bool (*visit)(const struct ringtrace_region_total *total, void *argument),
-                     void *argument)
-{
-    struct asking asking = {trace, .visit_region = visit, .argument = argument};
-    struct ringtrace_error error;
-    return rt_trace_check(
-        trace,
-        trace->info->readers > 1
-            ? ask(&asking, trace->filter, &error)
-            : ringtrace_regions_read(trace->run, &trace->filter, visit, argument, &error),
-        &error);
 }

@@ -9,8 +9,6 @@
 
 #include "model/core/pass.h"
 
-#include <ringtrace/regions.h>
-
 /* In place of ringtrace_totals_read. Fills the results of the tasks that the readers can take, and
  * marks them; visits the totals that the other tasks need. */
 enum ringtrace_status rt_parallel_totals(struct rt_task *const *tasks, size_t count,
@@ -19,12 +17,7 @@ enum ringtrace_status rt_parallel_totals(struct rt_task *const *tasks, size_t co
                                                        unsigned worker, void *argument),
                                          void *argument, struct ringtrace_error *error);
 
-/* ringtrace_regions_read for the trace's filter, with the processes in any order. */
-bool rt_regions_read(const struct rt_trace *trace,
-                     bool (*visit)(const struct ringtrace_region_total *total, void *argument),
-                     void *argument);
-
-/* The `answer` of struct ringtrace_readers, to the questions of those two and of errands.h. */
+/* The `answer` of struct ringtrace_readers, to the questions of that and of errands.h. */
 void *rt_parallel_answer(struct ringtrace_run *part, const void *question, size_t *size,
                          struct ringtrace_error *error);
 

@@ -3,10 +3,11 @@
 #include "common/kinds.h"
 #include "model/core/coverage.h"
 #include "model/core/edges.h"
-#include "model/core/parallel.h"
 #include "model/stacks/frames.h"
 
 #include <math.h>
+#include <ringtrace/regions.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -229,7 +230,7 @@ static struct rt_time *find(const struct rt_times *times, struct rt_time wanted)
 static void credit_term(const struct rt_times *times, const struct term *term, uint32_t threads)
 {
     const struct rt_trace *trace = &times->task.trace;
-    const struct ringtrace_process *process = ringtrace_run_process(trace->run, term->key.process);
+    const struct ringtrace_process *process = whole_of(&times->task, term->key.process)->process;
     /* Samples go on after the span has ended, and may all be of I/O then. */
     struct term outside = {.key.kind = IDLING};
     if (term->key.kind == ENDING) {
@@ -261,7 +262,7 @@ static struct worker *worker_of(struct rt_table *workers, uint32_t process, int3
 
 /* MPI's own threads are none of the program's. To know them is costly, so it is left to the answers
  * by region, which are all that show the threads' efficiency. */
-static struct rt_table find_workers(const struct rt_trace *trace, const struct rt_table *terms)
+static struct rt_table find_workers(const struct rt_task *task, const struct rt_table *terms)
 {
     struct rt_table workers = RT_TABLE_OF(struct worker);
     RT_EACH_ENTRY (const struct term, term, terms) {
@@ -272,13 +273,12 @@ static struct rt_table find_workers(const struct rt_trace *trace, const struct r
         struct worker *busiest = worker_of(&workers, term->key.process, INT32_MIN);
         busiest->running_ns = RT_LARGER(busiest->running_ns, running_ns);
     }
-    struct rt_stacks *stacks = rt_stacks_open(trace);
+    struct rt_stacks *stacks = rt_stacks_open(&task->trace);
     const struct ringtrace_process *previous = NULL;
     for (size_t i = 0; i < workers.count; i++) {
         struct worker *worker = rt_table_at(&workers, i);
         struct worker *busiest = worker_of(&workers, worker->key.process, INT32_MIN);
-        const struct ringtrace_process *process =
-            ringtrace_run_process(trace->run, worker->key.process);
+        const struct ringtrace_process *process = whole_of(task, worker->key.process)->process;
         if (process != previous)
             rt_stacks_forget(stacks, previous);
         previous = process;
@@ -294,15 +294,15 @@ static struct rt_table find_workers(const struct rt_trace *trace, const struct r
 
 static void credit_all(struct rt_times *times, const struct rt_table *terms)
 {
-    for (uint32_t i = 0; i < times->task.trace.info->processes; i++) {
-        struct rt_time *whole = whole_of(&times->task, i);
-        const struct term ending = {{i, .kind = ENDING}, .time_ns = whole->ending_ns};
+    RT_EACH_OF (process, ringtrace_run_process, times->task.trace.run) {
+        struct rt_time *whole = whole_of(&times->task, process->index);
+        const struct term ending = {{process->index, .kind = ENDING}, .time_ns = whole->ending_ns};
         times->has_polls |= whole->has_polls;
         whole->ending_ns = 0;
         if (whole->has_ended)
             credit_term(times, &ending, 0);
     }
-    struct rt_table workers = find_workers(&times->task.trace, terms);
+    struct rt_table workers = find_workers(&times->task, terms);
     RT_EACH_ENTRY (const struct term, term, terms) {
         bool works =
             term->key.kind >= RUNNING &&
@@ -311,6 +311,10 @@ static void credit_all(struct rt_times *times, const struct rt_table *terms)
                     works ? worker_of(&workers, term->key.process, INT32_MIN)->works + 1 : 0);
     }
     rt_table_close(&workers);
+}
+
+static void credit_ideals(const struct rt_times *times)
+{
     for (size_t i = 0; times->ideals && i < times->ideals->count; i++) {
         const struct rt_ideal_time *ideal = rt_table_at(times->ideals, i);
         const struct term term = {
@@ -465,21 +469,112 @@ static bool read_times(struct rt_times *times)
             !rt_coverage_open_calls(trace, process, add_open_call, times))
             return false;
     }
+    struct ringtrace_error error;
     return !(is_region || trace->by & RINGTRACE_KEY_REGION) ||
-           rt_regions_read(trace, add_region, times);
+           rt_trace_check(
+               trace, ringtrace_regions_read(trace->run, &trace->filter, add_region, times, &error),
+               &error);
 }
 
-static bool finish(struct rt_task *task)
+/* All that takes a look at the processes. The run may be a part. */
+static bool find_times(struct rt_task *task)
 {
     struct rt_times *times = (struct rt_times *)task;
     const struct rt_trace *trace = &task->trace;
     if (!read_times(times) || !rt_window_edges(trace, cut, task) ||
         (!rt_stacks_absence(trace) && !rt_window_sample_edges(trace, cut, task)))
         return false;
-    if (times->count)
-        qsort(times->of_regions, times->count, sizeof *times->of_regions, compare_times);
+    RT_SORT(times->of_regions, times->count, compare_times);
     credit_all(times, &task->result.entries);
     rt_table_close(&task->result.entries);
+    return true;
+}
+
+/* A reader's message has, for each region, its name and the times with their processes' indexes. */
+struct carried_region {
+    const char *name;
+    struct rt_time *times;
+    uint32_t *processes;
+    size_t count; /* 0 after the last. */
+};
+
+static void carry_region(struct rt_message *message, struct carried_region *region)
+{
+    rt_carry_text(message, &region->name);
+    RT_CARRY_ARRAY(message, region->times, region->count);
+    RT_CARRY_ARRAY(message, region->processes, region->count);
+}
+
+bool rt_times_send(struct rt_task *task, struct rt_message *message)
+{
+    struct rt_times *times = (struct rt_times *)task;
+    if (!find_times(task))
+        return false;
+    RT_CARRY(message, times->has_polls);
+    struct rt_time *all = times->of_regions;
+    uint32_t *processes = rt_new(times->count, sizeof *processes);
+    for (size_t first = 0, end = 0; first < times->count; first = end) {
+        for (; end < times->count && !compare_regions(&all[first], &all[end]); end++)
+            processes[end] = all[end].process->index;
+        carry_region(message, &(struct carried_region){all[first].name, all + first,
+                                                       processes + first, end - first});
+    }
+    carry_region(message, &(struct carried_region){0});
+    return true;
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(left, right);
+}
+
+static const char *keep_name(struct rt_times *times, const char *name)
+{
+    char *copy = rt_sprintf("%s", name);
+    const char *kept = *(const char **)rt_must(tsearch(copy, &times->names, compare_names));
+    if (kept != copy)
+        free(copy);
+    return kept;
+}
+
+void rt_times_receive(struct rt_task *task, struct rt_message *message)
+{
+    struct rt_times *times = (struct rt_times *)task;
+    times->has_polls |= *(const bool *)rt_message_get(message, sizeof(bool));
+    for (struct carried_region region = {0}; carry_region(message, &region), region.count;) {
+        const char *name = region.name ? keep_name(times, region.name) : NULL;
+        times->of_regions = rt_must(
+            reallocarray(times->of_regions, times->count + region.count, sizeof(struct rt_time)));
+        for (size_t i = 0; i < region.count; i++) {
+            struct rt_time *time = &times->of_regions[times->count++];
+            *time = region.times[i];
+            time->process = ringtrace_run_process(task->trace.run, region.processes[i]);
+            time->name = name;
+        }
+    }
+}
+
+/* The readers' records have come with their own pointers. */
+static void adopt_times(struct rt_times *times)
+{
+    const struct rt_trace *trace = &times->task.trace;
+    RT_EACH_OF (process, ringtrace_run_process, trace->run) {
+        struct rt_time *whole = whole_of(&times->task, process->index);
+        whole->process = process;
+        whole->name = whole->name ? rt_trace_region(trace) : NULL;
+    }
+    RT_SORT(times->of_regions, times->count, compare_times);
+}
+
+static bool finish(struct rt_task *task)
+{
+    struct rt_times *times = (struct rt_times *)task;
+    const struct rt_trace *trace = &task->trace;
+    if (task->taken_elsewhere)
+        adopt_times(times);
+    else if (!find_times(task))
+        return false;
+    credit_ideals(times);
 
     struct rt_time *of_whole = whole_of(task, 0);
     size_t ranks = 0;
@@ -505,6 +600,7 @@ static void close_times(struct rt_task *task)
     struct rt_times *times = (struct rt_times *)task;
     free(times->of_regions);
     free(times->regions);
+    tdestroy(times->names, free);
 }
 
 void rt_times_qualify(const struct rt_times *times)

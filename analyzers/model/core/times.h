@@ -10,6 +10,7 @@
 #ifndef RT_MODEL_TIMES_H
 #define RT_MODEL_TIMES_H
 
+#include "model/core/message.h"
 #include "model/core/pass.h"
 
 /* What a replay of the events tells of one process's calls in one region. */
@@ -99,10 +100,16 @@ struct rt_times {
 
     struct rt_time *of_regions;
     size_t count;
+    void *names; /* Of those that came from other readers. */
 };
 
 /* It has no table of its own: see the analyses ranks, regions and efficiency. */
 extern const struct rt_analysis rt_analysis_times;
+
+/* For parallel.c. A reader works out its own processes' times once it has taken their totals, and
+ * sends those of their regions; the others are its records. */
+bool rt_times_send(struct rt_task *task, struct rt_message *message);
+void rt_times_receive(struct rt_task *task, struct rt_message *message);
 
 /* As rt_pass_try, whatever the trace's `by`. */
 struct rt_times *rt_times_add(struct rt_pass *pass, const struct rt_trace *trace, bool by_region);
