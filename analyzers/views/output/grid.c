@@ -218,6 +218,11 @@ bool rt_grid_add(struct rt_grid *grid, const struct rt_cell *cells)
     return true;
 }
 
+void rt_grid_skip(struct rt_grid *grid, size_t count)
+{
+    grid->added += count;
+}
+
 static void print_note(const struct rt_grid *grid)
 {
     FILE *stream = grid->output.stream;

@@ -11,11 +11,12 @@ struct rt_spelling rt_cell_exact(const struct rt_cell *cell);
 struct rt_spelling rt_cell_spell(struct rt_cell cell);
 char *rt_cell_readable(const struct rt_cell *cell);
 
-/* The table renderer, with the contract of rt_rows_open, add and close. */
+/* The table renderer, with the contract of rt_rows_open, add, skip and close. */
 struct rt_grid;
 struct rt_grid *rt_grid_open(const struct rt_output *output, const struct rt_column *columns,
                              size_t column_count);
 bool rt_grid_add(struct rt_grid *grid, const struct rt_cell *cells);
+void rt_grid_skip(struct rt_grid *grid, size_t count);
 void rt_grid_close(struct rt_grid *grid);
 
 #endif

@@ -109,6 +109,12 @@ bool rt_rows_add(struct rt_rows *rows, const struct rt_cell *cells)
     return wanted && !ferror_unlocked(rows->output.stream);
 }
 
+void rt_rows_skip(struct rt_rows *rows, size_t count)
+{
+    if (rows->grid)
+        rt_grid_skip(rows->grid, count);
+}
+
 void rt_rows_close(struct rt_rows *rows)
 {
     if (!rows->any)

@@ -49,6 +49,9 @@ struct rt_rows *rt_rows_open(const struct rt_output *output, const struct rt_col
  * stream has failed: the caller may stop. The program's exit reports a failed stdout. */
 bool rt_rows_add(struct rt_rows *rows, const struct rt_cell *cells);
 
+/* After the last: counts rows that were never made, since a cut table would not show them. */
+void rt_rows_skip(struct rt_rows *rows, size_t count);
+
 void rt_rows_close(struct rt_rows *rows);
 
 #endif
