@@ -93,7 +93,8 @@ bool rt_evidence_read(const struct ringtrace_run *run, struct rt_evidence *evide
         .stretch = evidence->stretch,
         .share = evidence->share};
     const struct rt_manner manner = {evidence->checks ? "Checking clocks" : "Aligning clocks",
-                                     .by_time = evidence->by_time};
+                                     .by_time = evidence->by_time,
+                                     .between_nodes = !evidence->by_time};
     if (!rt_events_require(run, "matching messages", error))
         return false;
     return rt_matches_read(run, &matching, &(struct rt_selection){0}, manner, error) ||

@@ -233,6 +233,7 @@ struct rt_manner {
     const char *task; /* For the run's listener. */
     bool by_time;     /* It delivers nearly in order of time, which is slower. */
     bool with_details;
+    bool between_nodes; /* Without steps: it may leave out the messages within a node. */
 };
 
 struct rt_matcher {
@@ -375,7 +376,7 @@ void rt_step_close(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
 
 /* usual.c */
 
-/* What a row's events are to it. */
+/* What a row's events are to it; or, without steps, whether they are nothing. */
 enum rt_way {
     RT_WAY_UNKNOWN,
     RT_WAY_CAREFUL, /* It leaves them to rt_events_take. */

@@ -374,6 +374,11 @@ post_carefully(struct rt_matcher *matcher, struct rt_endpoint *endpoint, enum rt
     const struct rt_partner *other = in_gap || doubtful ? NULL : matcher->by_rank[peer];
     if (!other)
         return post_alone(matcher, endpoint, side, route, in_gap, doubtful);
+    if (matcher->manner.between_nodes && other->process->node == subject->process->node) {
+        if (endpoint->is_simple)
+            rt_row_of(subject)->way = RT_WAY_PAST;
+        return true;
+    }
 
     struct rt_queue *queue = find_queue(matcher, route, &rt_row_of(subject)->memo);
     if (!queue)
@@ -400,7 +405,8 @@ RT_INLINE void post(struct rt_matcher *matcher, struct rt_endpoint *endpoint, en
     const struct ringtrace_subject *subject = endpoint->event.subject;
     uint32_t memo = rt_row_of(subject)->memo;
     if (!memo || !endpoint->is_simple || matcher->queues_moved) {
-        post_carefully(matcher, endpoint, side);
+        if (rt_row_of(subject)->way != RT_WAY_PAST)
+            post_carefully(matcher, endpoint, side);
         return;
     }
     const struct rt_partner *other = matcher->by_rank[subject->peer];

@@ -99,7 +99,7 @@ bool rt_request_end(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
     struct rt_link link = slot->link;
     if (link.message && slot->id == endpoint->event.value)
         slot->link.message = NULL;
-    else if (!(link = take_far(matcher, endpoint)).message)
+    else if (!matcher->requests.count || !(link = take_far(matcher, endpoint)).message)
         return false;
     if (matcher->delivers)
         complete(matcher, endpoint, link);
