@@ -155,8 +155,9 @@ RT_INLINE void play_post(struct rt_matcher *matcher, const struct rt_endpoint *e
     struct ringtrace_call *posted = &message->sides[link.index].posted;
     *posted = act->view.call;
     int64_t worth = INT64_MIN;
+    /* A sample may yet come between an open step and its post. */
     if (act->view.call.start_ns <= message->wanted_ns[link.index] && endpoint->spares &&
-        !message->is.probed) {
+        !message->is.probed && act->seen_ns != INT64_MAX) {
         worth = (int64_t)((uint64_t)act->view.call.start_ns - (uint64_t)endpoint->note);
     } else {
         posted->note = endpoint->note;

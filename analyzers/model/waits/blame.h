@@ -73,10 +73,10 @@ struct rt_pair {
     struct rt_encounter held_up;
 };
 
-static inline void rt_mark_advance(struct rt_mark *mark, const struct rt_mark *later)
+static inline const struct rt_mark *rt_mark_later(const struct rt_mark *mark,
+                                                  const struct rt_mark *other)
 {
-    if (later->ns > mark->ns)
-        *mark = *later;
+    return other->ns > mark->ns ? other : mark;
 }
 
 /* For a wait of one party for another, with the marks of when they last met: how much of it the
@@ -85,6 +85,8 @@ static inline int64_t rt_blame_excuse(const struct rt_party *own, const struct r
                                       const struct rt_encounter *met)
 {
     int64_t they_waited = other->now.waited_ns - met->marks[1].waited_ns;
+    if (they_waited <= 0)
+        return 0;
     int64_t we_waited = RT_LARGER(own->now.waited_ns - met->marks[0].waited_ns, 0);
     int64_t most_ns =
         RT_SMALLER(other->now.ns - own->now.ns, other->now.waited_ns - other->met.waited_ns);

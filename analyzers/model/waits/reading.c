@@ -10,11 +10,24 @@
 #define LIMIT_NS (INT64_C(1) << 58)
 #define SLAB_MOMENTS 256
 
+/* How much is known of a step, for each of which its code is compiled. */
+enum known {
+    NOTHING,
+    PLAIN, /* The reading is whole, and the step is not in doubt and has no failed polls. */
+    USUAL /* It is also selected, in the region of the last, and no collective or call on a file. */
+};
+
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 static inline bool is_bounded(int64_t ns)
 {
     return (uint64_t)ns + LIMIT_NS <= 2 * LIMIT_NS;
+}
+
+/* For times that are joined by `|`: true if all are bounded, and none is negative. */
+static inline bool are_small(int64_t all_ns)
+{
+    return (uint64_t)all_ns < LIMIT_NS;
 }
 
 static inline int64_t bounded(int64_t ns)
@@ -39,10 +52,9 @@ static inline struct rt_moment *make_moment(struct rt_reading *reading, struct r
     return moment;
 }
 
-static inline int64_t copy_present(struct rt_reading *reading, struct ringtrace_call *call)
+static inline int64_t copy_present(struct rt_runner *runner, struct ringtrace_call *call)
 {
-    struct rt_runner *runner = reading->by_index[call->process->index];
-    struct rt_moment *moment = make_moment(reading, call);
+    struct rt_moment *moment = make_moment(runner->reading, call);
     /* Word by word, as the last step has just written them: wider loads would stall. */
     const volatile struct rt_moment *present = &runner->present;
     const volatile struct rt_party *party = &present->party;
@@ -79,14 +91,15 @@ struct rt_moment *rt_moment_new(struct rt_reading *reading, struct ringtrace_cal
 }
 
 __attribute__((noinline)) static int64_t post_slowly(struct ringtrace_call *call,
-                                                     struct rt_reading *reading)
+                                                     struct rt_runner *runner)
 {
-    struct rt_moment *present = &reading->by_index[call->process->index]->present;
+    struct rt_reading *reading = runner->reading;
+    struct rt_moment *present = &runner->present;
     if (reading->setting.kept)
         enter_stretch(reading, call);
     if (!reading->spare)
         add_slab(reading);
-    int64_t worth = copy_present(reading, call);
+    int64_t worth = copy_present(runner, call);
     struct rt_moment *moment = rt_moment_of(call->note);
     struct rt_samples *samples = reading->replay->samples;
     if (reading->path) {
@@ -102,11 +115,17 @@ __attribute__((noinline)) static int64_t post_slowly(struct ringtrace_call *call
     return worth;
 }
 
-int64_t rt_reading_post(struct ringtrace_call *call, void *argument)
+int64_t rt_reading_post(struct ringtrace_call *call, struct rt_reading *reading)
 {
-    struct rt_reading *reading = argument;
-    return reading->is_plain && reading->spare ? copy_present(reading, call)
-                                               : post_slowly(call, reading);
+    return post_slowly(call, reading->by_index[call->process->index]);
+}
+
+static int64_t post(struct ringtrace_call *call, void *argument)
+{
+    struct rt_runner *runner = argument;
+    struct rt_reading *reading = runner->reading;
+    return reading->is_plain && reading->spare ? copy_present(runner, call)
+                                               : post_slowly(call, runner);
 }
 
 __attribute__((noinline)) static void release_slowly(struct rt_reading *reading,
@@ -136,7 +155,7 @@ static void take_sample(const struct ringtrace_event *sample, void *argument)
 }
 
 /* 0 unless the clocks are good enough to tell that it waited. */
-static inline int64_t claim(struct rt_replay *replay, const struct ringtrace_step *step,
+ALWAYS_INLINE int64_t claim(struct rt_replay *replay, const struct ringtrace_step *step,
                             bool selected, bool *is_unknown)
 {
     int64_t wait_ns = step->latest ? step->latest->start_ns - step->call.start_ns : 0;
@@ -160,20 +179,12 @@ static inline bool all_meet(const struct rt_reading *reading, const struct ringt
 
 __attribute__((noinline)) static void *look_up(struct rt_own_table *own, const void *key)
 {
-    char *entry = rt_table_get(&own->table, key);
-    own->last = (size_t)(entry - (char *)own->table.entries);
-    return entry;
+    return own->last = rt_table_get(&own->table, key);
 }
 
-/* NULL if the table is empty. */
-static inline void *last_of(const struct rt_own_table *own)
+ALWAYS_INLINE struct rt_pair *pair_of(struct rt_runner *runner, uint32_t other)
 {
-    return own->table.count ? (char *)own->table.entries + own->last : NULL;
-}
-
-static inline struct rt_pair *pair_of(struct rt_runner *runner, uint32_t other)
-{
-    struct rt_pair *pair = last_of(&runner->pairs);
+    struct rt_pair *pair = runner->pairs.last;
     return pair && pair->key == other ? pair : look_up(&runner->pairs, &(uint32_t){other});
 }
 
@@ -187,7 +198,7 @@ static void hear(const void *bytes, void *argument)
         rt_crossing_hear(reading, bytes);
 }
 
-static inline void note_encounter(struct rt_encounter *encounter, const struct rt_party *own,
+ALWAYS_INLINE void note_encounter(struct rt_encounter *encounter, const struct rt_party *own,
                                   const struct rt_party *other)
 {
     encounter->marks[0].ns = other->now.ns;
@@ -196,43 +207,60 @@ static inline void note_encounter(struct rt_encounter *encounter, const struct r
     encounter->marks[1] = other->now;
 }
 
-/* When the two were last in step, before the runner's wait for the other, which is then noted for
- * both. If the runner has posted a later call, as another thread may, it cannot be told which wait
- * came first: so it then neither learns of the other's waits, nor tells of this one. */
-static inline struct rt_encounter meet(const struct rt_reading *reading, struct rt_runner *runner,
-                                       const struct rt_party *other, bool with_all)
+/* What the runner knows of the other: NULL if nothing, and all ranks are meeting. */
+ALWAYS_INLINE struct rt_pair *find_pair(struct rt_runner *runner, const struct rt_party *other,
+                                        bool with_all)
 {
-    const struct rt_party *own = &runner->present.party;
-    struct rt_encounter met = {{own->met, other->met}};
-    uint32_t waiter = own->process->index, late = other->process->index;
-    struct rt_pair *pair =
-        with_all ? rt_table_find(&runner->pairs.table, &(uint32_t){late}) : pair_of(runner, late);
-    bool is_in_order = runner->posted_ns <= own->now.ns;
-    if (!pair)
-        return met;
-    bool held_up = is_in_order && pair->held_up.marks[0].ns > pair->waited.marks[0].ns;
-    rt_mark_advance(&met.marks[0], held_up ? &pair->held_up.marks[1] : &pair->waited.marks[0]);
-    rt_mark_advance(&met.marks[1], held_up ? &pair->held_up.marks[0] : &pair->waited.marks[1]);
-    if (with_all)
-        return met;
-    note_encounter(&pair->waited, own, other);
-    if (is_in_order && reading->by_index[late])
-        note_encounter(&pair_of(reading->by_index[late], waiter)->held_up, own, other);
-    else if (is_in_order)
-        ringtrace_share_tell(
-            reading->share, other->process,
-            &(struct rt_told_encounter){RT_WORD_ENCOUNTER, waiter, late, pair->waited},
-            sizeof(struct rt_told_encounter));
-    return met;
+    uint32_t late = other->process->index;
+    return with_all ? rt_table_find(&runner->pairs.table, &(uint32_t){late})
+                    : pair_of(runner, late);
 }
 
-static inline void add_to_sums(const struct rt_reading *reading, const struct ringtrace_step *step,
+/* If the runner has posted a later call, as another thread may, it cannot be told which wait came
+ * first: so it then neither learns of the other's waits, nor tells of its own. */
+ALWAYS_INLINE bool is_in_order(const struct rt_runner *runner)
+{
+    return runner->posted_ns <= runner->present.party.now.ns;
+}
+
+/* When the two were last in step, before the runner's wait for the other. */
+ALWAYS_INLINE struct rt_encounter last_met(const struct rt_runner *runner,
+                                           const struct rt_party *other, const struct rt_pair *pair)
+{
+    const struct rt_mark *own = &runner->present.party.met, *theirs = &other->met;
+    if (pair) {
+        bool held_up = is_in_order(runner) && pair->held_up.marks[0].ns > pair->waited.marks[0].ns;
+        own = rt_mark_later(own, held_up ? &pair->held_up.marks[1] : &pair->waited.marks[0]);
+        theirs = rt_mark_later(theirs, held_up ? &pair->held_up.marks[0] : &pair->waited.marks[1]);
+    }
+    return (struct rt_encounter){{*own, *theirs}};
+}
+
+/* Notes that wait for both. */
+ALWAYS_INLINE void meet(const struct rt_reading *reading, struct rt_runner *runner,
+                        const struct rt_party *other, struct rt_pair *pair)
+{
+    const struct rt_party *own = &runner->present.party;
+    struct rt_runner *late = reading->by_index[other->process->index];
+    note_encounter(&pair->waited, own, other);
+    if (!is_in_order(runner))
+        return;
+    if (late)
+        note_encounter(&pair_of(late, own->process->index)->held_up, own, other);
+    else
+        ringtrace_share_tell(reading->share, other->process,
+                             &(struct rt_told_encounter){RT_WORD_ENCOUNTER, own->process->index,
+                                                         other->process->index, pair->waited},
+                             sizeof(struct rt_told_encounter));
+}
+
+ALWAYS_INLINE void add_to_sums(const struct rt_reading *reading, const struct ringtrace_step *step,
                                struct rt_runner *runner, struct rt_blame_share share)
 {
     const struct ringtrace_call *call = &step->call;
     int32_t region = reading->by_region ? call->region : 0;
     uint32_t scope = reading->by_region ? call->scope : 0;
-    struct rt_wait_sum *sum = last_of(&runner->sums);
+    struct rt_wait_sum *sum = runner->sums.last;
     if (!sum || sum->key.culprit != share.culprit || sum->key.site != call->site ||
         sum->key.region != region || sum->key.scope != scope || sum->key.call != call->call ||
         sum->key.role != step->role || sum->key.delay != share.cause)
@@ -267,15 +295,17 @@ add_to_delay(struct rt_reading *reading, const struct ringtrace_step *step,
     return delay;
 }
 
-/* A step without a role is at the end of the run. */
-static void blame(struct rt_reading *reading, const struct ringtrace_step *step,
-                  struct rt_runner *runner, bool selected)
+__attribute__((noinline)) static void share_blame(struct rt_reading *reading,
+                                                  const struct ringtrace_step *step,
+                                                  struct rt_runner *runner, struct rt_pair *pair,
+                                                  bool selected, bool with_all)
 {
     struct rt_replay *replay = reading->replay;
     struct rt_party *own = &runner->present.party;
     const struct rt_party *other = &rt_moment_of(step->latest->note)->party;
-    const struct rt_encounter met =
-        meet(reading, runner, other, all_meet(reading, step) || !step->role);
+    const struct rt_encounter met = last_met(runner, other, pair);
+    if (!with_all)
+        meet(reading, runner, other, pair);
     int64_t wait_ns = other->now.ns - own->now.ns, excused_ns = rt_blame_excuse(own, other, &met);
     struct rt_blame_share shares[RT_BLAME_SHARES];
     shares[0] = (struct rt_blame_share){wait_ns, other->process->rank, 0};
@@ -291,10 +321,31 @@ static void blame(struct rt_reading *reading, const struct ringtrace_step *step,
     }
 }
 
-ALWAYS_INLINE int64_t in_window(const struct rt_reading *reading, int64_t from_ns,
-                                int64_t length_ns, bool is_plain)
+/* Most waits are simply the fault of the rank that was waited for. */
+ALWAYS_INLINE void blame(struct rt_reading *reading, const struct ringtrace_step *step,
+                         struct rt_runner *runner, bool selected, bool with_all)
 {
-    if (is_plain)
+    struct rt_party *own = &runner->present.party;
+    const struct rt_party *other = &rt_moment_of(step->latest->note)->party;
+    struct rt_pair *pair = find_pair(runner, other, with_all);
+    const struct rt_encounter met = last_met(runner, other, pair);
+    if (__builtin_expect(
+            reading->delays || reading->replay->see_wait || rt_blame_excuse(own, other, &met), 0)) {
+        share_blame(reading, step, runner, pair, selected, with_all);
+        return;
+    }
+    const struct rt_blame_share share = {other->now.ns - own->now.ns, other->process->rank, 0};
+    if (!with_all)
+        meet(reading, runner, other, pair);
+    rt_blame_remember(own, share, false);
+    if (selected)
+        add_to_sums(reading, step, runner, share);
+}
+
+ALWAYS_INLINE int64_t in_window(const struct rt_reading *reading, int64_t from_ns,
+                                int64_t length_ns, bool is_whole)
+{
+    if (is_whole)
         return RT_LARGER(length_ns, 0);
     const struct ringtrace_filter *window = &reading->trace->filter;
     int64_t to_ns = RT_SMALLER(from_ns + length_ns, window->to_ns);
@@ -334,16 +385,17 @@ static inline struct rt_ideal_time *ideal_of(const struct rt_reading *reading,
 
 /* How long the call would take on an ideal network, where it only waits for those that it needs.
  * Files are no quicker there, and a call in doubt is left as it was. */
-static inline int64_t ideal_length(const struct ringtrace_step *step, const struct rt_moment *own,
-                                   int64_t wait_ns)
+ALWAYS_INLINE int64_t ideal_length(const struct ringtrace_step *step, const struct rt_moment *own,
+                                   int64_t wait_ns, enum known known)
 {
     int64_t start_ns = step->call.start_ns - own->gain_ns;
     int64_t end_ns = RT_LARGER(start_ns, step->needs);
     /* A small send needs no receiver, unless it plainly waited for one. */
-    if (wait_ns > (step->role == RINGTRACE_RECEIVER ? step->busy_ns / 4 * 3 : 0))
+    if (wait_ns && (step->role != RINGTRACE_RECEIVER || wait_ns > step->busy_ns / 4 * 3))
         end_ns =
             RT_LARGER(end_ns, step->latest->start_ns - rt_moment_of(step->latest->note)->gain_ns);
-    return end_ns - start_ns + (step->on_file || step->in_doubt ? step->busy_ns - wait_ns : 0);
+    return end_ns - start_ns +
+           (known != USUAL && (step->on_file || step->in_doubt) ? step->busy_ns - wait_ns : 0);
 }
 
 static void follow_path(struct rt_reading *reading, const struct ringtrace_step *step,
@@ -360,63 +412,68 @@ static void follow_path(struct rt_reading *reading, const struct ringtrace_step 
     rt_path_call(reading->path, chain, call, call->start_ns + step->busy_ns);
 }
 
-/* `loop` is that which the step now includes, or NULL. It is compiled twice: if it `is_plain`, so
- * is the reading, and the step is not in doubt and has no failed polls. */
+/* `loop` is that which the step now includes, or NULL. */
 ALWAYS_INLINE void take_call(struct rt_reading *reading, const struct ringtrace_step *step,
-                             struct rt_runner *runner, const struct rt_loop *loop, bool is_plain)
+                             struct rt_runner *runner, const struct rt_loop *loop, enum known known)
 {
+    bool is_whole = known != NOTHING, is_selected = known == USUAL || step->selected;
+    bool with_all = known != USUAL && all_meet(reading, step);
     struct rt_replay *replay = reading->replay;
     const struct ringtrace_call *call = &step->call;
     struct rt_moment *own = &runner->present;
-    bool selected = step->selected && in_window(reading, call->start_ns, 1, is_plain);
-    bool in_doubt = !is_plain && step->in_doubt, clocks_fail = false;
+    bool selected = is_selected && in_window(reading, call->start_ns, 1, is_whole);
+    bool in_doubt = !is_whole && step->in_doubt, clocks_fail = false;
     int64_t wait_ns = claim(replay, step, selected, &clocks_fail);
-    int64_t rest_ns = step->busy_ns - wait_ns, ideal_ns = ideal_length(step, own, wait_ns);
+    int64_t rest_ns = step->busy_ns - wait_ns, ideal_ns = ideal_length(step, own, wait_ns, known);
     own->gain_ns = bounded(own->gain_ns + step->busy_ns - ideal_ns);
-    if (step->selected) {
-        struct rt_ideal_time *ideal = ideal_of(reading, runner, call);
-        int64_t busy_ns = in_window(reading, call->start_ns, step->busy_ns, is_plain);
+    if (is_selected) {
+        struct rt_ideal_time *ideal =
+            known == USUAL ? &runner->ideal : ideal_of(reading, runner, call);
+        int64_t busy_ns = in_window(reading, call->start_ns, step->busy_ns, is_whole);
         /* The loop's polls have been counted. */
         int64_t polls_ns = loop ? RT_SMALLER(loop->busy_ns, busy_ns) : 0;
         ideal->gain_ns +=
-            busy_ns - polls_ns - in_window(reading, call->start_ns, ideal_ns, is_plain);
+            busy_ns - polls_ns - in_window(reading, call->start_ns, ideal_ns, is_whole);
         if (in_doubt || clocks_fail)
             ideal->doubt_ns += busy_ns;
         if (loop)
             ideal->looping_ns += RT_LARGER(
-                in_window(reading, call->start_ns, loop->length_ns, is_plain) - polls_ns, 0);
+                in_window(reading, call->start_ns, loop->length_ns, is_whole) - polls_ns, 0);
     }
-    if (!is_plain && selected) {
+    if (!is_whole && selected) {
         replay->in_doubt += in_doubt;
         replay->in_doubt_ns += in_doubt ? rest_ns : 0;
         replay->polling_ns += step->failed_polls ? step->busy_ns : loop ? -loop->busy_ns : 0;
     }
-    if (!is_plain && reading->path)
+    if (reading->path)
         follow_path(reading, step, &own->chain, wait_ns);
 
     struct rt_party *party = &own->party;
     party->now.ns = call->start_ns;
     if (wait_ns)
-        blame(reading, step, runner, selected);
+        blame(reading, step, runner, selected, with_all);
     if (in_doubt && reading->setting.has_gaps && rest_ns > 0) {
         rt_blame_remember(party, (struct rt_blame_share){rest_ns, RINGTRACE_NONE, 0},
                           reading->delays);
         rest_ns = 0;
     }
     party->now.ns += step->busy_ns - rest_ns;
-    if (!is_plain && party->now.ns > call->start_ns && replay->stacks)
+    if (replay->stacks && party->now.ns > call->start_ns)
         rt_samples_drop(replay->samples, call->process, call->start_ns, party->now.ns, loop);
-    if (all_meet(reading, step))
+    if (with_all)
         party->met = party->now;
     party->now.mpi_ns = bounded(party->now.mpi_ns + rest_ns);
 }
 
-__attribute__((noinline)) static bool take_any_step(struct rt_reading *reading,
-                                                    const struct ringtrace_step *step,
+__attribute__((noinline)) static bool take_any_step(const struct ringtrace_step *step,
+                                                    int64_t *note, struct rt_reading *reading,
                                                     struct rt_runner *runner)
 {
     const struct ringtrace_call *call = &step->call;
     struct rt_moment *present = &runner->present;
+    if (!is_bounded(call->start_ns) || !is_bounded(call->end_ns) ||
+        (uint64_t)step->busy_ns > LIMIT_NS)
+        return true;
     if (step->traits & RINGTRACE_CALL_STARTS_MPI && reading->path)
         rt_path_call(reading->path, &present->chain,
                      &(struct ringtrace_call){call->process, INT64_MIN, .call = call->call},
@@ -457,42 +514,62 @@ __attribute__((noinline)) static bool take_any_step(struct rt_reading *reading,
         whole.busy_ns = call->end_ns - whole.call.start_ns;
         step = &whole;
     }
-    take_call(reading, step, runner, event == RT_LOOP_ENDS ? &runner->loop : NULL, false);
+    take_call(reading, step, runner, event == RT_LOOP_ENDS ? &runner->loop : NULL, NOTHING);
+    *note = present->gain_ns;
     return true;
 }
 
-__attribute__((noinline)) static bool take_plain_step(struct rt_reading *reading,
-                                                      const struct ringtrace_step *step,
+__attribute__((noinline)) static bool take_plain_step(const struct ringtrace_step *step,
+                                                      int64_t *note, struct rt_reading *reading,
                                                       struct rt_runner *runner)
 {
-    take_call(reading, step, runner, NULL, true);
+    take_call(reading, step, runner, NULL, PLAIN);
+    *note = runner->present.gain_ns;
     return true;
 }
 
-/* Most calls wait for nothing, and take the short way here. */
+__attribute__((noinline)) static bool take_usual_wait(const struct ringtrace_step *step,
+                                                      int64_t *note, struct rt_reading *reading,
+                                                      struct rt_runner *runner)
+{
+    take_call(reading, step, runner, NULL, USUAL);
+    *note = runner->present.gain_ns;
+    return true;
+}
+
+__attribute__((noinline)) static bool lengthen_path(const struct ringtrace_step *step,
+                                                    struct rt_reading *reading,
+                                                    struct rt_runner *runner)
+{
+    follow_path(reading, step, &runner->present.chain, 0);
+    return true;
+}
+
+/* Most calls wait for nothing, and take the short way here. A process's note is its gain, so that a
+ * post that is spared has the right worth. */
 static bool take_step(const struct ringtrace_step *step, int64_t *note, void *argument)
 {
-    (void)note;
-    struct rt_reading *reading = argument;
+    struct rt_runner *runner = argument;
+    struct rt_reading *reading = runner->reading;
     const struct ringtrace_call *call = &step->call;
-    struct rt_runner *runner = reading->by_index[call->process->index];
-    if (!is_bounded(call->start_ns) || !is_bounded(call->end_ns) ||
-        (uint64_t)step->busy_ns > LIMIT_NS)
-        return true;
-    if (!reading->is_plain || step->nested || step->in_doubt || step->failed_polls ||
+    if (!are_small(call->start_ns | call->end_ns | step->busy_ns) || !reading->is_whole ||
+        step->nested || step->in_doubt || step->failed_polls ||
         step->traits & (RINGTRACE_CALL_STARTS_MPI | RINGTRACE_CALL_ENDS_MPI | RINGTRACE_CALL_POLLS))
-        return take_any_step(reading, step, runner);
+        return take_any_step(step, note, reading, runner);
     runner->loop.polls = 0;
-    if (step->awaited || step->collective || step->on_file || !step->selected ||
-        !is_in_same_region(runner, call))
-        return take_plain_step(reading, step, runner);
+    if (step->collective || step->on_file || !step->selected || !is_in_same_region(runner, call))
+        return take_plain_step(step, note, reading, runner);
+    if (step->awaited)
+        return take_usual_wait(step, note, reading, runner);
     struct rt_moment *own = &runner->present;
-    int64_t gain_ns = step->busy_ns - ideal_length(step, own, 0);
-    own->gain_ns = bounded(own->gain_ns + gain_ns);
+    int64_t gain_ns = step->busy_ns - ideal_length(step, own, 0, USUAL);
+    int64_t own_gain_ns = own->gain_ns + gain_ns, mpi_ns = own->party.now.mpi_ns + step->busy_ns;
+    if (!are_small(own_gain_ns | mpi_ns))
+        return take_plain_step(step, note, reading, runner);
+    *note = own->gain_ns = own_gain_ns;
+    own->party.now.mpi_ns = mpi_ns;
     runner->ideal.gain_ns += gain_ns;
-    own->party.now.ns = call->start_ns;
-    own->party.now.mpi_ns = bounded(own->party.now.mpi_ns + step->busy_ns);
-    return true;
+    return reading->path ? lengthen_path(step, reading, runner) : true;
 }
 
 bool rt_reading_match(struct rt_reading *reading)
@@ -501,18 +578,25 @@ bool rt_reading_match(struct rt_reading *reading)
     /* Calls that cross the window's edges count in part. */
     struct ringtrace_filter filter = trace->filter;
     filter.windowed = false;
+    reading->is_whole = !reading->stretch && !reading->setting.kept && !trace->filter.windowed;
+    RT_EACH_IN (struct rt_runner, runner, reading->runners, reading->runner_count) {
+        runner->reading = reading;
+        runner->pairs.last = NULL;
+    }
     struct ringtrace_matching matching = {.size = sizeof matching,
                                           .argument = reading,
                                           .step = take_step,
                                           .filter = &filter,
-                                          .post = rt_reading_post,
+                                          .post = post,
                                           .release = rt_reading_release,
                                           .sample = take_sample,
                                           .stretch = reading->stretch,
                                           .share = reading->share,
                                           .pack = rt_crossing_pack,
                                           .unpack = rt_crossing_unpack,
-                                          .hear = hear};
+                                          .hear = hear,
+                                          .sparing = reading->is_whole,
+                                          .arguments = (void *const *)reading->by_index};
     struct ringtrace_error error;
     reading->is_matching = true;
     enum ringtrace_status status = ringtrace_matches_read(trace->run, &matching, &error);
@@ -527,7 +611,7 @@ void rt_runner_wait_at_end(struct rt_reading *reading, struct rt_runner *runner,
     bool is_unknown = false;
     runner->present.party.now.ns = runner->last.start_ns;
     if (claim(reading->replay, &step, false, &is_unknown))
-        blame(reading, &step, runner, true);
+        blame(reading, &step, runner, true, true);
     reading->replay->unknown_error += is_unknown;
     reading->replay->unknown_at_end += is_unknown;
 }

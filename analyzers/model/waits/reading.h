@@ -23,12 +23,13 @@ struct rt_moment {
 /* A table, and which of its entries was used last. */
 struct rt_own_table {
     struct rt_table table;
-    size_t last;
+    void *last; /* Or NULL. */
 };
 
 /* One of the share's processes. */
 struct rt_runner {
     struct rt_moment present;
+    struct rt_reading *reading;
     int64_t posted_ns;          /* The latest start of a call that it has posted. */
     struct rt_ideal_time ideal; /* What is yet to be added to the replay's. */
     struct rt_own_table sums;   /* struct rt_wait_sum */
@@ -54,7 +55,8 @@ struct rt_reading {
     struct ringtrace_share *share;
     const struct ringtrace_stretch *stretch;
     struct rt_setting setting;
-    bool is_plain; /* It has no window, stretches, delays, path or stacks. */
+    bool is_whole; /* It has no window or stretches, */
+    bool is_plain; /* nor delays, path or stacks. */
     bool by_region;
     struct rt_runner *runners;
     size_t runner_count;
@@ -86,7 +88,7 @@ static inline struct rt_moment *rt_moment_of(int64_t note)
 struct rt_moment *rt_moment_new(struct rt_reading *reading, struct ringtrace_call *call);
 
 /* As the matching's `post` and `release`. */
-int64_t rt_reading_post(struct ringtrace_call *call, void *reading);
+int64_t rt_reading_post(struct ringtrace_call *call, struct rt_reading *reading);
 void rt_reading_release(int64_t note, void *reading);
 
 /* The runner's last call waits for that one. */

@@ -186,8 +186,8 @@ struct ringtrace_matching {
     void (*unpack)(struct ringtrace_call *call, const void *bytes, void *argument);
     void (*hear)(const void *bytes, void *argument);
     /* Lets the matching spare `post` a call that began no later than each step that depends on it,
-     * if none of those polls. Such a call has no note, and is worth its start less its process's
-     * note. */
+     * if none of those polls, and if its own step comes next. Such a call has no note, and is worth
+     * its start less its process's note. */
     bool sparing;
     /* If it is set, `step` and `post` get the one at their process's index in place of `argument`.
      */
