@@ -4,6 +4,7 @@
 #define RT_CODEC_H
 
 #include "formats/block.h"
+#include "formats/repeats.h"
 
 /* Gathers consecutive records of one lane into a block. */
 struct rt_encoder;
@@ -17,6 +18,10 @@ void rt_encoder_begin(struct rt_encoder *encoder, unsigned shift, bool totals_on
 
 /* Returns how many of the records it took: fewer than `count` when the block is full. */
 size_t rt_encoder_add(struct rt_encoder *encoder, const struct rt_record *records, size_t count);
+
+/* The same, for the slots `from` to `to` of one segment. */
+size_t rt_encoder_add_slots(struct rt_encoder *encoder, struct rt_slots slots, size_t from,
+                            size_t to);
 
 /* The block's totals, in ticks. Valid until the next begin; no add may follow. */
 const struct rt_total *rt_encoder_totals(struct rt_encoder *encoder, size_t *count);

@@ -67,6 +67,11 @@ static inline uint64_t rt_site_alone(uint64_t site)
     return site & ~((uint64_t)RT_MAX_DETAIL << RT_DETAIL_SHIFT);
 }
 
+static inline uint64_t rt_site_with_detail(uint64_t site, uint16_t detail)
+{
+    return rt_site_alone(site) | (uint64_t)detail << RT_DETAIL_SHIFT;
+}
+
 /* An event's id within its process. Never 0, which stands for "not recorded". */
 static inline uint64_t rt_event_id(unsigned lane, uint64_t position)
 {

@@ -8,12 +8,12 @@
 #define RT_RING_H
 
 #include "formats/clock_pair.h"
-#include "formats/record.h"
+#include "formats/repeats.h"
 
 #include <stdatomic.h>
 
 #define RT_RING_MAGIC UINT64_C(0x0a474e4952545289) /* \x89RTRING\n */
-#define RT_RING_VERSION 1
+#define RT_RING_VERSION 2
 #define RT_RING_PREFIX "ringtrace-"
 #define RT_RING_SUFFIX ".ring"
 
@@ -36,7 +36,7 @@ enum rt_lane_use {
     RT_LANE_SHARED /* By the threads that found no free lane, under a lock; has no current call. */
 };
 
-/* The record at position p is records[p % capacity]. Positions tail..head are not yet saved. */
+/* The event at position p is in slot p % capacity. Positions tail..head are not yet saved. */
 struct rt_lane {
     /* Written by the producer. */
     _Alignas(64) _Atomic uint64_t head;
@@ -60,6 +60,7 @@ struct rt_lane {
     /* Never below the tail. The records between the two are in a tally already, and are still held
      * because the run may end with them. */
     _Atomic uint64_t summed;
+    uint64_t repeats_offset; /* 0 if every event is a record, as in version 1. */
 };
 
 /* Positions from..to of one lane; empty when they are equal. */
@@ -125,9 +126,15 @@ struct rt_ring {
     struct rt_clock_pair first_pair;
 
     /* Read by every call. */
-    _Alignas(64) _Atomic int32_t region;
-    _Atomic uint16_t phase;
-    _Atomic uint16_t paused; /* While not 0, events are not recorded. The owner may set it. */
+    _Alignas(64) union {
+        struct {
+            _Atomic int32_t region;
+            _Atomic uint16_t phase;
+            _Atomic uint16_t
+                paused; /* While not 0, events are not recorded. The owner may set it. */
+        };
+        _Atomic uint64_t place; /* All three, to read at once. */
+    };
 
     _Alignas(64) _Atomic uint32_t lanes_used;
     _Atomic uint32_t gap_causes;
@@ -155,6 +162,29 @@ static inline void *rt_ring_at(const struct rt_ring *ring, uint64_t offset)
 static inline struct rt_lane *rt_ring_lane(const struct rt_ring *ring, unsigned lane)
 {
     return (struct rt_lane *)rt_ring_at(ring, ring->lanes_offset) + lane;
+}
+
+static inline int32_t rt_place_region(uint64_t place)
+{
+    return (int32_t)(uint32_t)place;
+}
+
+static inline uint16_t rt_place_phase(uint64_t place)
+{
+    return (uint16_t)(place >> 32);
+}
+
+/* The lane must have repeats. */
+static inline struct rt_slots rt_lane_slots(const struct rt_ring *ring, const struct rt_lane *lane)
+{
+    return (struct rt_slots){rt_ring_at(ring, lane->records_offset),
+                             rt_ring_at(ring, lane->repeats_offset)};
+}
+
+__attribute__((always_inline)) static inline struct rt_record
+rt_lane_event(const struct rt_ring *ring, const struct rt_lane *lane, uint64_t position)
+{
+    return rt_slots_event(rt_lane_slots(ring, lane), position & (lane->capacity - 1));
 }
 
 /* The record that a fold becomes: a lone poll stays an ordinary call. */

@@ -90,8 +90,11 @@ struct rt_open_row *rt_dictionary_search(struct rt_dictionary *dictionary,
     if (!row)
         return NULL;
     memcpy(&row->total.sig, &first, sizeof first);
-    row->traits = (row->total.sig.flags & (RT_ROW_HAS_VALUE | RT_ROW_SHARES_TIMES)) |
-                  (sig->kind == RINGTRACE_POLLS ? RT_ROW_IS_ODD : 0);
+    uint8_t flags = row->total.sig.flags;
+    bool needs_records = !(flags & RT_SAME_TIME) && flags & (RINGTRACE_PART | RT_HAS_VALUE);
+    row->traits = (flags & (RT_ROW_HAS_VALUE | RT_ROW_SHARES_TIMES)) |
+                  (sig->kind == RINGTRACE_POLLS ? RT_ROW_IS_ODD : 0) |
+                  (needs_records ? RT_ROW_NEEDS_RECORDS : 0);
     if (varied)
         make_varied(dictionary, row);
     else if (may_vary)

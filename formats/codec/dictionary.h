@@ -16,7 +16,8 @@
 
 enum rt_row_trait {
     RT_ROW_IS_VARIED = 1,
-    RT_ROW_IS_ODD = 2, /* It sums folded polls, or nothing. */
+    RT_ROW_IS_ODD = 2,        /* It sums folded polls, or nothing. */
+    RT_ROW_NEEDS_RECORDS = 4, /* Its events have both times and a value, or are parts with times. */
     RT_ROW_HAS_VALUE = RT_HAS_VALUE,
     RT_ROW_SHARES_TIMES = RT_SAME_TIME
 };

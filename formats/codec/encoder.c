@@ -29,6 +29,8 @@ struct rt_encoder {
     struct rt_dictionary dictionary;
     struct rt_total totals[RT_BLOCK_MAX_SIGNATURES];
     struct rt_open_row *row; /* Of the last event. */
+    /* The row of each record of the segment, or `nobody` if it is from before the block. */
+    struct rt_open_row *slot_rows[RT_SEGMENT_MAX];
     uint16_t rows[MOST];
     uint8_t row_low[MOST];
     uint8_t row_high[MOST];
@@ -111,11 +113,7 @@ static bool sum_event(struct rt_encoder *encoder, const struct rt_record *record
     encoder->row = row;
     encoder->count++;
     uint64_t end = record->end_ticks;
-    if (end || record->sig.kind == RINGTRACE_POLLS)
-        add_to_total(&sum->total, record,
-                     end > record->start_ticks ? end - record->start_ticks : 0);
-    else
-        sum->total.count++;
+    add_to_total(&sum->total, record, end > record->start_ticks ? end - record->start_ticks : 0);
     return true;
 }
 
@@ -129,15 +127,15 @@ ALWAYS_INLINE void add_duration(struct rt_total *total, uint64_t duration)
         total->max_ticks = duration;
 }
 
-/* Does the same, in half the instructions, while each event has the row that followed last time and
- * nothing unusual. Returns the first that it did not take. */
-ALWAYS_INLINE const struct rt_record *sum_repeats(struct rt_encoder *encoder,
-                                                  const struct rt_record *records,
-                                                  const struct rt_record *stop, matcher *matches)
+/* Does the same, in half the instructions, while each event is a record of the row that followed
+ * last time, with nothing unusual. Returns the first slot that it did not take. */
+ALWAYS_INLINE size_t sum_records(struct rt_encoder *encoder, struct rt_slots slots, size_t from,
+                                 size_t to, matcher *matches)
 {
     struct rt_open_row *previous = encoder->row;
-    const struct rt_record *record = records;
-    for (; record < stop; record++) {
+    size_t slot = from;
+    for (const struct rt_record *record = &slots.records[from];
+         slot < to && !slots.repeats[slot].back; slot++, record++) {
         __builtin_prefetch(record + PREFETCH_RECORDS);
         struct rt_open_row *row = previous->follower;
         struct rt_open_row *sum = row;
@@ -147,14 +145,33 @@ ALWAYS_INLINE const struct rt_record *sum_repeats(struct rt_encoder *encoder,
              (row->traits & RT_ROW_IS_ODD ||
               !(sum = sum_size(&encoder->dictionary, row, &record->sig)))))
             break;
-        previous = row;
+        encoder->slot_rows[slot] = previous = row;
         sum->total.count++;
         if (end)
             add_duration(&sum->total, end - record->start_ticks);
     }
     encoder->row = previous;
-    encoder->count += (uint32_t)(record - records);
-    return record;
+    encoder->count += (uint32_t)(slot - from);
+    return slot;
+}
+
+/* Likewise while each is a repeat, which needs no comparing. */
+ALWAYS_INLINE size_t sum_repeats(struct rt_encoder *encoder, struct rt_slots slots, size_t from,
+                                 size_t to)
+{
+    size_t slot = from;
+    for (; slot < to && slots.repeats[slot].back; slot++) {
+        struct rt_open_row *row = encoder->slot_rows[slot - slots.repeats[slot].back];
+        if (UNLIKELY(row->traits & (RT_ROW_IS_ODD | RT_ROW_IS_VARIED)))
+            break;
+        row->total.count++;
+        if (slots.repeats[slot].word)
+            add_duration(&row->total, slots.repeats[slot].duration_ticks);
+    }
+    if (slot > from)
+        encoder->row = encoder->slot_rows[slot - 1 - slots.repeats[slot - 1].back];
+    encoder->count += (uint32_t)(slot - from);
+    return slot;
 }
 
 static inline uint16_t code_of(struct rt_encoder *encoder, uint64_t number)
@@ -196,11 +213,10 @@ static void add_times_of(struct rt_encoder *encoder, uint64_t start, uint64_t en
     encoder->last_end = end;
 }
 
-static inline void add_value(struct rt_encoder *encoder, struct rt_open_row *row,
-                             const struct rt_record *record)
+static inline void add_value(struct rt_encoder *encoder, struct rt_open_row *row, uint64_t value)
 {
-    uint64_t change = record->value - row->last_value;
-    row->last_value = encoder->dictionary.kind_values[record->sig.kind] = record->value;
+    uint64_t change = value - row->last_value;
+    row->last_value = encoder->dictionary.kind_values[row->total.sig.kind] = value;
     encoder->values_end = rt_varint_put(encoder->values_end, rt_zigzag(change));
 }
 
@@ -227,30 +243,42 @@ static bool add_event(struct rt_encoder *encoder, const struct rt_record *record
         add_times_of(encoder, start, end);
     }
     if (first & RT_HAS_VALUE << 8)
-        add_value(encoder, row, record);
+        add_value(encoder, row, record->value);
     return true;
 }
 
-/* Is to add_event as sum_repeats is to sum_event. The record before has just been added. */
-ALWAYS_INLINE const struct rt_record *add_repeats(struct rt_encoder *encoder,
-                                                  const struct rt_record *record,
-                                                  const struct rt_record *stop, matcher *matches,
-                                                  bool may_vary)
+/* Ends a run of slots that add_records or add_repeats took. */
+ALWAYS_INLINE size_t note_run(struct rt_encoder *encoder, size_t from, size_t to, size_t timed,
+                              uint64_t last_end)
+{
+    if (timed > encoder->layout.timed)
+        encoder->last_start = last_end - encoder->codes[RT_DURATIONS][timed - 1];
+    encoder->last_end = last_end;
+    encoder->count += (uint32_t)(to - from);
+    encoder->layout.timed = (uint32_t)timed;
+    return to;
+}
+
+/* Is to add_event as sum_records is to sum_event. The slot before has just been added. */
+ALWAYS_INLINE size_t add_records(struct rt_encoder *encoder, struct rt_slots slots, size_t from,
+                                 size_t to, matcher *matches, bool may_vary)
 {
     const uint64_t shift = encoder->shift;
     const unsigned refused = RT_ROW_IS_ODD | (may_vary ? 0 : RT_ROW_IS_VARIED);
     struct rt_open_row *previous = encoder->row;
     uint64_t last_end = encoder->last_end;
     uint16_t *number = &encoder->rows[encoder->count];
-    size_t timed = encoder->layout.timed;
-    for (; record < stop; record++) {
+    size_t timed = encoder->layout.timed, slot = from;
+    for (const struct rt_record *record = &slots.records[from];
+         slot < to && !slots.repeats[slot].back; slot++, record++) {
         __builtin_prefetch(record + PREFETCH_RECORDS);
         struct rt_open_row *row = previous->follower;
         struct rt_open_row *sum = row;
         if (UNLIKELY(!matches(row, &record->sig)) || UNLIKELY(row->traits & refused))
             break;
         if (row->traits & RT_ROW_SHARES_TIMES) {
-            if (UNLIKELY(record->start_ticks != record[-1].start_ticks) ||
+            if (UNLIKELY(slots.repeats[slot - 1].back) ||
+                UNLIKELY(record->start_ticks != record[-1].start_ticks) ||
                 UNLIKELY(record->end_ticks != record[-1].end_ticks) ||
                 (may_vary && !(sum = vary(encoder, row, &record->sig))))
                 break;
@@ -269,29 +297,67 @@ ALWAYS_INLINE const struct rt_record *add_repeats(struct rt_encoder *encoder,
         sum->total.count++;
         *number++ = row->number;
         if (row->traits & RT_ROW_HAS_VALUE)
-            add_value(encoder, row, record);
-        previous = row;
+            add_value(encoder, row, record->value);
+        encoder->slot_rows[slot] = previous = row;
     }
     encoder->row = previous;
-    encoder->last_start = record[-1].start_ticks >> shift;
-    encoder->last_end = last_end;
-    encoder->count = (uint32_t)(number - encoder->rows);
-    encoder->layout.timed = (uint32_t)timed;
-    return record;
+    return note_run(encoder, from, slot, timed, last_end);
 }
 
-ALWAYS_INLINE void add_all(struct rt_encoder *encoder, const struct rt_record *record,
-                           const struct rt_record *stop, matcher *matches)
+/* And this as sum_repeats. */
+ALWAYS_INLINE size_t add_repeats(struct rt_encoder *encoder, struct rt_slots slots, size_t from,
+                                 size_t to)
 {
-    if (encoder->totals_only) {
-        while (record < stop && sum_event(encoder, record))
-            record = sum_repeats(encoder, record + 1, stop, matches);
-    } else {
-        while (record < stop && add_event(encoder, record))
-            record = encoder->dictionary.varying
-                         ? add_repeats(encoder, record + 1, stop, matches, true)
-                         : add_repeats(encoder, record + 1, stop, matches, false);
+    const unsigned refused = RT_ROW_IS_ODD | RT_ROW_IS_VARIED | RT_ROW_NEEDS_RECORDS;
+    const uint64_t shift = encoder->shift;
+    uint64_t last_end = encoder->last_end;
+    uint16_t *number = &encoder->rows[encoder->count];
+    size_t timed = encoder->layout.timed, slot = from;
+    for (; slot < to && slots.repeats[slot].back; slot++) {
+        const struct rt_repeat *repeat = &slots.repeats[slot];
+        __builtin_prefetch(repeat + 4 * PREFETCH_RECORDS);
+        struct rt_open_row *row = encoder->slot_rows[slot - repeat->back];
+        if (!UNLIKELY(row->traits)) {
+            uint64_t start = repeat->word >> shift;
+            uint64_t end = (repeat->word + repeat->duration_ticks) >> shift;
+            uint64_t gap = start - last_end;
+            if (UNLIKELY((gap | (end - start)) >> RT_CODE_BITS))
+                break;
+            add_duration(&row->total, end - start);
+            encoder->codes[RT_GAPS][timed] = (uint16_t)gap;
+            encoder->codes[RT_DURATIONS][timed++] = (uint16_t)(end - start);
+            last_end = end;
+        } else if (UNLIKELY(row->traits & refused)) {
+            break;
+        } else if (row->traits & RT_ROW_HAS_VALUE) {
+            add_value(encoder, row, repeat->word);
+        }
+        row->total.count++;
+        *number++ = row->number;
     }
+    if (slot > from)
+        encoder->row = &encoder->dictionary.rows[number[-1]];
+    return note_run(encoder, from, slot, timed, last_end);
+}
+
+static bool take_slot(struct rt_encoder *encoder, struct rt_slots slots, size_t slot)
+{
+    const struct rt_record event = rt_slots_event(slots, slot);
+    if (!(encoder->totals_only ? sum_event : add_event)(encoder, &event))
+        return false;
+    encoder->slot_rows[slot - slots.repeats[slot].back] = encoder->row;
+    return true;
+}
+
+ALWAYS_INLINE size_t take_run(struct rt_encoder *encoder, struct rt_slots slots, size_t from,
+                              size_t to, matcher *matches)
+{
+    if (slots.repeats[from].back)
+        return encoder->totals_only ? sum_repeats(encoder, slots, from, to)
+                                    : add_repeats(encoder, slots, from, to);
+    return encoder->totals_only          ? sum_records(encoder, slots, from, to, matches)
+           : encoder->dictionary.varying ? add_records(encoder, slots, from, to, matches, true)
+                                         : add_records(encoder, slots, from, to, matches, false);
 }
 
 ALWAYS_INLINE bool match_words(const struct rt_open_row *row, const struct rt_signature *sig)
@@ -312,29 +378,57 @@ VECTORS ALWAYS_INLINE bool match_vectors(const struct rt_open_row *row,
 #define match_vectors match_words
 #endif
 
-VECTORS static void add_with_vectors(struct rt_encoder *encoder, const struct rt_record *records,
-                                     size_t count)
+typedef size_t runner(struct rt_encoder *encoder, struct rt_slots slots, size_t from, size_t to);
+
+VECTORS static size_t run_with_vectors(struct rt_encoder *encoder, struct rt_slots slots,
+                                       size_t from, size_t to)
 {
-    add_all(encoder, records, records + count, match_vectors);
+    return take_run(encoder, slots, from, to, match_vectors);
+}
+
+static size_t run_with_words(struct rt_encoder *encoder, struct rt_slots slots, size_t from,
+                             size_t to)
+{
+    return take_run(encoder, slots, from, to, match_words);
+}
+
+size_t rt_encoder_add_slots(struct rt_encoder *encoder, struct rt_slots slots, size_t from,
+                            size_t to)
+{
+    if (to - from > RT_BLOCK_MAX_EVENTS - encoder->count)
+        to = from + RT_BLOCK_MAX_EVENTS - encoder->count;
+    if (from == to)
+        return 0;
+    uint32_t before = encoder->count;
+    if (!before) {
+        uint64_t base = rt_slots_event(slots, from).start_ticks >> encoder->shift;
+        encoder->layout.base = encoder->min_start = encoder->max_end = encoder->last_end = base;
+        encoder->last_start = ~base; /* So that the first event has times of its own. */
+    }
+    for (size_t slot = 0; slot < from; slot++)
+        encoder->slot_rows[slot] = &encoder->dictionary.nobody;
+    runner *run = rt_has_vectors() ? run_with_vectors : run_with_words;
+    for (size_t slot = from; slot < to && take_slot(encoder, slots, slot++);) {
+        /* A run that ends where records turn to repeats, or back, is followed by another. */
+        while (slot < to) {
+            bool of_repeats = slots.repeats[slot].back;
+            slot = run(encoder, slots, slot, to);
+            if (slot < to && of_repeats == (slots.repeats[slot].back != 0))
+                break;
+        }
+    }
+    return encoder->count - before;
 }
 
 size_t rt_encoder_add(struct rt_encoder *encoder, const struct rt_record *records, size_t count)
 {
-    if (count > RT_BLOCK_MAX_EVENTS - encoder->count)
-        count = RT_BLOCK_MAX_EVENTS - encoder->count;
-    if (!count)
-        return 0;
-    uint32_t before = encoder->count;
-    if (!before) {
-        uint64_t base = records->start_ticks >> encoder->shift;
-        encoder->layout.base = encoder->min_start = encoder->max_end = encoder->last_end = base;
-        encoder->last_start = ~base; /* So that the first event has times of its own. */
-    }
-    if (rt_has_vectors())
-        add_with_vectors(encoder, records, count);
-    else
-        add_all(encoder, records, records + count, match_words);
-    return encoder->count - before;
+    static const struct rt_repeat none[256];
+    const size_t most = sizeof none / sizeof *none;
+    size_t done = 0;
+    for (size_t taken = most; taken == most && done < count; done += taken)
+        taken = rt_encoder_add_slots(encoder, (struct rt_slots){records + done, none}, 0,
+                                     count - done < most ? count - done : most);
+    return done;
 }
 
 static struct rt_total total_of(const struct rt_open_row *row, unsigned shift)

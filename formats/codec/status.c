@@ -24,6 +24,13 @@ copy_steadily(void *to, const void *from, size_t size)
     return false;
 }
 
+/* This races only with a producer that runs a whole lap meanwhile. */
+__attribute__((no_sanitize("thread"), noinline)) static uint64_t
+end_of(const struct rt_ring *ring, const struct rt_lane *lane, uint64_t position)
+{
+    return rt_lane_event(ring, lane, position).end_ticks;
+}
+
 static struct rt_lane_status capture_lane(const struct rt_ring *ring, const struct rt_lane *lane,
                                           struct rt_fold folds[RT_FOLDS])
 {
@@ -39,12 +46,8 @@ static struct rt_lane_status capture_lane(const struct rt_ring *ring, const stru
     if (!copy_steadily(&status.current, &lane->current, sizeof status.current))
         status.current.sig.kind = 0;
     /* Between calls the rest still describes the latest, and the last record says since when. */
-    if (!status.current.sig.kind && status.head) {
-        const struct rt_record *records = rt_ring_at(ring, lane->records_offset);
-        copy_steadily(&status.current.end_ticks,
-                      &records[(status.head - 1) & (lane->capacity - 1)].end_ticks,
-                      sizeof status.current.end_ticks);
-    }
+    if (!status.current.sig.kind && status.head)
+        status.current.end_ticks = end_of(ring, lane, status.head - 1);
 
     uint32_t count = lane->fold_count;
     if (count <= RT_FOLDS && lane->fold_position == status.head) {

@@ -26,11 +26,17 @@ static bool have_key;
 static struct rt_producer shared; /* Set up under the recorder's lock; appends take the next. */
 static pthread_mutex_t shared_lock = PTHREAD_MUTEX_INITIALIZER;
 
+static uint64_t unsaved(const struct rt_producer *producer)
+{
+    return producer->head - atomic_load_explicit(&producer->lane->tail, memory_order_relaxed);
+}
+
 static uint64_t room(const struct rt_producer *producer)
 {
     /* Acquires the slots that rt_lane_release handed back. */
     uint64_t tail = atomic_load_explicit(&producer->lane->tail, memory_order_acquire);
-    return tail + producer->mask + 1 - producer->head;
+    /* Repeats after the tail may refer to any record of its segment. */
+    return (tail & ~producer->segment_mask) + producer->mask + 1 - producer->head;
 }
 
 /* Enough for the open folds and the event that closes them. */
@@ -86,7 +92,7 @@ static void tally_own_lane(const struct rt_producer *producer)
 {
     RT_BUSY;
     if (rt_state.numbers[RT_SET_level] == RT_LEVEL_TRACE ||
-        room(producer) > producer->mask + 1 - rt_lane_watermark(producer->lane) ||
+        unsaved(producer) < rt_lane_watermark(producer->lane) ||
         pthread_mutex_trylock(&rt_state.lock) != 0)
         return;
     RT_KEEP_ERRNO;
@@ -105,7 +111,7 @@ static void set_limit(struct rt_producer *producer)
     uint64_t capacity = producer->mask + 1;
     uint64_t free_slots = room(producer);
     uint64_t watermark = rt_lane_watermark(producer->lane);
-    uint64_t waiting = capacity - free_slots;
+    uint64_t waiting = unsaved(producer);
     uint64_t step = watermark - waiting;
     if (waiting >= watermark) {
         if (producer->head >= producer->next_wake) {
@@ -126,7 +132,7 @@ static void close_folds(struct rt_producer *producer, bool fits)
         return;
     for (uint32_t i = 0; i < count; i++) {
         if (fits)
-            producer->records[producer->head++ & producer->mask] = rt_fold_record(&lane->folds[i]);
+            *rt_producer_record(producer, producer->head++) = rt_fold_record(&lane->folds[i]);
         else
             lane->dropped += lane->folds[i].count;
     }
@@ -142,7 +148,11 @@ static bool prepare(struct rt_producer *producer)
     if (producer->head + RT_FOLDS >= producer->reserved) {
         producer->reserved =
             rt_ring_file_hold_records(producer->lane_number, producer->head + RT_FOLDS + 1);
-        producer->mask = producer->lane->capacity - 1;
+        uint32_t capacity = producer->lane->capacity;
+        producer->mask = capacity - 1;
+        /* The lane may yet have to end at what is reserved, and its segments then be that short. */
+        uint32_t least = producer->reserved < capacity ? (uint32_t)producer->reserved : capacity;
+        producer->segment_mask = rt_segment_length(least) - 1;
     }
     uint32_t progress = atomic_load_explicit(&rt_state.progress.rings, memory_order_relaxed);
     bool hopeless = producer->dropping && producer->dropping_since == progress;
@@ -241,6 +251,7 @@ static void detach(void *argument)
         producer->lane->use = RT_LANE_FREE;
     }
     rt_this_producer = NULL;
+    free(producer->memos);
     free(producer);
 }
 
@@ -255,6 +266,7 @@ static void take_lane(struct rt_producer *producer, struct rt_lane *lane, enum r
     unsigned number = (unsigned)(lane - rt_ring_lane(ring, 0));
     producer->lane = lane;
     producer->records = rt_ring_at(ring, lane->records_offset);
+    producer->repeats = rt_ring_at(ring, lane->repeats_offset);
     producer->mask = lane->capacity - 1;
     producer->head = lane->head;
     producer->id_base = rt_event_id(number, 0);

@@ -11,7 +11,9 @@ struct rt_producer {
     struct rt_lane *lane;
     struct rt_ring *ring; /* Never NULL; paused once the recording is over. */
     struct rt_record *records;
+    struct rt_repeat *repeats;
     uint64_t mask;
+    uint64_t segment_mask;
     uint64_t head;
     uint64_t limit;     /* From this position on, appends take the slow path. */
     uint64_t reserved;  /* And from this one on, the lane's memory is yet to be reserved. */
@@ -23,7 +25,10 @@ struct rt_producer {
     uint16_t scope; /* The innermost named region. */
     bool timed;     /* False at the level `counts`. */
     bool shared;
-    uint8_t inside; /* For the MPI wrappers: what the thread is in. */
+    /* These are for the MPI wrappers. */
+    uint8_t inside;         /* What the thread is in. */
+    struct rt_memos *memos; /* NULL, or freed with the producer. */
+    struct rt_memo *memo;   /* Among them: that of the last quick call. */
 };
 
 #pragma GCC visibility push(default)
@@ -66,11 +71,21 @@ static inline bool rt_producer_paused(const struct rt_producer *producer)
     return atomic_load_explicit(&producer->ring->paused, memory_order_relaxed) != 0;
 }
 
+/* The record to fill in for an event that is no repeat. */
+static inline struct rt_record *rt_producer_record(const struct rt_producer *producer,
+                                                   uint64_t position)
+{
+    size_t slot = position & producer->mask;
+    struct rt_record *record = &producer->records[slot];
+    producer->repeats[slot].back = 0;
+    return record;
+}
+
 /* Appends without looking for room. */
 static inline uint64_t rt_producer_put(struct rt_producer *producer, const struct rt_record *record)
 {
     uint64_t position = producer->head++;
-    producer->records[position & producer->mask] = *record;
+    *rt_producer_record(producer, position) = *record;
     /* Publishes the record; the drain and outside readers acquire. */
     atomic_store_explicit(&producer->lane->head, position + 1, memory_order_release);
     return producer->id_base | position;
@@ -83,7 +98,7 @@ static inline void rt_producer_put_instant(struct rt_producer *producer,
                                            uint64_t value)
 {
     uint64_t position = producer->head++;
-    struct rt_record *record = &producer->records[position & producer->mask];
+    struct rt_record *record = rt_producer_record(producer, position);
     record->sig = *sig;
     record->start_ticks = record->end_ticks = ticks;
     record->value = value;

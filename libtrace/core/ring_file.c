@@ -48,6 +48,17 @@ static uint64_t allot(uint64_t *offset, uint64_t bytes)
     return start;
 }
 
+/* Of the repeats that go with so many bytes of records, and follow them. */
+static uint64_t repeat_bytes(uint64_t record_bytes)
+{
+    return record_bytes / sizeof(struct rt_record) * sizeof(struct rt_repeat);
+}
+
+static uint64_t allot_lane(uint64_t *offset, uint64_t record_bytes)
+{
+    return allot(offset, record_bytes + repeat_bytes(record_bytes));
+}
+
 static uint64_t tally_bytes(const struct rt_ring *ring, uint32_t rows)
 {
     return sizeof(struct rt_tally_header) + ring->lane_count * sizeof(struct rt_span) +
@@ -67,13 +78,15 @@ static void lay_out(uint64_t lane_bytes, struct rt_ring *ring)
     ring->requests_offset = allot(&offset, RT_REQUEST_SLOTS * sizeof(struct rt_record));
     for (int copy = 0; copy < 2; copy++)
         ring->tally_offset[copy] = allot(&offset, tally_bytes(ring, ring->tally_capacity));
-    file.shared_offset = allot(&offset, SHARED_LANE_BYTES);
+    file.shared_offset = allot_lane(&offset, SHARED_LANE_BYTES);
     file.lane_bytes = lane_bytes;
     /* Few processes use these lanes, but they are most of the mapping. */
     uint64_t small = lane_bytes / (rt_address_space_is_limited() ? 32 : 8);
     file.small_lane_bytes = small > MIN_LANE_BYTES ? small : MIN_LANE_BYTES;
     file.next_offset = offset;
-    ring->size = offset + LARGE_LANES * lane_bytes + ring->lane_count * file.small_lane_bytes;
+    for (unsigned lane = 0; lane < LARGE_LANES + ring->lane_count; lane++)
+        allot_lane(&offset, lane < LARGE_LANES ? lane_bytes : file.small_lane_bytes);
+    ring->size = offset;
 }
 
 /* MPI keeps its own shared memory in the same place, and dies without it. So one ring takes only a
@@ -111,6 +124,13 @@ static bool grow(uint64_t offset, uint64_t bytes)
     return may_grow_by(bytes) && (file.is_private || !reserve(offset, bytes));
 }
 
+/* Of a lane at `offset` with `size` bytes of records: those `from` to `to`, and their repeats. */
+static int reserve_slots(uint64_t offset, uint64_t size, uint64_t from, uint64_t to)
+{
+    int error = reserve(offset + from, to - from);
+    return error ? error : reserve(offset + size + repeat_bytes(from), repeat_bytes(to - from));
+}
+
 static int reserve_tally(const struct rt_ring *ring, uint32_t rows)
 {
     int error = 0;
@@ -129,20 +149,23 @@ static uint64_t first_bytes(uint64_t lane_bytes)
     return whole || lane_bytes < FIRST_LANE_BYTES ? lane_bytes : FIRST_LANE_BYTES;
 }
 
-/* All that a recording cannot do without. The first lane follows the shared one. */
+/* All that a recording cannot do without. */
 static int reserve_start(const struct rt_ring *ring)
 {
     file.lane_headers =
         ring->lane_count < FIRST_LANE_HEADERS ? ring->lane_count : FIRST_LANE_HEADERS;
-    if (!rt_ring_file_can_spare(file.next_offset + file.lane_bytes))
+    if (!rt_ring_file_can_spare(file.next_offset + file.lane_bytes + repeat_bytes(file.lane_bytes)))
         return ENOSPC;
     int error = reserve(0, ring->lanes_offset + file.lane_headers * sizeof(struct rt_lane));
     if (!error)
         error = reserve(ring->definitions_offset, DEFINITIONS_BYTES);
     if (!error)
         error = reserve_tally(ring, FIRST_TALLY_ROWS);
-    return error ? error
-                 : reserve(file.shared_offset, SHARED_LANE_BYTES + first_bytes(file.lane_bytes));
+    if (!error)
+        error = reserve_slots(file.shared_offset, SHARED_LANE_BYTES, 0, SHARED_LANE_BYTES);
+    return error
+               ? error
+               : reserve_slots(file.next_offset, file.lane_bytes, 0, first_bytes(file.lane_bytes));
 }
 
 /* Returns an error number, or 0. */
@@ -233,13 +256,19 @@ struct rt_ring *rt_ring_file_create(uint64_t process)
     return memcpy(memory, &layout, sizeof layout);
 }
 
+static bool grow_lane(uint64_t offset, uint64_t size, uint64_t from, uint64_t to)
+{
+    return may_grow_by(to - from + repeat_bytes(to - from)) &&
+           (file.is_private || !reserve_slots(offset, size, from, to));
+}
+
 /* The most that there is room for, up to `bytes`, with its start reserved; or 0. */
 static uint64_t reserve_records(uint64_t bytes)
 {
     if (!rt_state.ring->lanes_used)
         return bytes; /* As reserve_start found. */
     for (; bytes >= MIN_LANE_BYTES; bytes /= 2)
-        if (may_grow_by(bytes) && grow(file.next_offset, first_bytes(bytes)))
+        if (may_grow_by(bytes) && grow_lane(file.next_offset, bytes, 0, first_bytes(bytes)))
             return bytes;
     return 0;
 }
@@ -267,11 +296,12 @@ struct rt_lane *rt_ring_file_add_lane(enum rt_lane_size size)
         if (!bytes)
             return NULL;
         file.large_lanes += large;
-        offset = allot(&file.next_offset, bytes);
+        offset = allot_lane(&file.next_offset, bytes);
         held = first_bytes(bytes);
     }
     struct rt_lane *lane = rt_ring_lane(ring, ring->lanes_used);
     lane->records_offset = offset;
+    lane->repeats_offset = offset + bytes;
     lane->capacity = (uint32_t)(bytes / sizeof(struct rt_record));
     file.held_bytes[ring->lanes_used] = (uint32_t)held;
     return lane;
@@ -297,10 +327,11 @@ uint64_t rt_ring_file_hold_records(unsigned number, uint64_t to)
             return records;
         RT_KEEP_ERRNO;
         RT_BUSY;
-        uint64_t end = lane->records_offset + *held;
-        if (grow(end, *held)) {
-            /* One call is cheaper than a fault for each page. */
-            madvise(rt_ring_at(rt_state.ring, end), *held, POPULATE_WRITE);
+        uint64_t size = lane->repeats_offset - lane->records_offset;
+        if (grow_lane(lane->records_offset, size, *held, 2 * (uint64_t)*held)) {
+            /* One call is cheaper than a fault for each page. Most records may never be written. */
+            madvise(rt_ring_at(rt_state.ring, lane->repeats_offset + repeat_bytes(*held)),
+                    repeat_bytes(*held), POPULATE_WRITE);
             *held *= 2;
         } else {
             end_lane_at(lane, records);

@@ -35,14 +35,14 @@ bool rt_tally_open(void)
 
 uint64_t rt_lane_encode(const struct rt_lane *lane, struct rt_span span, struct rt_encoder *encoder)
 {
-    const struct rt_record *records = rt_ring_at(rt_state.ring, lane->records_offset);
+    const struct rt_slots slots = rt_lane_slots(rt_state.ring, lane);
+    const uint64_t length = rt_segment_length(lane->capacity);
     uint64_t position = span.from;
     while (position < span.to) {
-        uint64_t index = position & (lane->capacity - 1);
-        uint64_t run = span.to - position;
-        if (run > lane->capacity - index)
-            run = lane->capacity - index;
-        size_t taken = rt_encoder_add(encoder, records + index, run);
+        uint64_t from = position & (length - 1), first = (position - from) & (lane->capacity - 1);
+        uint64_t run = span.to - position < length - from ? span.to - position : length - from;
+        struct rt_slots segment = {slots.records + first, slots.repeats + first};
+        size_t taken = rt_encoder_add_slots(encoder, segment, from, from + run);
         position += taken;
         if (taken < run)
             break;
@@ -52,8 +52,7 @@ uint64_t rt_lane_encode(const struct rt_lane *lane, struct rt_span span, struct 
 
 struct rt_record rt_lane_record(const struct rt_lane *lane, uint64_t position)
 {
-    const struct rt_record *records = rt_ring_at(rt_state.ring, lane->records_offset);
-    return records[position & (lane->capacity - 1)];
+    return rt_lane_event(rt_state.ring, lane, position);
 }
 
 static void add_running_totals(const struct rt_total *totals, size_t count)

@@ -3,6 +3,7 @@
 #include "core/guest.h"
 #include "core/recorder.h"
 #include "mpi/lock.h"
+#include "mpi/memos.h"
 #include "mpi/world.h"
 
 #include <errno.h>
@@ -419,8 +420,8 @@ void rt_comm_named(MPI_Comm handle, const char *name)
     if (!comm->number || comm->name_hash == hash)
         return;
     comm->name_hash = hash;
-    if (comm->shared)
-        take_shared_number(comm, name);
-    else
+    if (!comm->shared)
         rt_define_name(RINGTRACE_NAME_COMM, comm->number, name);
+    else if (take_shared_number(comm, name))
+        rt_memos_outdate();
 }

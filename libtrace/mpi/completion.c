@@ -66,7 +66,7 @@ MPI_Status *rt_claims_statuses(struct rt_claims *claims, MPI_Status *given, int 
 
 static void set_detail(struct rt_signature *sig, uint16_t detail)
 {
-    sig->site = rt_site_alone(sig->site) | (uint64_t)detail << RT_DETAIL_SHIFT;
+    sig->site = rt_site_with_detail(sig->site, detail);
 }
 
 void rt_request_note_failure(struct rt_request *request, int error_class, const MPI_Status *status)

@@ -65,6 +65,7 @@ RT_INLINE void rt_request_end(struct rt_request *request, struct rt_frame *call,
         rt_call_append(call, &record);
     }
     began->kind = 0;
+    request->origin = 0;
 }
 
 /* Has the end of a claimed request, which may be NULL, tell why it failed. `status` may be NULL. */

@@ -3,6 +3,7 @@
 #include "common/table.h"
 #include "mpi/details.h"
 #include "mpi/lock.h"
+#include "mpi/memos.h"
 
 struct rt_type_slot rt_type_cache[1 << RT_TYPE_SLOT_BITS];
 
@@ -93,6 +94,7 @@ void rt_type_forget(rt_type_key key)
 {
     store(&slot_of(key)->size, 0, 0);
     store(&slot_of(key)->detail, 0, 0);
+    rt_memos_outdate();
     if (rt_busy)
         return;
     rt_mpi_lock(&lock);

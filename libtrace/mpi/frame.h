@@ -160,7 +160,7 @@ RT_INLINE void rt_call_fill(const struct rt_frame *call, struct rt_event event,
                             struct rt_record *record)
 {
     struct rt_origin own = {call->call, call->comm ? call->comm->number : 0,
-                            call->site | (uint64_t)call->detail << RT_DETAIL_SHIFT};
+                            rt_site_with_detail(call->site, call->detail)};
     rt_call_fill_as(call, own, event, record);
 }
 

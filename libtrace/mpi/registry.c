@@ -1,6 +1,7 @@
 #include "mpi/registry.h"
 
 #include "mpi/lock.h"
+#include "mpi/memos.h"
 #include "mpi/piles.h"
 
 #include <errno.h>
@@ -58,6 +59,7 @@ void rt_comm_release(struct rt_comm *comm)
 
 static void let_go(struct rt_comm *comm)
 {
+    rt_memos_outdate();
     rt_pile_shrink(comm->pile);
     rt_comm_release(comm);
 }

@@ -30,6 +30,7 @@ struct rt_request {
     struct rt_request *next_by_variable;
     struct rt_record *began; /* Its slot. The kind is 0 while there is nothing to end. */
     uint64_t id;             /* Of that event. */
+    uint64_t origin; /* The id of a record with its signature, if a quick call began it; or 0. */
     struct rt_shard *home;
     bool listed; /* By its variable, as all of its circle are. Else their variables ascend. */
     bool persistent;
@@ -249,6 +250,8 @@ RT_INLINE struct rt_request *rt_requests_add(const struct rt_frame *call, uint64
 {
     struct rt_shard *shard = rt_shard_lock_own(call->producer);
     struct rt_request *request = rt_shard_add(shard, key, call->handle);
+    if (RT_LIKELY(request))
+        request->origin = 0;
     if (RT_LIKELY(request) && record)
         rt_request_begin(request, record, id);
     rt_shard_unlock(shard);

@@ -130,18 +130,17 @@ struct rt_where rt_where_sampled(int32_t tid, uint64_t ticks, const struct rt_tr
 static struct rt_record recorded_at(const struct rt_ring *ring, const struct rt_lane *lane,
                                     uint64_t ticks)
 {
-    const struct rt_record *records = rt_ring_at(ring, lane->records_offset);
     uint64_t head = lane->head, mask = lane->capacity - 1;
     uint64_t low = head > mask / 2 ? head - mask / 2 : 0;
     for (uint64_t high = head; low < high;) {
         uint64_t middle = (low + high) / 2;
-        if (records[middle & mask].end_ticks < ticks)
+        if (rt_lane_event(ring, lane, middle).end_ticks < ticks)
             low = middle + 1;
         else
             high = middle;
     }
-    struct rt_record record = records[low & mask];
-    return low < head && lane->head - low < mask ? record : (struct rt_record){0};
+    struct rt_record record = rt_lane_event(ring, lane, low);
+    return low < head && lane->head - low < mask - mask / 8 ? record : (struct rt_record){0};
 }
 
 struct rt_record rt_call_at(int32_t tid, uint64_t ticks)

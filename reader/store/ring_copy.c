@@ -21,6 +21,7 @@ struct copier {
     bool out_of_memory;
     struct rt_ring *image;        /* The header, lanes and requests, laid out by this reader. */
     uint64_t last_records_offset; /* In the image: one record for each lane. */
+    uint64_t no_repeat_offset;    /* Likewise: an empty one, which the lanes share. */
     struct rt_ring_copy *copy;
 };
 
@@ -58,31 +59,80 @@ struct queue {
     uint64_t tail_offset;
 };
 
-/* Copies the items from the tail to `head`, less those that were overtaken meanwhile. */
-static bool fetch_queue(struct copier *copier, struct queue queue, uint64_t *first,
-                        struct rt_buffer *out)
+static bool is_sound(const struct copier *copier, struct queue queue)
+{
+    return queue.capacity && !(queue.capacity & (queue.capacity - 1)) && !(queue.head >> 47) &&
+           fits(copier, queue.offset, queue.capacity * queue.item_size);
+}
+
+/* Raises `first` to the tail as it is now, but not past the head. */
+static bool follow_tail(const struct copier *copier, struct queue queue, uint64_t *first)
 {
     uint64_t tail;
-    if (!queue.capacity || queue.capacity & (queue.capacity - 1) || queue.head >> 47 ||
-        !fits(copier, queue.offset, queue.capacity * queue.item_size) ||
-        !fetch(copier, queue.tail_offset, &tail, sizeof tail) ||
+    if (!fetch(copier, queue.tail_offset, &tail, sizeof tail) ||
         (tail > queue.head && !copier->copy->locked))
         return false;
-    *first = RT_MIN(tail, queue.head);
-    uint64_t count = queue.head - *first;
-    uint64_t slot = *first % queue.capacity;
-    uint64_t straight = RT_MIN(count, queue.capacity - slot);
-    if (count > queue.capacity ||
-        !fetch_more(copier, queue.offset + slot * queue.item_size, straight * queue.item_size,
-                    out) ||
-        !fetch_more(copier, queue.offset, (count - straight) * queue.item_size, out) ||
-        !fetch(copier, queue.tail_offset, &tail, sizeof tail))
-        return false;
-    uint64_t overtaken = tail > *first ? RT_MIN(tail - *first, count) : 0;
-    *first += overtaken;
-    out->size -= overtaken * queue.item_size;
-    memmove(out->data, out->data + overtaken * queue.item_size, out->size);
+    *first = RT_MAX(*first, RT_MIN(tail, queue.head));
     return true;
+}
+
+static bool fetch_items(struct copier *copier, struct queue queue, uint64_t from,
+                        struct rt_buffer *out)
+{
+    uint64_t count = queue.head - from;
+    uint64_t slot = from % queue.capacity;
+    uint64_t straight = RT_MIN(count, queue.capacity - slot);
+    return count <= queue.capacity &&
+           fetch_more(copier, queue.offset + slot * queue.item_size, straight * queue.item_size,
+                      out) &&
+           fetch_more(copier, queue.offset, (count - straight) * queue.item_size, out);
+}
+
+static void drop_front(struct rt_buffer *buffer, size_t size)
+{
+    buffer->size -= size;
+    memmove(buffer->data, buffer->data + size, buffer->size);
+}
+
+/* Copies the bytes from the tail to `head`, less those that were overtaken meanwhile. */
+static bool fetch_stream(struct copier *copier, struct queue queue, uint64_t *first,
+                         struct rt_buffer *out)
+{
+    if (!is_sound(copier, queue) || !follow_tail(copier, queue, first))
+        return false;
+    uint64_t from = *first;
+    if (!fetch_items(copier, queue, from, out) || !follow_tail(copier, queue, first))
+        return false;
+    drop_front(out, *first - from);
+    return true;
+}
+
+/* Likewise for a lane's events, as records. `last` gets the newest, saved or not. */
+static bool fetch_events(struct copier *copier, struct queue queue, uint64_t repeats_offset,
+                         struct rt_lane_copy *copy, struct rt_record *last)
+{
+    struct queue beside = queue;
+    beside.offset = repeats_offset;
+    beside.item_size = sizeof(struct rt_repeat);
+    if (!is_sound(copier, queue) || !is_sound(copier, beside) ||
+        !follow_tail(copier, queue, &copy->first))
+        return false;
+    uint64_t from = RT_MIN(copy->first, queue.head - 1);
+    from -= repeats_offset ? from % rt_segment_length((uint32_t)queue.capacity) : 0;
+    struct rt_buffer repeats = {0};
+    bool done = fetch_items(copier, queue, from, &copy->records) &&
+                (!repeats_offset || fetch_items(copier, beside, from, &repeats)) &&
+                follow_tail(copier, queue, &copy->first);
+    if (done) {
+        struct rt_record *records = RT_ITEMS(copy->records, struct rt_record);
+        const struct rt_slots slots = {records, RT_ITEMS(repeats, struct rt_repeat)};
+        for (size_t slot = 0; slot < RT_COUNT(repeats, struct rt_repeat); slot++)
+            records[slot] = rt_slots_event(slots, slot);
+        *last = records[queue.head - 1 - from];
+        drop_front(&copy->records, (copy->first - from) * sizeof *records);
+    }
+    free(repeats.data);
+    return done;
 }
 
 /* Keeps of a lane's current call and folds only what two reads agree on. */
@@ -115,15 +165,13 @@ static void add_to_running(struct rt_running_totals *running, const struct rt_re
 }
 
 /* Leaves the image's lane with room for its last record alone, which is all that a status needs. */
-static void keep_last_record(const struct copier *copier, struct rt_lane *lane, unsigned number)
+static struct rt_record *keep_last_record(const struct copier *copier, struct rt_lane *lane,
+                                          unsigned number)
 {
-    uint64_t slot = (lane->head - 1) & (lane->capacity - 1);
-    uint64_t offset = lane->records_offset + slot * sizeof(struct rt_record);
     lane->capacity = 1;
     lane->records_offset = copier->last_records_offset + number * sizeof(struct rt_record);
-    struct rt_record *last = rt_ring_at(copier->image, lane->records_offset);
-    if (!fetch(copier, offset, last, sizeof *last))
-        *last = (struct rt_record){0};
+    lane->repeats_offset = copier->no_repeat_offset;
+    return memset(rt_ring_at(copier->image, lane->records_offset), 0, sizeof(struct rt_record));
 }
 
 static bool fetch_lane(struct copier *copier, const struct rt_ring *header, unsigned number)
@@ -134,10 +182,12 @@ static bool fetch_lane(struct copier *copier, const struct rt_ring *header, unsi
         return false;
     struct queue queue = {lane->records_offset, lane->capacity, sizeof(struct rt_record),
                           lane->head, offset + offsetof(struct rt_lane, tail)};
+    uint64_t repeats_offset = lane->repeats_offset;
+    struct rt_record *last = keep_last_record(copier, lane, number);
     struct rt_lane_copy copy = {0};
     bool done = queue.capacity <= MAX_LANE_RECORDS &&
                 queue.capacity * queue.item_size <= copier->unclaimed &&
-                (!queue.head || fetch_queue(copier, queue, &copy.first, &copy.records));
+                (!queue.head || fetch_events(copier, queue, repeats_offset, &copy, last));
     copier->unclaimed -= queue.capacity * queue.item_size;
     uint64_t position = copy.first;
     RT_EACH (const struct rt_record, record, copy.records) {
@@ -145,7 +195,6 @@ static bool fetch_lane(struct copier *copier, const struct rt_ring *header, unsi
         if (position++ >= lane->summed)
             add_to_running(&copier->image->running, record);
     }
-    keep_last_record(copier, lane, number);
     copier->out_of_memory |= done && !RT_PUSH(copier->copy->lanes, copy);
     if (done && !copier->out_of_memory)
         return true;
@@ -207,7 +256,7 @@ static bool fetch_definitions_and_pair(struct copier *copier, const struct rt_ri
     struct queue queue = {header->definitions_offset, header->definitions_capacity, 1,
                           now.definitions_head, offsetof(struct rt_ring, definitions_tail)};
     return queue.capacity <= RT_SECTION_MAX &&
-           fetch_queue(copier, queue, &copy->definitions_first, &copy->definitions);
+           fetch_stream(copier, queue, &copy->definitions_first, &copy->definitions);
 }
 
 static bool fetch_ring(struct copier *copier, const struct rt_ring *header)
@@ -219,7 +268,8 @@ static bool fetch_ring(struct copier *copier, const struct rt_ring *header)
         !fits(copier, header->requests_offset, requests_size))
         return false;
     copier->last_records_offset = sizeof *header + lanes * sizeof(struct rt_lane);
-    size_t requests_offset = copier->last_records_offset + lanes * sizeof(struct rt_record);
+    copier->no_repeat_offset = copier->last_records_offset + lanes * sizeof(struct rt_record);
+    size_t requests_offset = copier->no_repeat_offset + sizeof(struct rt_record);
     struct rt_ring *image =
         aligned_alloc(_Alignof(struct rt_ring), requests_offset + requests_size);
     copier->image = image;
@@ -227,6 +277,7 @@ static bool fetch_ring(struct copier *copier, const struct rt_ring *header)
     if (!image)
         return false;
     memcpy(image, header, sizeof *header);
+    memset(rt_ring_at(image, copier->no_repeat_offset), 0, sizeof(struct rt_repeat));
     image->lanes_offset = sizeof *header;
     image->requests_offset = requests_offset;
 

@@ -27,7 +27,7 @@ bool rt_ring_read_header(int fd, struct rt_ring *header)
     header->host[sizeof header->host - 1] = '\0';
     header->stem[sizeof header->stem - 1] = '\0';
     header->output[sizeof header->output - 1] = '\0';
-    return header->version == RT_RING_VERSION;
+    return header->version >= 1 && header->version <= RT_RING_VERSION;
 }
 
 /* Where anyone may make hard links, a stranger can give any file of this user a ring's name. Such a

@@ -211,8 +211,11 @@ static void put_ring(const struct rt_buffer *file)
     ring.lanes_offset = allot(&out, ring.lane_count * sizeof(struct rt_lane));
     for (unsigned i = 0; i < ring.lane_count; i++) {
         struct rt_lane *lane = rt_ring_lane(old, i);
-        shrink_queue(old, (struct rt_span){lane->tail, lane->head}, sizeof(struct rt_record),
-                     &lane->records_offset, &lane->capacity, &out);
+        uint32_t capacity = lane->capacity;
+        struct rt_span held = {lane->tail - lane->tail % rt_segment_length(capacity), lane->head};
+        shrink_queue(old, held, sizeof(struct rt_repeat), &lane->repeats_offset, &capacity, &out);
+        shrink_queue(old, held, sizeof(struct rt_record), &lane->records_offset, &lane->capacity,
+                     &out);
         memcpy(out.data + ring.lanes_offset + i * sizeof *lane, lane, sizeof *lane);
     }
     shrink_queue(old, (struct rt_span){old->definitions_tail, old->definitions_head}, 1,

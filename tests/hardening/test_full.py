@@ -37,7 +37,7 @@ class Full(Stage):
         self.assertIn("No space left", self.ringtrace("energy", "trace").stderr)
 
     def test_a_ring_takes_room_only_as_it_is_used(self):
-        self.mount("size=32m")
+        self.mount("size=64m")
         actor = self.actor()
         (ring,) = self.rings.glob("*.ring")
         self.assertLess(ring.stat().st_blocks * 512, 1 << 20)

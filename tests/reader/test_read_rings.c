@@ -147,6 +147,25 @@ TEST(a_ring_adds_the_rest_of_a_profile)
     check_ring_adds_the_rest("profile");
 }
 
+TEST(a_ring_of_version_1_has_no_repeats)
+{
+    kill_child(start_child(flush_midway, "trace"));
+    const char *path = only_file("rings/*.ring");
+    struct rt_buffer file = read_file(path);
+    struct rt_ring ring;
+    struct rt_lane lane;
+    memcpy(&ring, file.data, sizeof ring);
+    memcpy(&lane, file.data + ring.lanes_offset, sizeof lane);
+    memset(file.data + lane.repeats_offset, 0xff, lane.capacity * sizeof(struct rt_repeat));
+    ring.version = 1;
+    lane.repeats_offset = 0;
+    memcpy(file.data, &ring, sizeof ring);
+    memcpy(file.data + ring.lanes_offset, &lane, sizeof lane);
+    write_file(path, file.data, file.size);
+    free(file.data);
+    expect_run(RINGTRACE_PROCESS_DEAD, 3100, 37, 1);
+}
+
 TEST(salvaged_blocks_can_replace_the_ring)
 {
     kill_child(start_child(flush_midway, "trace"));
@@ -316,6 +335,8 @@ static void try_ring(const char *level)
         tally + sizeof(struct rt_tally_header) + ring.lane_count * sizeof(struct rt_span);
     /* All that is in use, from the end of the file. */
     const struct rt_span parts[] = {
+        {lane.repeats_offset + lane.tail * sizeof(struct rt_repeat),
+         lane.repeats_offset + lane.head * sizeof(struct rt_repeat)},
         {lane.records_offset + lane.tail * sizeof(struct rt_record),
          lane.records_offset + lane.head * sizeof(struct rt_record)},
         {totals, totals + sizeof(struct rt_total)},
@@ -355,6 +376,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(a_ring_adds_the_rest_of_a_trace),
         CASE(a_ring_adds_the_rest_of_a_profile),
+        CASE(a_ring_of_version_1_has_no_repeats),
         CASE(salvaged_blocks_can_replace_the_ring),
         CASE(a_ring_vouches_for_a_process_killed_after_finalizing),
         CASE(a_ring_needs_no_file),

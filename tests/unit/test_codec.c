@@ -210,6 +210,88 @@ static void any_records_come_back(void **state)
     }
 }
 
+#define SEGMENT 512
+
+static struct rt_record slot_records[RECORDS];
+static struct rt_repeat repeats[RECORDS];
+
+/* Turns runs of `records` into repeats, with rubbish in the place of their records. */
+static void make_repeats(uint64_t seed, size_t count)
+{
+    unsigned time_bits = 1 + (unsigned)(next_random(&seed) % 31);
+    uint64_t rarity = 1 + any_width(&seed, 6);
+    for (size_t i = 0; i < count; i++) {
+        size_t back = i % SEGMENT ? 1 + next_random(&seed) % (i % SEGMENT) : 0;
+        back += back ? repeats[i - back].back : 0;
+        bool part = records[i - back].sig.flags & RINGTRACE_PART;
+        if (!back || next_random(&seed) % rarity == 0 ||
+            (part && (!repeats[i - 1].back || records[i - 1].sig.flags & RINGTRACE_PART))) {
+            slot_records[i] = records[i];
+            repeats[i] = (struct rt_repeat){next_random(&seed), 7, 0};
+            continue;
+        }
+        struct rt_record *event = &records[i];
+        *event = records[i - back];
+        uint32_t duration = part ? 0 : (uint32_t)any_width(&seed, time_bits);
+        event->start_ticks =
+            part ? event[-1].start_ticks : event[-1].end_ticks + any_width(&seed, time_bits);
+        event->end_ticks = part ? event[-1].end_ticks : event->start_ticks + duration;
+        event->value = part ? any_width(&seed, 64) : event->value;
+        memset(&slot_records[i], 0xa5, sizeof *slot_records);
+        repeats[i] =
+            (struct rt_repeat){part ? event->value : event->start_ticks, duration, (uint32_t)back};
+    }
+}
+
+static size_t add_segments(struct rt_encoder *encoder, size_t from, size_t to)
+{
+    size_t at = from;
+    for (size_t taken = 1; at < to && taken; at += taken) {
+        size_t first = at - at % SEGMENT;
+        taken =
+            rt_encoder_add_slots(encoder, (struct rt_slots){slot_records + first, repeats + first},
+                                 at - first, to - first < SEGMENT ? to - first : SEGMENT);
+    }
+    return at - from;
+}
+
+static void repeats_come_back_as_their_events(void **state)
+{
+    (void)state;
+    struct rt_encoder *encoder = rt_encoder_open();
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        const size_t count = 6000;
+        make_records(seed, count);
+        make_repeats(seed, count);
+        for (size_t i = 0; i < count; i++) {
+            struct rt_record event = rt_slots_event((struct rt_slots){slot_records, repeats}, i);
+            assert_memory_equal(&event, &records[i], sizeof event);
+        }
+        uint64_t cuts = seed;
+        for (size_t done = 0, taken; done < count; done += taken) {
+            size_t to = done + 1 + next_random(&cuts) % (count - done);
+            rt_encoder_begin(encoder, (unsigned)seed % 3, false);
+            taken = add_segments(encoder, done, to);
+            struct rt_buffer bytes = {0};
+            assert_true(rt_encoder_finish(encoder, (struct rt_block_header){0}, &bytes));
+            struct block block = unpack(&bytes);
+            assert_true(taken > 0 && block.header.count == taken && decode(&block));
+            check_events(&block.header, records + done);
+            check_totals(&block);
+
+            rt_encoder_begin(encoder, 0, true);
+            if (seed % 3 == 0 && add_segments(encoder, done, done + taken) == taken) {
+                size_t kinds;
+                const struct rt_total *summed = rt_encoder_totals(encoder, &kinds);
+                check_sums(&block.header, kinds, summed, by_bin);
+            }
+            release(&block);
+            free(bytes.data);
+        }
+    }
+    rt_encoder_close(encoder);
+}
+
 static void make_unrepeated_sends(size_t count)
 {
     uint64_t seed = 1;
@@ -334,6 +416,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_records_come_back),
+        cmocka_unit_test(repeats_come_back_as_their_events),
         cmocka_unit_test(tags_and_sizes_that_never_repeat_need_few_rows),
         cmocka_unit_test(folded_polls_count_one_by_one),
         cmocka_unit_test(a_tally_comes_back),
