@@ -7,8 +7,8 @@
 
 /* The planes of times are noise, in which LZ4 hunts for matches at length. That saves 2% of the
  * bytes, and is worth it unless the events come fast enough for the program to feel it. */
-#define HURRIED_ACCELERATION 4
 #define HURRIED_TICKS_PER_EVENT 20000
+#define MOST_ACCELERATION 32
 
 bool rt_buffer_reserve(struct rt_buffer *buffer, size_t extra)
 {
@@ -42,6 +42,15 @@ struct rt_file_header rt_file_header_make(void)
     return header;
 }
 
+static int acceleration_for(const struct rt_block_header *header)
+{
+    uint64_t hurry = (uint64_t)header->count * HURRIED_TICKS_PER_EVENT /
+                     ((header->max_ticks - header->min_ticks) | 1);
+    return header->kind != RT_BLOCK_EVENTS ? 1
+           : hurry < MOST_ACCELERATION     ? 1 + (int)hurry
+                                           : MOST_ACCELERATION;
+}
+
 /* `out` has room for LZ4's worst case. */
 static struct rt_section pack(struct rt_bytes bytes, int acceleration, uint8_t *out)
 {
@@ -61,12 +70,9 @@ bool rt_block_append(struct rt_block_header header, struct rt_bytes section0,
                                     LZ4_COMPRESSBOUND(section1.size)))
         return false;
     uint8_t *payload = out->data + out->size + sizeof header;
-    bool hurried =
-        header.kind == RT_BLOCK_EVENTS &&
-        header.max_ticks - header.min_ticks < (uint64_t)header.count * HURRIED_TICKS_PER_EVENT;
-    int acceleration = hurried ? HURRIED_ACCELERATION : 1;
+    int acceleration = acceleration_for(&header);
     header.magic = RT_BLOCK_MAGIC;
-    header.sections[0] = pack(section0, acceleration, payload);
+    header.sections[0] = pack(section0, 1, payload);
     header.sections[1] = pack(section1, acceleration, payload + header.sections[0].stored_size);
     header.checksum = rt_checksum(&header, offsetof(struct rt_block_header, checksum));
     memcpy(out->data + out->size, &header, sizeof header);

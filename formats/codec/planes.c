@@ -5,10 +5,12 @@
 
 #include <string.h>
 
+#define BATCH 16
 #define LOW_BITS UINT64_C(0x0001000100010001)
 
 /* Turns a group into all its planes, and `width` planes back into a group. */
 typedef void slicer(const uint16_t *codes, uint32_t *planes);
+typedef unsigned chooser(const uint32_t *planes, uint32_t *marks);
 typedef void joiner(const uint8_t *planes, unsigned width, uint16_t *codes);
 
 static inline uint32_t plane_at(const uint8_t *planes, size_t index)
@@ -66,20 +68,28 @@ ALWAYS_INLINE unsigned choose_width(const uint32_t *planes, uint32_t *marks)
     return best;
 }
 
-ALWAYS_INLINE void pack(const uint16_t *codes, size_t count, slicer *slice, struct rt_packed *ends)
+/* Each step goes over a batch of groups, so that the CPU never waits for the step before. */
+ALWAYS_INLINE void pack(const uint16_t *codes, size_t count, slicer *slice, chooser *choose,
+                        struct rt_packed *ends)
 {
     struct rt_packed out = *ends;
-    for (const uint16_t *group = codes; group < codes + count; group += RT_GROUP) {
-        uint32_t planes[RT_CODE_PLANES];
-        uint32_t marks;
-        slice(group, planes);
-        unsigned width = choose_width(planes, &marks);
-        *out.widths++ = (uint8_t)(width + (marks ? RT_GROUP_PATCHED : 0));
-        memcpy(out.planes, planes, sizeof planes);
-        memcpy(out.planes + 4 * width, &marks, sizeof marks);
-        out.planes += 4 * (width + (marks != 0));
-        for (; marks; marks &= marks - 1)
-            *out.patches++ = (uint8_t)(group[__builtin_ctz(marks)] >> width);
+    for (size_t left = (count + RT_GROUP - 1) / RT_GROUP; left;) {
+        size_t groups = left < BATCH ? left : BATCH;
+        uint32_t planes[BATCH][RT_CODE_PLANES], marks[BATCH];
+        unsigned widths[BATCH];
+        for (size_t i = 0; i < groups; i++)
+            slice(codes + i * RT_GROUP, planes[i]);
+        for (size_t i = 0; i < groups; i++)
+            widths[i] = choose(planes[i], &marks[i]);
+        for (size_t i = 0; i < groups; i++, codes += RT_GROUP) {
+            *out.widths++ = (uint8_t)(widths[i] + (marks[i] ? RT_GROUP_PATCHED : 0));
+            memcpy(out.planes, planes[i], sizeof *planes);
+            memcpy(out.planes + 4 * widths[i], &marks[i], sizeof *marks);
+            out.planes += 4 * (widths[i] + (marks[i] != 0));
+            for (uint32_t rest = marks[i]; rest; rest &= rest - 1)
+                *out.patches++ = (uint8_t)(codes[__builtin_ctz(rest)] >> widths[i]);
+        }
+        left -= groups;
     }
     *ends = out;
 }
@@ -125,6 +135,43 @@ VECTORS ALWAYS_INLINE void slice_vectors(const uint16_t *codes, uint32_t *planes
     slice_bytes(_mm256_srli_epi16(first, 8), _mm256_srli_epi16(second, 8), planes + 8);
 }
 
+/* Tries the eight widths below the top one at once. */
+VECTORS ALWAYS_INLINE unsigned choose_vectors(const uint32_t *planes, uint32_t *marks)
+{
+    __m256i zero = _mm256_setzero_si256();
+    __m256i halves = _mm256_packs_epi32(
+        _mm256_cmpeq_epi32(_mm256_loadu_si256((const __m256i *)planes), zero),
+        _mm256_cmpeq_epi32(_mm256_loadu_si256((const __m256i *)planes + 1), zero));
+    uint32_t used = ~(uint32_t)_mm256_movemask_epi8(_mm256_permute4x64_epi64(halves, 0xd8));
+    unsigned top = (32 - (unsigned)__builtin_clz(used | 1)) / 2;
+    unsigned least = top > 8 ? top - 8 : 0;
+
+    __m256i wider = _mm256_loadu_si256((const __m256i *)(planes + least));
+    wider = _mm256_or_si256(wider, _mm256_srli_si256(wider, 4));
+    wider = _mm256_or_si256(wider, _mm256_srli_si256(wider, 8));
+    wider = _mm256_or_si256(wider,
+                            _mm256_shuffle_epi32(_mm256_permute2x128_si256(wider, wider, 0x81), 0));
+    __m256i nibble = _mm256_set1_epi8(15);
+    __m256i ones = _mm256_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4, 0, 1, 1, 2, 1,
+                                    2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
+    __m256i counts = _mm256_add_epi8(
+        _mm256_shuffle_epi8(ones, _mm256_and_si256(wider, nibble)),
+        _mm256_shuffle_epi8(ones, _mm256_and_si256(_mm256_srli_epi16(wider, 4), nibble)));
+    counts =
+        _mm256_madd_epi16(_mm256_maddubs_epi16(counts, _mm256_set1_epi8(9)), _mm256_set1_epi16(1));
+    __m128i eighths =
+        _mm_packus_epi32(_mm256_castsi256_si128(counts), _mm256_extracti128_si256(counts, 1));
+    /* Below each size stands what makes the wider of two equals the lesser. */
+    __m128i sizes = _mm_add_epi16(_mm_and_si128(eighths, _mm_set1_epi16(~7)),
+                                  _mm_setr_epi16(39, 70, 101, 132, 163, 194, 225, 256));
+    unsigned best = (uint16_t)_mm_cvtsi128_si32(_mm_minpos_epu16(sizes));
+    bool patched = best / 8 < 4 * (top - least);
+    unsigned above = 7 - best % 8;
+    wider = _mm256_permutevar8x32_epi32(wider, _mm256_set1_epi32((int)above));
+    *marks = (uint32_t)_mm_cvtsi128_si32(_mm256_castsi256_si128(wider)) & -(uint32_t)patched;
+    return top - ((top - least - above) & -(unsigned)patched);
+}
+
 /* Shifts each of 16 codes left, and brings in its own bit of `bits`. */
 VECTORS ALWAYS_INLINE __m256i shift_in(__m256i codes, uint32_t bits)
 {
@@ -147,12 +194,13 @@ VECTORS ALWAYS_INLINE void join_vectors(const uint8_t *planes, unsigned width, u
 }
 #else
 #define slice_vectors slice_words
+#define choose_vectors choose_width
 #define join_vectors join_words
 #endif
 
 VECTORS static void pack_with_vectors(const uint16_t *codes, size_t count, struct rt_packed *out)
 {
-    pack(codes, count, slice_vectors, out);
+    pack(codes, count, slice_vectors, choose_vectors, out);
 }
 
 VECTORS static bool unpack_with_vectors(struct rt_input columns[3], size_t count, uint16_t *codes)
@@ -171,7 +219,7 @@ void rt_planes_pack(uint16_t *codes, size_t count, bool vectors, struct rt_packe
     if (vectors && rt_has_vectors())
         pack_with_vectors(codes, count, out);
     else
-        pack(codes, count, slice_words, out);
+        pack(codes, count, slice_words, choose_width, out);
 }
 
 bool rt_planes_unpack(struct rt_input columns[3], size_t count, bool vectors, uint16_t *codes)
