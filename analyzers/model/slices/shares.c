@@ -72,8 +72,7 @@ static bool agree(struct rt_slicing *slicing, struct ringtrace_share *share)
             size_t least = 0;
             for (size_t row = 1; row < width; row++)
                 least += (size_t)census.most[i * width + row];
-            while (sheet->slice_ns < census.most[i * width] && rt_sheet_coarsen(sheet))
-                ;
+            rt_sheet_coarsen_to(sheet, census.most[i * width]);
             goes_on |= !census.differs && least > sheet->most && rt_sheet_coarsen(sheet);
         }
     }

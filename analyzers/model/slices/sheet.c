@@ -57,30 +57,43 @@ static void place(struct rt_sheet *sheet, const struct rt_entry *entry)
     }
 }
 
-bool rt_sheet_coarsen(struct rt_sheet *sheet)
+/* The next that a sheet takes after this one. */
+static int64_t longer_slice(const struct rt_sheet *sheet, int64_t slice_ns)
 {
     int64_t length_ns = sheet->to_ns - sheet->from_ns;
-    if (sheet->slice_ns >= length_ns)
-        return false;
     int64_t slices = (int64_t)RT_SMALLER(sheet->most / sheet->rows + 1, MOST_SLICES);
     do {
-        sheet->slice_ns = sheet->slice_ns > length_ns / 2 ? length_ns
-                          : sheet->slice_ns               ? 2 * sheet->slice_ns
-                                                          : SHORTEST_SLICE_NS;
-    } while (sheet->slice_ns < length_ns / slices);
-    RT_SCOPE;
-    struct rt_table *old = rt_table_new(*sheet->entries);
-    *sheet->entries = RT_TABLE_OF(struct rt_entry);
-    RT_EACH_ENTRY (struct rt_entry, entry, old)
-        place(sheet, entry);
-    return true;
+        slice_ns = slice_ns > length_ns / 2 ? length_ns : slice_ns ? 2 * slice_ns : SHORTEST_SLICE_NS;
+    } while (slice_ns < length_ns / slices);
+    return slice_ns;
 }
 
 static void place_and_fit(struct rt_sheet *sheet, const struct rt_entry *entry)
 {
     place(sheet, entry);
-    while (sheet->entries->count > sheet->most && rt_sheet_coarsen(sheet))
-        ;
+    if (sheet->entries->count > sheet->most)
+        rt_sheet_coarsen(sheet);
+}
+
+/* Exact times can make very many pieces, so a length is given up as soon as it overflows. */
+void rt_sheet_coarsen_to(struct rt_sheet *sheet, int64_t slice_ns)
+{
+    if (slice_ns <= sheet->slice_ns)
+        return;
+    RT_SCOPE;
+    struct rt_table *old = rt_table_new(*sheet->entries);
+    *sheet->entries = RT_TABLE_OF(struct rt_entry);
+    sheet->slice_ns = slice_ns;
+    RT_EACH_ENTRY (struct rt_entry, entry, old)
+ place_and_fit(sheet, entry);
+}
+
+bool rt_sheet_coarsen(struct rt_sheet *sheet)
+{
+    bool can = sheet->slice_ns < sheet->to_ns - sheet->from_ns;
+    if (can)
+        rt_sheet_coarsen_to(sheet, longer_slice(sheet, sheet->slice_ns));
+    return can;
 }
 
 void rt_sheet_add(struct rt_sheet *sheet, struct rt_entry entry)
@@ -104,8 +117,7 @@ void rt_sheet_add(struct rt_sheet *sheet, struct rt_entry entry)
 
 void rt_sheet_merge(struct rt_sheet *sheet, const struct rt_sheet *other)
 {
-    while (sheet->slice_ns < other->slice_ns && rt_sheet_coarsen(sheet))
-        ;
+    rt_sheet_coarsen_to(sheet, other->slice_ns);
     RT_EACH_ENTRY (const struct rt_entry, entry, other->entries)
         place_and_fit(sheet, entry);
 }

@@ -51,7 +51,9 @@ void rt_sheet_add(struct rt_sheet *sheet, struct rt_entry entry);
 /* Takes the entries of a sheet that began like it. */
 void rt_sheet_merge(struct rt_sheet *sheet, const struct rt_sheet *other);
 
-/* False if it has only one slice. */
+/* These two go further if the entries do not fit. The first is false if it has only one slice. The
+ * second takes a length that a like sheet has. */
 bool rt_sheet_coarsen(struct rt_sheet *sheet);
+void rt_sheet_coarsen_to(struct rt_sheet *sheet, int64_t slice_ns);
 
 #endif
