@@ -5,6 +5,13 @@
 #include <string.h>
 
 #define MOST_PROBLEMS 8
+#define MOST_PROCESSES_KEPT 65536 /* Their samples take about 3 KB each. */
+
+static _Thread_local struct kept {
+    const struct ringtrace_run *run;
+    uint32_t count;
+    struct ringtrace_samples *by_node[];
+} * kept;
 
 static bool has_regions(const struct ringtrace_samples *samples)
 {
@@ -20,10 +27,30 @@ bool rt_node_selects(const struct rt_node *node, const struct ringtrace_process 
     return !process || rt_trace_selects(node->trace, process->rank);
 }
 
-static void close_samples(void *node)
+static void close_kept(void *argument)
 {
-    ringtrace_samples_close(((struct rt_node *)node)->samples);
-    ((struct rt_node *)node)->samples = NULL;
+    while (kept->count)
+        ringtrace_samples_close(kept->by_node[--kept->count]);
+    kept = NULL;
+    free(argument);
+}
+
+void rt_nodes_keep(const struct rt_trace *trace)
+{
+    if (kept || trace->info->processes > MOST_PROCESSES_KEPT)
+        return;
+    kept = rt_allocate(1, sizeof *kept + trace->info->nodes * sizeof(void *));
+    kept->run = trace->run;
+    kept->count = trace->info->nodes;
+    rt_own(kept, close_kept);
+}
+
+static void close_samples(void *argument)
+{
+    struct rt_node *node = argument;
+    if (!node->is_kept)
+        ringtrace_samples_close(node->samples);
+    node->samples = NULL;
 }
 
 struct rt_node *rt_nodes_new(const struct rt_trace *trace)
@@ -47,8 +74,14 @@ bool rt_nodes_next(struct rt_node *node)
     struct ringtrace_error error;
     node->pending[node->index] = false;
     node->name = ringtrace_run_node(trace->run, node->index);
-    node->failed = !rt_trace_check(
-        trace, ringtrace_samples_open(trace->run, node->index, &node->samples, &error), &error);
+    node->is_kept = kept && kept->run == trace->run;
+    struct ringtrace_samples **samples =
+        node->is_kept ? &kept->by_node[node->index] : &node->samples;
+    node->failed =
+        !*samples &&
+        !rt_trace_check(trace, ringtrace_samples_open(trace->run, node->index, samples, &error),
+                        &error);
+    node->samples = *samples;
     node->has_regions = !node->failed && has_regions(node->samples);
     return !node->failed;
 }

@@ -14,6 +14,7 @@ struct rt_node {
     const char *name;
     bool has_regions; /* Else region 0 only repeats the whole run. */
     bool failed;
+    bool is_kept;
     bool *pending; /* By node. */
 };
 
@@ -23,6 +24,10 @@ struct rt_node {
  *     return !node->failed; */
 struct rt_node *rt_nodes_new(const struct rt_trace *trace);
 bool rt_nodes_next(struct rt_node *node);
+
+/* For a caller with many questions: until the scope ends, this thread's loops open each node only
+ * once, unless the run is too large for that. */
+void rt_nodes_keep(const struct rt_trace *trace);
 
 /* Loops over a node's series of one kind. */
 #define RT_EACH_SERIES(series, node, wanted)                       \

@@ -2,6 +2,7 @@
 
 #include "base/programs.h"
 #include "model/core/clocks.h"
+#include "model/sensors/nodes.h"
 #include "views/output/answer.h"
 
 #include <math.h>
@@ -105,6 +106,7 @@ bool rt_report_fill(struct rt_page *page, const struct rt_report_inputs *inputs)
         return add_comparisons(&report);
     }
     const struct rt_trace unfiltered = rt_trace_whole(inputs->trace), *trace = &unfiltered;
+    rt_nodes_keep(trace);
     struct rt_pass *pass = rt_pass_new();
     report.trace = trace;
     if (trace->info->ranks > 1)
