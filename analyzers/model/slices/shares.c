@@ -1,6 +1,7 @@
 /* Has each share fill sheets of its own, and merges them. */
 #include "model/core/coverage.h"
 #include "model/core/errands.h"
+#include "model/core/groups.h"
 #include "model/slices/slicing.h"
 #include "model/time/axis.h"
 #include "model/traffic/flow.h"
@@ -79,31 +80,15 @@ static bool agree(struct rt_slicing *slicing, struct ringtrace_share *share)
     return true;
 }
 
-/* Between readers, a group goes as a communicator that has it: 1 + twice its index, plus which of
- * its groups. */
-struct known_group {
-    const struct ringtrace_group *key;
-    uintptr_t number;
-};
-
 static void put_sheets(struct rt_slicing *slicing, bool is_far, struct rt_message *answer)
 {
-    struct rt_table *groups = RT_TABLE_NEW(struct known_group);
-    const struct ringtrace_comm *comm;
-    for (size_t i = 0; is_far && (comm = ringtrace_run_comm(slicing->trace->run, i)); i++)
-        for (int side = 0; side < 2 && comm->groups[side]; side++)
-            ((struct known_group *)rt_table_get(groups, (const void *)&comm->groups[side]))
-                ->number = 1 + 2 * (uintptr_t)comm->index + side;
     RT_CARRY(answer, is_far);
     RT_CARRY(answer, slicing->omissions);
     for (size_t i = 0; i < ALL_SHEETS; i++) {
         struct rt_sheet *sheet = sheet_at(slicing, i);
-        RT_EACH_ENTRY (struct rt_entry, entry, sheet->entries) {
-            const struct known_group *group =
-                entry->key.group ? rt_table_find(groups, (const void *)&entry->key.group) : NULL;
-            if (group)
-                memcpy((void *)&entry->key.group, &group->number, sizeof group->number);
-        }
+        if (is_far && i % RT_SHEETS == RT_SHEET_TRAFFIC)
+            rt_groups_number(slicing->trace->run, sheet->entries,
+                             offsetof(struct rt_entry, key.group));
         RT_CARRY(answer, sheet->slice_ns);
         rt_carry_entries(answer, sheet->entries);
     }
@@ -124,12 +109,9 @@ static void get_sheets(struct rt_slicing *slicing, struct rt_message *answer)
         struct rt_sheet theirs = {.entries = &entries};
         RT_CARRY(answer, theirs.slice_ns);
         rt_carry_entries(answer, &entries);
-        RT_EACH_ENTRY (struct rt_entry, entry, &entries) {
-            uintptr_t number = (uintptr_t)entry->key.group;
-            if (is_far && number--)
-                entry->key.group =
-                    ringtrace_run_comm(slicing->trace->run, number / 2)->groups[number % 2];
-        }
+        RT_EACH_ENTRY (struct rt_entry, entry, &entries)
+            if (is_far && entry->key.group)
+                rt_group_find(slicing->trace->run, (void *)&entry->key.group);
         rt_sheet_merge(sheet_at(slicing, i), &theirs);
     }
     rt_carry_entries(answer, &entries);

@@ -63,7 +63,9 @@ static int64_t longer_slice(const struct rt_sheet *sheet, int64_t slice_ns)
     int64_t length_ns = sheet->to_ns - sheet->from_ns;
     int64_t slices = (int64_t)RT_SMALLER(sheet->most / sheet->rows + 1, MOST_SLICES);
     do {
-        slice_ns = slice_ns > length_ns / 2 ? length_ns : slice_ns ? 2 * slice_ns : SHORTEST_SLICE_NS;
+        slice_ns = slice_ns > length_ns / 2 ? length_ns
+                   : slice_ns               ? 2 * slice_ns
+                                            : SHORTEST_SLICE_NS;
     } while (slice_ns < length_ns / slices);
     return slice_ns;
 }
@@ -85,7 +87,7 @@ void rt_sheet_coarsen_to(struct rt_sheet *sheet, int64_t slice_ns)
     *sheet->entries = RT_TABLE_OF(struct rt_entry);
     sheet->slice_ns = slice_ns;
     RT_EACH_ENTRY (struct rt_entry, entry, old)
- place_and_fit(sheet, entry);
+        place_and_fit(sheet, entry);
 }
 
 bool rt_sheet_coarsen(struct rt_sheet *sheet)

@@ -229,8 +229,9 @@ struct rt_path_piece {
     uint32_t last;
 };
 
-void rt_path_put(const struct rt_path *path, uint32_t last, struct rt_message *message)
+void rt_path_put(struct rt_path *path, uint32_t last, struct rt_message *message)
 {
+    sum_up(path);
     struct rt_path_piece piece = {rt_allocate(path->used + 1, sizeof *piece.links), .last = last};
     for (uint32_t i = 1; i < path->count; i++) {
         if (!path->links[i].holds)

@@ -65,7 +65,7 @@ void rt_path_call(struct rt_path *path, uint32_t *chain, const struct ringtrace_
                   int64_t until_ns);
 
 /* Writes the chains that are held. `last` is that which ends the run, or 0. */
-void rt_path_put(const struct rt_path *path, uint32_t last, struct rt_message *message);
+void rt_path_put(struct rt_path *path, uint32_t last, struct rt_message *message);
 
 /* The chains of all shares. Zero is empty. */
 struct rt_path_pieces {
