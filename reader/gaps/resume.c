@@ -4,12 +4,16 @@
  * sums is a clean cut.
  *
  * The first reading finds the series of sides that each end kept, and so where they overlap. The
- * second compares the sums at the start of each overlap. */
+ * second compares the sums at the start of each overlap. Where the two ends are with different
+ * readers, those swap what they found after each reading, and both come to the same cut. */
 #include "reader/gaps/resume.h"
 
 #include "formats/definitions.h"
 #include "reader/decode/portions.h"
 #include "reader/gaps/ledger.h"
+
+#include <ringtrace/parallel.h>
+#include <ringtrace/tree.h>
 
 /* How far into an overlap a cut is looked for. */
 #define MOST_POINTS 256
@@ -17,8 +21,8 @@
 /* The sides from..to of one end, by their count, were kept as events with no gap among them. */
 struct series {
     struct channel {
-        uint32_t comm;
         int32_t ranks[2]; /* The sender's, and the receiver's. */
+        uint32_t comm;
     } channel;
     uint32_t receives;
     uint32_t gaps;
@@ -33,8 +37,17 @@ struct point {
 struct overlap {
     struct channel channel;
     struct rt_span counts;
-    struct point *points; /* For each end; NULL unless just one of them has been read. */
+    uint32_t ordinal;        /* Among those of the same two ranks. */
+    struct point *points[2]; /* For each end; NULL unless just one of them has been read. */
     uint64_t last_ids[2];
+};
+
+/* For another reader. The points follow. */
+struct told_end {
+    struct channel channel;
+    uint32_t receives;
+    uint64_t from;
+    uint64_t last_id;
 };
 
 struct search {
@@ -44,13 +57,14 @@ struct search {
     struct rt_buffer series;
     struct rt_buffer overlaps;
     struct rt_buffer found;
+    struct rt_table repeated; /* The indexes of such communicators. */
 };
 
 static struct channel channel_of(const struct search *search, const struct rt_account_key *key)
 {
     return (struct channel){
-        key->comm,
-        {key->receives ? key->peer : search->rank, key->receives ? search->rank : key->peer}};
+        {key->receives ? key->peer : search->rank, key->receives ? search->rank : key->peer},
+        key->comm};
 }
 
 static int compare_channels(const struct channel *a, const struct channel *b)
@@ -62,7 +76,8 @@ static int compare_series(const void *left, const void *right)
 {
     const struct series *a = left, *b = right;
     int order = compare_channels(&a->channel, &b->channel);
-    return order ? order : RT_COMPARE(a->counts.from, b->counts.from);
+    order = order ? order : RT_COMPARE(a->counts.from, b->counts.from);
+    return order ? order : RT_COMPARE(a->receives, b->receives);
 }
 
 /* The account's note is 1 + the index of its newest series. */
@@ -97,7 +112,7 @@ static void keep_vouched_series(struct search *search, size_t first)
         const struct rt_account_key key = {channel->comm, channel->ranks[!all[i].receives],
                                            all[i].receives};
         if (rt_ledger_vouches(&search->ledger, &key) &&
-            !rt_comm_is_repeated(ringtrace_run_comm(search->run, key.comm)))
+            !rt_table_find(&search->repeated, &key.comm))
             all[kept++] = all[i];
     }
     search->series.size = kept * sizeof *all;
@@ -114,9 +129,13 @@ static bool find_overlaps(struct search *search)
         if (!other || compare_channels(&other->channel, &series->channel) ||
             other->counts.to <= series->counts.from || !(other->gaps || series->gaps))
             continue;
-        const struct overlap overlap = {
+        struct overlap overlap = {
             series->channel,
             .counts = {series->counts.from, RT_MIN(series->counts.to, other->counts.to)}};
+        const struct overlap *last = RT_ITEM_OR_NULL(search->overlaps, struct overlap,
+                                                     RT_COUNT(search->overlaps, overlap) - 1);
+        if (last && !memcmp(last->channel.ranks, overlap.channel.ranks, sizeof last->channel.ranks))
+            overlap.ordinal = last->ordinal + 1;
         if (!RT_PUSH(search->overlaps, overlap))
             return false;
     }
@@ -131,25 +150,25 @@ static size_t points_of(const struct overlap *overlap)
 static bool settle(struct search *search, struct overlap *overlap)
 {
     size_t count = points_of(overlap), cut = 0;
-    const struct point *points[] = {overlap->points, overlap->points + count};
+    struct point **points = overlap->points;
     while (cut < count && points[0][cut].sum != points[1][cut].sum)
         cut++;
     const struct channel *channel = &overlap->channel;
-    uint64_t number = search->run->info.comms + 1 + RT_COUNT(search->found, struct rt_resumption);
+    uint64_t number = (uint64_t)search->run->info.comms + 1 + overlap->ordinal;
     bool done = true;
     for (uint32_t end = 0; cut < count && number <= INT32_MAX && end < 2; end++) {
+        const struct ringtrace_process *process =
+            ringtrace_run_rank(search->run, channel->ranks[end]);
+        if (!process)
+            continue;
         const struct rt_resumption found = {
-            ringtrace_run_rank(search->run, channel->ranks[end])->index,
-            channel->comm,
-            channel->ranks[!end],
-            end,
-            points[end][cut].id,
-            overlap->last_ids[end],
-            number};
+            process->index,         channel->comm, channel->ranks[!end], end, points[end][cut].id,
+            overlap->last_ids[end], number};
         done = done && RT_PUSH(search->found, found);
     }
-    free(overlap->points);
-    overlap->points = NULL;
+    free(points[0]);
+    free(points[1]);
+    points[0] = points[1] = NULL;
     return done;
 }
 
@@ -169,10 +188,10 @@ static bool add_point(struct rt_account *account, uint64_t id, uint32_t gaps, vo
         return true;
     size_t points = points_of(overlap), end = account->key.receives;
     uint64_t index = account->count - overlap->counts.from;
-    if (!overlap->points && !(overlap->points = calloc(2 * points, sizeof *overlap->points)))
+    if (!overlap->points[end] && !(overlap->points[end] = calloc(points, sizeof(struct point))))
         return false;
     if (index < points)
-        overlap->points[end * points + index] = (struct point){account->sum, id};
+        overlap->points[end][index] = (struct point){account->sum, id};
     if (account->count + 1 < overlap->counts.to)
         return true;
     account->note++;
@@ -184,7 +203,8 @@ static bool read_ledgers(struct search *search, const char *task, struct ringtra
 {
     struct rt_progress progress;
     bool done = true;
-    rt_progress_open(&progress, search->run->listener, task, search->run->info.processes);
+    rt_progress_open(&progress, search->run->listener, task,
+                     RT_COUNT(search->run->processes, void *));
     RT_EACH (struct rt_process *, each, search->run->processes) {
         const struct rt_process *process = *each;
         size_t first = RT_COUNT(search->series, struct series);
@@ -198,6 +218,108 @@ static bool read_ledgers(struct search *search, const char *task, struct ringtra
     }
     rt_progress_close(&progress);
     return done;
+}
+
+/* The parcel for the reader of a rank; NULL if that is this one, or none. */
+static struct rt_buffer *outbox_for(const struct search *search, struct rt_buffer *outboxes,
+                                    int32_t rank)
+{
+    int32_t reader = ringtrace_parallel_holder(search->run, rank);
+    return reader < 0 || ringtrace_run_rank(search->run, rank) ? NULL : &outboxes[reader];
+}
+
+/* These four are false without memory. */
+
+static bool put_series(struct search *search, struct rt_buffer *outboxes)
+{
+    RT_EACH (const struct series, series, search->series) {
+        struct rt_buffer *out =
+            outbox_for(search, outboxes, series->channel.ranks[!series->receives]);
+        if (out && !RT_PUSH(*out, *series))
+            return false;
+    }
+    return true;
+}
+
+static bool get_series(struct search *search, struct ringtrace_parcel parcel)
+{
+    return !parcel.size || rt_buffer_append(&search->series, parcel.bytes, parcel.size);
+}
+
+static bool put_ends(struct search *search, struct rt_buffer *outboxes)
+{
+    RT_EACH (const struct overlap, overlap, search->overlaps) {
+        uint32_t end = overlap->points[1] != NULL;
+        const struct told_end told = {overlap->channel, end, overlap->counts.from,
+                                      overlap->last_ids[end]};
+        struct rt_buffer *out = outbox_for(search, outboxes, overlap->channel.ranks[!end]);
+        if (out && told.last_id &&
+            !(RT_PUSH(*out, told) && rt_buffer_append(out, overlap->points[end],
+                                                      points_of(overlap) * sizeof(struct point))))
+            return false;
+    }
+    return true;
+}
+
+static bool is_reached(const struct overlap *overlap, const struct told_end *told)
+{
+    int order = compare_channels(&overlap->channel, &told->channel);
+    return order ? order > 0 : overlap->counts.from >= told->from;
+}
+
+static bool get_ends(struct search *search, struct ringtrace_parcel parcel)
+{
+    struct overlap *all = RT_ITEMS(search->overlaps, struct overlap);
+    for (size_t at = 0, count = RT_COUNT(search->overlaps, *all); at < parcel.size;) {
+        const struct told_end *told = (const void *)((const char *)parcel.bytes + at);
+        struct overlap *overlap = &all[RT_BISECT(i, count, is_reached(&all[i], told))];
+        size_t size = points_of(overlap) * sizeof(struct point);
+        at += sizeof *told + size;
+        if (!overlap->last_ids[!told->receives])
+            continue;
+        if (!(overlap->points[told->receives] = malloc(size)))
+            return false;
+        memcpy(overlap->points[told->receives], told + 1, size);
+        if (!settle(search, overlap))
+            return false;
+    }
+    return true;
+}
+
+static bool swap(struct search *search, bool (*put)(struct search *, struct rt_buffer *outboxes),
+                 bool (*get)(struct search *, struct ringtrace_parcel),
+                 struct ringtrace_error *error)
+{
+    if (!search->run->peers)
+        return true;
+    uint32_t count = ringtrace_parallel_place(search->run).readers;
+    struct rt_buffer *outboxes = calloc(count, sizeof *outboxes);
+    struct ringtrace_parcel *parcels = calloc(count, sizeof *parcels);
+    bool is_sent = (outboxes && parcels && put(search, outboxes)) || rt_fail_memory(error);
+    for (uint32_t i = 0; is_sent && i < count; i++)
+        parcels[i] = (struct ringtrace_parcel){outboxes[i].data, outboxes[i].size};
+    bool done = is_sent && ringtrace_parallel_swap(search->run, parcels, error) == RINGTRACE_OK;
+    for (uint32_t i = 0; outboxes && parcels && i < count; i++) {
+        done = done && (get(search, parcels[i]) || rt_fail_memory(error));
+        free(parcels[i].bytes);
+        free(outboxes[i].data);
+    }
+    free(outboxes);
+    free(parcels);
+    return done;
+}
+
+static bool find_repeated(struct search *search)
+{
+    search->repeated = (struct rt_table){sizeof(uint32_t), .entry_size = sizeof(uint32_t)};
+    RT_EACH (struct rt_process *, process, search->run->processes) {
+        const struct ringtrace_membership *own;
+        for (size_t i = 0; (own = ringtrace_process_membership(&(*process)->view, i)); i++)
+            if (rt_comm_is_repeated(own->comm) &&
+                !rt_table_insert(&search->repeated, &own->comm->index))
+                return false;
+    }
+    return true;
 }
 
 static int compare_resumptions(const void *left, const void *right)
@@ -215,11 +337,14 @@ static bool search_run(struct ringtrace_run *run, struct ringtrace_error *error)
     struct rt_decoding decoding;
     struct search search = {run, .ledger = {&decoding, add_to_series, .argument = &search}};
     rt_decoding_open(&decoding, run);
-    bool done = read_ledgers(&search, "Counting messages", error) &&
+    bool done = (find_repeated(&search) || rt_fail_memory(error)) &&
+                read_ledgers(&search, "Counting messages", error) &&
+                swap(&search, put_series, get_series, error) &&
                 (find_overlaps(&search) || rt_fail_memory(error));
     rt_buffer_close(&search.series);
     search.ledger.visit = add_point;
-    done = done && (!search.overlaps.size || read_ledgers(&search, "Bridging gaps", error));
+    done = done && (!search.overlaps.size || read_ledgers(&search, "Bridging gaps", error)) &&
+           swap(&search, put_ends, get_ends, error);
     RT_SORT(search.found, struct rt_resumption, compare_resumptions);
     if (done) {
         run->resumptions =
@@ -228,8 +353,11 @@ static bool search_run(struct ringtrace_run *run, struct ringtrace_error *error)
         run->resumption_count = RT_COUNT(search.found, struct rt_resumption);
         done = run->resumptions || rt_fail_memory(error);
     }
-    RT_EACH (struct overlap, overlap, search.overlaps)
-        free(overlap->points);
+    RT_EACH (struct overlap, overlap, search.overlaps) {
+        free(overlap->points[0]);
+        free(overlap->points[1]);
+    }
+    rt_table_close(&search.repeated);
     free(search.overlaps.data);
     free(search.found.data);
     rt_ledger_close(&search.ledger);
@@ -242,13 +370,17 @@ bool rt_resumptions_find(const struct ringtrace_run *run, struct rt_resumptions 
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     *all = (struct rt_resumptions){0};
-    if (!rt_run_is_thinned(run))
+    /* A part cannot tell whether another is thinned. It has one caller, who waits for the others.
+     */
+    if (run->peers ? !run->info.tallied_events : !rt_run_is_thinned(run))
         return true;
-    pthread_mutex_lock(&lock);
+    if (!run->peers)
+        pthread_mutex_lock(&lock);
     bool done = run->resumptions || search_run(run->aligned.run, error);
     if (done)
         *all = (struct rt_resumptions){run->resumptions, run->resumption_count};
-    pthread_mutex_unlock(&lock);
+    if (!run->peers)
+        pthread_mutex_unlock(&lock);
     return done;
 }
 

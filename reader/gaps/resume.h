@@ -13,7 +13,8 @@ struct rt_resumption {
     uint32_t receives;
     uint64_t first_id; /* Of the events that posted them. */
     uint64_t last_id;
-    uint64_t number; /* Below 2^31, and above the index of every communicator. */
+    uint64_t number; /* Below 2^31, above the index of every communicator, and the only one of these
+                        two ranks. */
 };
 
 /* In the order of their members. They point to nothing, so they may be copied anywhere. */
@@ -23,7 +24,8 @@ struct rt_resumptions {
 };
 
 /* Those of the whole run, which owns them. The first call reads a run with slices twice; any other
- * is free. rt_events_require must have passed. */
+ * is free. rt_events_require must have passed. The parts of a parallel run call it together,
+ * and get those of their own processes. */
 bool rt_resumptions_find(const struct ringtrace_run *run, struct rt_resumptions *all,
                          struct ringtrace_error *error);
 

@@ -3,6 +3,7 @@
 RT_SEEDS, as in 100-199, picks other runs."""
 
 import os
+import random
 import unittest
 
 from matches import MatchingCase
@@ -70,6 +71,43 @@ class Shares(MatchingCase):
         self.same_page_on_ranks(3, "trace")
         self.same_page_on_ranks(2, "trace", "--from", 0.004, "--to", 0.009, "--ranks", "3-8")
 
+    def bytes_to_rank_0(self, *words):
+        """As Open MPI's monitoring counts them."""
+        monitoring = {"pml": "ob1,monitoring", "pml_monitoring_enable": "1"}
+        monitoring.update(pml_monitoring_enable_output="3", pml_monitoring_filename="sent")
+        env = {f"OMPI_MCA_{key}": value for key, value in monitoring.items()}
+        self.sh(*harness.launcher("openmpi", 2), harness.RINGTRACE, *words, "--parallel", env=env)
+        return self.matrix(trace="sent")[1, 0][1]
+
+    def test_rank_0_fetches_no_events_that_it_does_not_show(self):
+        """Each rank talks only to itself, so next to nothing crosses between the shares.
+        The critical path is rank 0's, and the steps are found from a few ranks' events."""
+        sent = []
+        for name, turns in (("few", 50), ("many", 600)):
+            dice = random.Random(0)
+            with self.run_of(32, name) as run:
+                run[0].call("MPI_Wait", start=10**8)
+                for process in list(run)[1:]:
+                    for _ in range(turns):
+                        size = dice.randrange(10**6)
+                        process.send(process.rank, size, duration=dice.randrange(10**4))
+                        process.recv(process.rank, size, duration=dice.randrange(10**4))
+            size = sum(path.stat().st_size for path in (self.dir / name).rglob("*.rt"))
+            causes = self.bytes_to_rank_0("waits", name, "--causes")
+            page = self.bytes_to_rank_0("report", name, "--ranks", 0, "-o", "page.html")
+            sent.append((size, causes, page))
+        size, causes, page = (many - few for few, many in zip(*sent))
+        self.assertLess(max(causes, page), size / 3)
+
+    def test_ranks_change_nothing_in_a_real_run_that_outgrew_its_room(self):
+        self.env["OMPI_MCA_pml"] = "ob1"
+        options = ("--set", "lane_size=256K", "--max-size", "500K")
+        self.trace("openmpi", 3, harness.PROGRAMS / "tangle.openmpi", 1, 2000, run_options=options)
+        self.assertIn("not scaled up", self.ringtrace("waits", "trace").stderr)
+        self.same_on_ranks(3, "waits", "trace", "--format", "csv")
+        self.same_on_ranks(2, "check", "trace", "--format", "json")
+        self.same_page_on_ranks(3, "trace")
+
     def test_rank_0_takes_over_where_ranks_only_take_turns(self):
         with self.run_of(2) as run:
             for turn in range(3000):
@@ -90,5 +128,5 @@ class Shares(MatchingCase):
 
 
 if __name__ == "__main__":
-    harness.require("mpirun.mpich")
+    harness.require("mpirun.mpich", "mpirun.openmpi")
     unittest.main()

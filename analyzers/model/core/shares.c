@@ -2,9 +2,9 @@
 
 #include "model/core/errands.h"
 
-static rt_share_work *const works[] = {rt_replay_share,  rt_audit_share,   rt_sends_share,
-                                       rt_steps_share,   rt_profile_share, rt_slices_share,
-                                       rt_messages_share};
+static rt_share_work *const works[] = {rt_replay_share,   rt_audit_share,    rt_sends_share,
+                                       rt_steps_share,    rt_profile_share,  rt_slices_share,
+                                       rt_messages_share, rt_stretches_share};
 
 struct hand {
     struct rt_error_keeper keeper;

@@ -13,7 +13,7 @@ typedef bool rt_share_work(const struct rt_trace *trace, struct ringtrace_share 
 
 /* Those that shares.c lists. */
 rt_share_work rt_replay_share, rt_audit_share, rt_sends_share, rt_steps_share, rt_profile_share,
-    rt_slices_share, rt_messages_share;
+    rt_slices_share, rt_messages_share, rt_stretches_share;
 
 struct rt_sharing {
     rt_share_work *work;

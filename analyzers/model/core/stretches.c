@@ -1,5 +1,9 @@
 #include "model/core/stretches.h"
 
+#include "model/core/coverage.h"
+#include "model/core/errands.h"
+#include "model/core/shares.h"
+
 #include <stdlib.h>
 
 static bool add_stretch(struct ringtrace_stretch stretch, void *argument)
@@ -9,7 +13,7 @@ static bool add_stretch(struct ringtrace_stretch stretch, void *argument)
     return true;
 }
 
-bool rt_stretches_read(const struct rt_trace *trace, struct rt_stretches *stretches)
+static bool read_here(const struct rt_trace *trace, struct rt_stretches *stretches)
 {
     struct ringtrace_error error;
     *stretches = (struct rt_stretches){0};
@@ -37,6 +41,59 @@ static struct ringtrace_stretch common(struct ringtrace_stretch a, struct ringtr
 {
     int64_t from_ns = RT_LARGER(a.from_ns, b.from_ns), to_ns = RT_SMALLER(a.to_ns, b.to_ns);
     return (struct ringtrace_stretch){from_ns, RT_LARGER(from_ns, to_ns)};
+}
+
+/* A part that is not thinned has one stretch, up to its first gap. */
+bool rt_stretches_share(const struct rt_trace *trace, struct ringtrace_share *share,
+                        const void *question, struct rt_message *answer)
+{
+    (void)share, (void)question;
+    struct rt_stretches own;
+    bool done = read_here(trace, &own);
+    struct ringtrace_stretch whole = {0, trace->info->duration_ns};
+    RT_EACH_OF (process, ringtrace_run_process, trace->run) {
+        struct rt_coverage coverage = rt_coverage_of(trace, process);
+        whole.to_ns =
+            RT_SMALLER(whole.to_ns, coverage.has_gap ? coverage.whole_until_ns : INT64_MAX);
+    }
+    if (!own.thinned)
+        add_stretch(whole, &own);
+    RT_CARRY(answer, own.thinned);
+    RT_CARRY_ARRAY(answer, own.list, own.count);
+    free(own.list);
+    return done;
+}
+
+static bool keep_common(struct rt_message *answer, void *argument)
+{
+    struct rt_stretches *all = argument, before = *all, theirs = {0};
+    RT_CARRY(answer, theirs.thinned);
+    RT_CARRY_ARRAY(answer, theirs.list, theirs.count);
+    *all = (struct rt_stretches){.thinned = before.thinned || theirs.thinned};
+    for (size_t i = 0, k = 0; i < before.count && k < theirs.count;) {
+        struct ringtrace_stretch both = common(before.list[i], theirs.list[k]);
+        if (both.to_ns > both.from_ns)
+            add_stretch(both, all);
+        ++*(before.list[i].to_ns < theirs.list[k].to_ns ? &i : &k);
+    }
+    free(before.list);
+    return true;
+}
+
+bool rt_stretches_read(const struct rt_trace *trace, struct rt_stretches *stretches)
+{
+    if (trace->info->level != RINGTRACE_LEVEL_TRACE || !trace->info->tallied_events ||
+        !rt_errand_can_run(trace))
+        return read_here(trace, stretches);
+    *stretches = (struct rt_stretches){0};
+    add_stretch((struct ringtrace_stretch){0, INT64_MAX}, stretches);
+    bool done = rt_shares_run(trace, (struct rt_sharing){rt_stretches_share, .visit = keep_common,
+                                                         .argument = stretches});
+    if (!done || !stretches->thinned) {
+        free(stretches->list);
+        *stretches = (struct rt_stretches){0};
+    }
+    return done;
 }
 
 static int64_t length_of(struct ringtrace_stretch stretch)
