@@ -273,25 +273,37 @@ ALWAYS_INLINE void add_to_sums(const struct rt_reading *reading, const struct ri
         sum->longest = (struct ringtrace_stretch){call->start_ns, call->start_ns + share.time_ns};
 }
 
+static inline uint32_t find_delay(struct rt_delays *delays, struct rt_runner *runner,
+                                  const struct ringtrace_call *awaited, bool selected)
+{
+    struct rt_last_delay *last = &runner->last_delay;
+    if (last->process != awaited->process || last->site != awaited->site ||
+        last->call != awaited->call || last->selected != selected)
+        *last = (struct rt_last_delay){awaited->process, awaited->site, awaited->call, selected,
+                                       rt_delays_find(delays, runner->present.party.process,
+                                                      awaited, selected, &runner->allowance)};
+    return last->number;
+}
+
 /* Returns the number of the delay. */
 __attribute__((noinline)) static uint32_t
 add_to_delay(struct rt_reading *reading, const struct ringtrace_step *step,
-             struct rt_runner *runner, const struct rt_encounter *met, bool selected, bool is_late)
+             struct rt_runner *runner, const struct rt_pair *pair, bool selected, bool is_late)
 {
     struct rt_delays *delays = reading->delays;
     const struct rt_party *own = &runner->present.party;
     const struct rt_moment *other = rt_moment_of(step->latest->note);
-    uint32_t delay =
-        rt_delays_find(delays, own->process, step->latest, selected, &runner->allowance);
+    uint32_t delay = find_delay(delays, runner, step->latest, selected);
     if (!is_late)
         return delay;
-    rt_delays_add_time(delays, delay, RT_WAITER, &met->marks[0], &own->now);
-    rt_delays_add_time(delays, delay, RT_CULPRIT, &met->marks[1], &other->party.now);
-    rt_delays_add_samples(delays, delay, RT_WAITER,
-                          rt_samples_log(reading->replay->samples, own->process), met->marks[0].ns,
-                          own->now.ns);
-    if (other->log && other->sampled_ns > met->marks[1].ns)
-        rt_crossing_add_samples(reading, delay, other, met->marks[1].ns);
+    const struct rt_encounter met = last_met(runner, &other->party, pair);
+    rt_delays_add_time(delays, delay, RT_WAITER, &met.marks[0], &own->now);
+    rt_delays_add_time(delays, delay, RT_CULPRIT, &met.marks[1], &other->party.now);
+    struct rt_log *log = rt_samples_log(reading->replay->samples, own->process);
+    if (rt_log_between(log, met.marks[0].ns, own->now.ns, &(size_t){0}))
+        rt_delays_add_samples(delays, delay, RT_WAITER, log, met.marks[0].ns, own->now.ns);
+    if (other->log && other->sampled_ns > met.marks[1].ns)
+        rt_crossing_add_samples(reading, delay, other, met.marks[1].ns);
     return delay;
 }
 
@@ -304,13 +316,13 @@ __attribute__((noinline)) static void share_blame(struct rt_reading *reading,
     struct rt_party *own = &runner->present.party;
     const struct rt_party *other = &rt_moment_of(step->latest->note)->party;
     const struct rt_encounter met = last_met(runner, other, pair);
-    if (!with_all)
-        meet(reading, runner, other, pair);
     int64_t wait_ns = other->now.ns - own->now.ns, excused_ns = rt_blame_excuse(own, other, &met);
     struct rt_blame_share shares[RT_BLAME_SHARES];
     shares[0] = (struct rt_blame_share){wait_ns, other->process->rank, 0};
     if (reading->delays)
-        shares[0].cause = add_to_delay(reading, step, runner, &met, selected, excused_ns < wait_ns);
+        shares[0].cause = add_to_delay(reading, step, runner, pair, selected, excused_ns < wait_ns);
+    if (!with_all)
+        meet(reading, runner, other, pair);
     size_t count = excused_ns ? rt_blame_assign(other, own->process->rank, excused_ns, shares) : 1;
     while (count--) {
         rt_blame_remember(own, shares[count], reading->delays);
@@ -329,15 +341,17 @@ ALWAYS_INLINE void blame(struct rt_reading *reading, const struct ringtrace_step
     const struct rt_party *other = &rt_moment_of(step->latest->note)->party;
     struct rt_pair *pair = find_pair(runner, other, with_all);
     const struct rt_encounter met = last_met(runner, other, pair);
-    if (__builtin_expect(
-            reading->delays || reading->replay->see_wait || rt_blame_excuse(own, other, &met), 0)) {
+    if (__builtin_expect(reading->replay->see_wait || rt_blame_excuse(own, other, &met), 0)) {
         share_blame(reading, step, runner, pair, selected, with_all);
         return;
     }
-    const struct rt_blame_share share = {other->now.ns - own->now.ns, other->process->rank, 0};
+    uint32_t cause = __builtin_expect(reading->delays != NULL, 0)
+                         ? add_to_delay(reading, step, runner, pair, selected, true)
+                         : 0;
+    const struct rt_blame_share share = {other->now.ns - own->now.ns, other->process->rank, cause};
     if (!with_all)
         meet(reading, runner, other, pair);
-    rt_blame_remember(own, share, false);
+    rt_blame_remember(own, share, reading->delays);
     if (selected)
         add_to_sums(reading, step, runner, share);
 }

@@ -26,6 +26,15 @@ struct rt_own_table {
     void *last; /* Or NULL. */
 };
 
+/* What a process last waited for, and the delay that this belongs to. */
+struct rt_last_delay {
+    const struct ringtrace_process *process;
+    uint64_t site;
+    uint16_t call;
+    bool selected;
+    uint32_t number;
+};
+
 /* One of the share's processes. */
 struct rt_runner {
     struct rt_moment present;
@@ -38,7 +47,8 @@ struct rt_runner {
     struct rt_mark before_loop[2]; /* Its `now` and `met`, */
     int64_t gain_before_loop_ns;   /* and its gain. */
     uint32_t allowance;            /* What is left of rt_delays_allowance. */
-    struct ringtrace_call last;    /* MPI_Finalize, or a call that never returned. */
+    struct rt_last_delay last_delay;
+    struct ringtrace_call last; /* MPI_Finalize, or a call that never returned. */
 };
 
 /* What only the whole run tells. */
