@@ -1,6 +1,6 @@
 #include "unwind/cursor.h"
 
-#include "unwind/memo.h"
+#include "unwind/cache.h"
 #include "unwind/memory.h"
 
 void rt_cursor_open(struct rt_cursor *cursor, uint64_t from, uint64_t size)
@@ -10,11 +10,12 @@ void rt_cursor_open(struct rt_cursor *cursor, uint64_t from, uint64_t size)
     cursor->failed = __builtin_add_overflow(from, size, &cursor->end);
 }
 
-void rt_cursor_recall(struct rt_cursor *cursor, struct rt_memo *memo, uint64_t from, uint64_t size)
+void rt_cursor_recall(struct rt_cursor *cursor, struct rt_read_cache *cache, uint64_t from,
+                      uint64_t size)
 {
     rt_cursor_open(cursor, from, size);
-    if (memo)
-        cursor->held = (uint32_t)rt_memo_read(memo, from, cursor->window, RT_MEMO_BYTES);
+    if (cache)
+        cursor->held = (uint32_t)rt_cache_read(cache, from, cursor->window, RT_CACHED_BYTES);
 }
 
 void rt_cursor_skip(struct rt_cursor *cursor, uint64_t size)

@@ -25,9 +25,10 @@ struct rt_cursor {
 
 void rt_cursor_open(struct rt_cursor *cursor, uint64_t from, uint64_t size);
 
-/* The same, for a range that is read again and again. `memo` may be NULL. */
-struct rt_memo;
-void rt_cursor_recall(struct rt_cursor *cursor, struct rt_memo *memo, uint64_t from, uint64_t size);
+/* The same, for a range that is read again and again. `cache` may be NULL. */
+struct rt_read_cache;
+void rt_cursor_recall(struct rt_cursor *cursor, struct rt_read_cache *cache, uint64_t from,
+                      uint64_t size);
 
 static inline bool rt_cursor_has_more(const struct rt_cursor *cursor)
 {

@@ -2,8 +2,8 @@
  * of the DWARF standard, section 6.4.2. */
 #include "unwind/rules.h"
 
+#include "unwind/cache.h"
 #include "unwind/expression.h"
-#include "unwind/memo.h"
 #include "unwind/memory.h"
 
 #define LONGEST_ENTRY (1U << 20)
@@ -182,9 +182,9 @@ static bool run(struct machine *machine, struct rt_cursor *cursor)
     return !cursor->failed;
 }
 
-static void open_entry(struct rt_cursor *cursor, struct rt_memo *memo, uint64_t address)
+static void open_entry(struct rt_cursor *cursor, struct rt_read_cache *cache, uint64_t address)
 {
-    rt_cursor_recall(cursor, memo, address, 4 + LONGEST_ENTRY);
+    rt_cursor_recall(cursor, cache, address, 4 + LONGEST_ENTRY);
     uint64_t length = rt_cursor_unsigned(cursor, 4);
     cursor->failed |= length > LONGEST_ENTRY;
     cursor->end = cursor->at + length;
@@ -211,10 +211,10 @@ static void read_augmentation(struct machine *machine, struct rt_cursor *cursor,
     rt_cursor_skip(cursor, size);
 }
 
-static bool run_shared_entry(struct machine *machine, struct rt_memo *memo, uint64_t address)
+static bool run_shared_entry(struct machine *machine, struct rt_read_cache *cache, uint64_t address)
 {
     struct rt_cursor cursor;
-    open_entry(&cursor, memo, address);
+    open_entry(&cursor, cache, address);
     uint64_t id = rt_cursor_unsigned(&cursor, 4), version = rt_cursor_unsigned(&cursor, 1);
     uint64_t letters = 0;
     for (unsigned shift = 0, letter; (letter = (unsigned)rt_cursor_unsigned(&cursor, 1));
@@ -244,11 +244,11 @@ struct row {
 };
 
 /* Finds the last function that starts at or before the address. */
-static enum rt_rule_search find_row(struct rt_memo *memo, uint64_t table, uint64_t address,
+static enum rt_rule_search find_row(struct rt_read_cache *cache, uint64_t table, uint64_t address,
                                     struct row *found)
 {
     struct rt_cursor cursor;
-    rt_cursor_recall(&cursor, memo, table, 32);
+    rt_cursor_recall(&cursor, cache, table, 32);
     uint64_t header = rt_cursor_unsigned(&cursor, 4);
     rt_cursor_pointer(&cursor, header >> 8 & RT_POINTER_FORMAT);
     uint64_t low = 0, high = rt_cursor_pointer(&cursor, header >> 16 & 255);
@@ -260,7 +260,7 @@ static enum rt_rule_search find_row(struct rt_memo *memo, uint64_t table, uint64
     struct row rows[ROWS_AT_ONCE];
     while (high - low > ROWS_AT_ONCE) {
         uint64_t middle = low + (high - low) / 2;
-        if (rt_memo_read(memo, cursor.at + middle * sizeof *rows, rows, sizeof *rows) !=
+        if (rt_cache_read(cache, cursor.at + middle * sizeof *rows, rows, sizeof *rows) !=
             sizeof *rows)
             return RT_RULE_UNREADABLE;
         *(rows->function <= wanted ? &low : &high) = middle;
@@ -276,11 +276,11 @@ static enum rt_rule_search find_row(struct rt_memo *memo, uint64_t table, uint64
     return RT_RULE_FOUND;
 }
 
-enum rt_rule_search rt_rule_find_by_memo(struct rt_memo *memo, uint64_t table, uint64_t address,
-                                         struct rt_rule *rule)
+enum rt_rule_search rt_rule_find_cached(struct rt_read_cache *cache, uint64_t table,
+                                        uint64_t address, struct rt_rule *rule)
 {
     struct row row;
-    enum rt_rule_search search = table ? find_row(memo, table, address, &row) : RT_RULE_ABSENT;
+    enum rt_rule_search search = table ? find_row(cache, table, address, &row) : RT_RULE_ABSENT;
     if (search != RT_RULE_FOUND)
         return search;
 
@@ -289,7 +289,7 @@ enum rt_rule_search rt_rule_find_by_memo(struct rt_memo *memo, uint64_t table, u
     open_entry(&cursor, NULL, table + (uint64_t)row.entry);
     uint64_t shared = cursor.at;
     shared -= rt_cursor_unsigned(&cursor, 4);
-    if (cursor.failed || !run_shared_entry(&machine, memo, shared))
+    if (cursor.failed || !run_shared_entry(&machine, cache, shared))
         return RT_RULE_UNREADABLE;
     uint64_t function = rt_cursor_pointer(&cursor, machine.encoding);
     machine.location = machine.row_start = function;
@@ -313,5 +313,5 @@ enum rt_rule_search rt_rule_find_by_memo(struct rt_memo *memo, uint64_t table, u
 
 enum rt_rule_search rt_rule_find(uint64_t table, uint64_t address, struct rt_rule *rule)
 {
-    return rt_rule_find_by_memo(NULL, table, address, rule);
+    return rt_rule_find_cached(NULL, table, address, rule);
 }

@@ -71,10 +71,10 @@ static inline uint64_t rt_rule_table(uint64_t bias, const ElfW(Phdr) * segments,
 /* For a return address, pass 1 less. It takes about ten system calls, so keep the result. */
 enum rt_rule_search rt_rule_find(uint64_t table, uint64_t address, struct rt_rule *rule);
 
-/* The same in about three, since all searches of a table begin alike. Empty the memo when a module
+/* The same in about three, since all searches of a table begin alike. Empty the cache when a module
  * is unloaded. */
-struct rt_memo;
-enum rt_rule_search rt_rule_find_by_memo(struct rt_memo *memo, uint64_t table, uint64_t address,
-                                         struct rt_rule *rule);
+struct rt_read_cache;
+enum rt_rule_search rt_rule_find_cached(struct rt_read_cache *cache, uint64_t table,
+                                        uint64_t address, struct rt_rule *rule);
 
 #endif

@@ -1,7 +1,7 @@
 #include "unwind/walk.h"
 
+#include "unwind/cache.h"
 #include "unwind/calls.h"
-#include "unwind/memo.h"
 #include "unwind/memory.h"
 
 #include <stdlib.h>
@@ -21,7 +21,7 @@
 
 struct rt_walker {
     const struct rt_code *(*find_code)(uint64_t address);
-    struct rt_memo memo;
+    struct rt_read_cache cache;
     /* Rules are kept in the order in which they were met, so that few of them take few pages. The
      * first matches nothing, and the newest replaces the oldest. */
     uint16_t rule_slots[2 << RULE_BITS];
@@ -60,7 +60,7 @@ struct rt_walker *rt_walker_open(const struct rt_code *(*find_code)(uint64_t add
 
 void rt_walker_forget(struct rt_walker *walker)
 {
-    memset(&walker->memo, 0, sizeof walker->memo);
+    memset(&walker->cache, 0, sizeof walker->cache);
     memset(walker->rule_slots, 0, sizeof walker->rule_slots);
     walker->newest_rule = 0;
     memset(walker->callees, 0, sizeof walker->callees);
@@ -88,7 +88,7 @@ static const struct known_rule *rule_at(struct rt_walker *walker, const struct r
             *near = walker->newest_rule = walker->newest_rule % ((1 << RULE_BITS) - 1) + 1;
             struct known_rule *known = &walker->rules[*near];
             known->address = address;
-            known->search = rt_rule_find_by_memo(&walker->memo, code->table, address, &known->rule);
+            known->search = rt_rule_find_cached(&walker->cache, code->table, address, &known->rule);
         }
         *slot = *near;
     }
