@@ -316,6 +316,23 @@ static void end_lane_at(struct rt_lane *lane, uint32_t capacity)
     pthread_mutex_unlock(&rt_state.lock);
 }
 
+/* Whether a quarter of the last pages of records before position `to` hold one. A loop that only
+ * repeats its calls leaves them untouched. */
+static bool wrote_many_pages(const struct rt_lane *lane, uint32_t to)
+{
+    const uint32_t page = 4096 / sizeof(struct rt_record),
+                   from = to > 32 * page ? to - 32 * page : 0;
+    const struct rt_repeat *repeats = rt_ring_at(rt_state.ring, lane->repeats_offset);
+    uint32_t written = 0;
+    for (uint32_t position = from; position < to; position++) {
+        if (!repeats[position].back) {
+            written += page;
+            position |= page - 1;
+        }
+    }
+    return written > (to - from) / 4;
+}
+
 uint64_t rt_ring_file_hold_records(unsigned number, uint64_t to)
 {
     struct rt_lane *lane = rt_ring_lane(rt_state.ring, number);
@@ -329,7 +346,10 @@ uint64_t rt_ring_file_hold_records(unsigned number, uint64_t to)
         RT_BUSY;
         uint64_t size = lane->repeats_offset - lane->records_offset;
         if (grow_lane(lane->records_offset, size, *held, 2 * (uint64_t)*held)) {
-            /* One call is cheaper than a fault for each page. Most records may never be written. */
+            /* Mapping pages in one call costs a quarter of a fault for each. */
+            if (wrote_many_pages(lane, records))
+                madvise(rt_ring_at(rt_state.ring, lane->records_offset + *held), *held,
+                        POPULATE_WRITE);
             madvise(rt_ring_at(rt_state.ring, lane->repeats_offset + repeat_bytes(*held)),
                     repeat_bytes(*held), POPULATE_WRITE);
             *held *= 2;
