@@ -223,9 +223,13 @@ const struct rt_process_records *rt_stack_records_of(struct rt_stack_records *re
     struct rt_buffer stream = {0};
     struct rt_loader loader;
     rt_loader_open(&loader, records->run);
+    pthread_mutex_unlock(&records->resolver->lock);
     /* Opening the run has told of damage, and what comes before it is sound. */
-    if (rt_definitions_load(&loader, rt_process_of(view), &stream, error) ||
-        error->status == RINGTRACE_ERROR_DAMAGED) {
+    bool loaded = rt_definitions_load(&loader, rt_process_of(view), &stream, error) ||
+                  error->status == RINGTRACE_ERROR_DAMAGED;
+    pthread_mutex_lock(&records->resolver->lock);
+    process = rt_table_find(&records->processes, &view);
+    if (loaded && !process) {
         process = rt_resolver_insert(records->resolver, &records->processes, &view);
         if (process)
             read_stream(records, &stream, process);

@@ -52,7 +52,8 @@ struct rt_process_records {
     struct rt_buffer threads;
 };
 
-/* Reads the process, if it has not been. NULL with the error filled. */
+/* Reads the process, if it has not been, and lets go of the lock while it loads. NULL with the
+ * error filled. */
 const struct rt_process_records *rt_stack_records_of(struct rt_stack_records *records,
                                                      const struct ringtrace_process *view,
                                                      struct ringtrace_error *error);
