@@ -1,9 +1,11 @@
 #include "model/waits/path.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#define LEAST_GROWTH 4096
+#define LEAST_GROWTH 256
 #define CACHED_CALLS 512
+#define HINTS 64
 #define BORROWED UINT32_MAX /* In place of an activity. */
 
 /* A chain is its last link: some work, and then a call. Any other activity than a call's has the
@@ -61,7 +63,7 @@ void rt_path_hold(struct rt_path *path, uint32_t chain)
 }
 
 /* Returns the link before it, whose hold passes to the caller. */
-static uint32_t retire(struct rt_path *path, uint32_t number)
+static inline uint32_t retire(struct rt_path *path, uint32_t number)
 {
     struct link *link = &path->links[number];
     uint32_t previous = link->previous;
@@ -86,6 +88,19 @@ struct newest {
     uint32_t link;
 };
 
+/* Most paths have few keys, so `hints` mostly has 1 + the key's index in the table. */
+static inline struct newest *find_newest(struct rt_table *table, uint32_t hints[HINTS],
+                                         const struct rt_path_key *key)
+{
+    uint32_t *hint = &hints[(key->process * 7 + key->activity) % HINTS];
+    struct newest *all = table->entries;
+    if (*hint && memcmp(&all[*hint - 1].key, key, sizeof *key) == 0)
+        return &all[*hint - 1];
+    struct newest *found = rt_table_get(table, key);
+    *hint = (uint32_t)(found - (struct newest *)table->entries) + 1;
+    return found;
+}
+
 /* Leaves one link for each key in each run of links that nothing else holds. */
 static void sum_up(struct rt_path *path)
 {
@@ -96,11 +111,12 @@ static void sum_up(struct rt_path *path)
             is_inner[links[i].previous] = links[links[i].previous].holds == 1 &&
                                           links[links[i].previous].key.activity != BORROWED;
     struct rt_table newest = RT_TABLE_OF(struct newest);
+    uint32_t hints[HINTS] = {0};
     for (uint32_t end = 1; end < path->count; end++) {
         if (is_inner[end] || !links[end].holds)
             continue;
         for (uint32_t *at = &links[end].previous; is_inner[*at];) {
-            struct newest *found = rt_table_get(&newest, &links[*at].key);
+            struct newest *found = find_newest(&newest, hints, &links[*at].key);
             if (found->end == end &&
                 !(path->options.keeps_order && (links[*at].work_ns || links[*at].time_ns))) {
                 links[found->link].work_ns += links[*at].work_ns;
@@ -118,15 +134,22 @@ static void sum_up(struct rt_path *path)
     path->most_used = 2 * path->used + LEAST_GROWTH;
 }
 
-/* A new link at the end of the chain, whose key and times are to be set. */
-static inline struct link *add(struct rt_path *path, uint32_t *chain, int64_t until_ns)
+__attribute__((noinline)) static void make_room(struct rt_path *path)
 {
-    if (path->used++ >= path->most_used)
+    if (path->used >= path->most_used)
         sum_up(path);
     if (!path->spare) {
         path->spare = (uint32_t)path->count;
         RT_APPEND(path->links, path->count, (struct link){.holds = 0});
     }
+}
+
+/* A new link at the end of the chain, whose key and times are to be set. */
+static inline struct link *add(struct rt_path *path, uint32_t *chain, int64_t until_ns)
+{
+    if (__builtin_expect(path->used >= path->most_used || !path->spare, 0))
+        make_room(path);
+    path->used++;
     uint32_t number = path->spare;
     struct link *link = &path->links[number];
     path->spare = link->previous;
@@ -183,15 +206,11 @@ void rt_path_work(struct rt_path *path, uint32_t *chain, const struct ringtrace_
              until_ns);
 }
 
-void rt_path_prepare(struct rt_path *path, uint32_t *chain, const struct ringtrace_process *process,
-                     int64_t until_ns)
+__attribute__((noinline)) static void add_samples(struct rt_path *path, uint32_t *chain,
+                                                  const struct ringtrace_process *process,
+                                                  int64_t until_ns, const struct rt_sighting *first,
+                                                  size_t count)
 {
-    size_t count;
-    const struct rt_sighting *first = rt_samples_between(
-        path->samples, process, RT_LARGER(path->links[*chain].until_ns, path->options.from_ns),
-        RT_SMALLER(until_ns, path->options.to_ns), &count);
-    if (!first || path->options.keeps_order)
-        return;
     rt_path_work(path, chain, process, until_ns);
     RT_EACH_IN (const struct rt_sighting, sample, first, count) {
         if (rt_samples_activity(path->samples, sample->activity)->key.in_mpi)
@@ -203,21 +222,43 @@ void rt_path_prepare(struct rt_path *path, uint32_t *chain, const struct ringtra
     }
 }
 
+static inline void prepare(struct rt_path *path, uint32_t *chain,
+                           const struct ringtrace_process *process, int64_t until_ns)
+{
+    size_t count;
+    struct rt_log *log = rt_samples_log(path->samples, process);
+    const struct rt_sighting *first =
+        rt_log_between(log, RT_LARGER(path->links[*chain].until_ns, path->options.from_ns),
+                       RT_SMALLER(until_ns, path->options.to_ns), &count);
+    if (count && !path->options.keeps_order)
+        add_samples(path, chain, process, until_ns, first, count);
+}
+
+void rt_path_prepare(struct rt_path *path, uint32_t *chain, const struct ringtrace_process *process,
+                     int64_t until_ns)
+{
+    prepare(path, chain, process, until_ns);
+}
+
+__attribute__((noinline)) static uint32_t number_call(struct rt_path *path, uint16_t call)
+{
+    bool io = ringtrace_call_traits(call) & RINGTRACE_CALL_FILE;
+    uint32_t activity = rt_samples_number(
+        path->samples,
+        (struct rt_activity_key){NULL, call, io ? RINGTRACE_STATE_IO : RINGTRACE_STATE_MPI, true});
+    if (call < CACHED_CALLS)
+        path->calls[call] = activity;
+    return activity;
+}
+
 void rt_path_call(struct rt_path *path, uint32_t *chain, const struct ringtrace_call *call,
                   int64_t until_ns)
 {
-    uint32_t uncached = 0;
-    uint32_t *activity = call->call < CACHED_CALLS ? &path->calls[call->call] : &uncached;
-    if (!*activity) {
-        bool io = ringtrace_call_traits(call->call) & RINGTRACE_CALL_FILE;
-        *activity = rt_samples_number(
-            path->samples,
-            (struct rt_activity_key){NULL, call->call,
-                                     io ? RINGTRACE_STATE_IO : RINGTRACE_STATE_MPI, true});
-    }
+    uint32_t activity = call->call < CACHED_CALLS ? path->calls[call->call] : 0;
+    activity = activity ? activity : number_call(path, call->call);
     if (call->start_ns > path->links[*chain].until_ns)
-        rt_path_prepare(path, chain, call->process, call->start_ns);
-    lengthen(path, chain, (struct rt_path_key){call->process->index, *activity}, call->start_ns,
+        prepare(path, chain, call->process, call->start_ns);
+    lengthen(path, chain, (struct rt_path_key){call->process->index, activity}, call->start_ns,
              RT_LARGER(call->start_ns, until_ns));
 }
 
