@@ -139,8 +139,9 @@ static struct rt_record recorded_at(const struct rt_ring *ring, const struct rt_
         else
             high = middle;
     }
-    struct rt_record record = rt_lane_event(ring, lane, low);
-    return low < head && lane->head - low < mask - mask / 8 ? record : (struct rt_record){0};
+    /* The slot at the head may have no memory yet. */
+    struct rt_record record = low < head ? rt_lane_event(ring, lane, low) : (struct rt_record){0};
+    return lane->head - low < mask - mask / 8 ? record : (struct rt_record){0};
 }
 
 struct rt_record rt_call_at(int32_t tid, uint64_t ticks)
