@@ -14,7 +14,7 @@ struct fit {
     struct rt_line *lines;
     bool fits_hulls; /* The lines do, with room for rounding. */
     double *errors;
-    struct rt_clock_map *old_maps; /* By process. */
+    struct rt_clock_map *old_maps; /* As the run's. */
 };
 
 static double on_line(struct rt_line line, int64_t ns)
@@ -35,19 +35,21 @@ static int64_t apply_lines(struct ringtrace_run *run, const struct rt_line *line
     double least = INFINITY;
     double most = -INFINITY;
     RT_EACH (struct rt_process *, each, run->processes) {
-        struct rt_clock_map *map = &(*each)->clock;
         struct rt_line line = lines[(*each)->view.node];
         for (int at_end = 0; at_end < 2; at_end++) {
             int64_t ns = at_end ? (*each)->view.end_ns : (*each)->view.start_ns;
             least = RT_MIN(least, on_line(line, ns) - (double)ns);
             most = RT_MAX(most, on_line(line, ns) - (double)ns);
         }
+    }
+    RT_EACH (struct rt_clock_map, map, run->clocks) {
+        struct rt_line line = lines[map->node];
         map->anchor_ns = whole_ns(on_line(line, map->anchor_ns));
         map->ns_per_tick += (int64_t)((double)map->ns_per_tick * line.drift);
         origin = RT_MIN(origin, map->anchor_ns);
     }
-    RT_EACH (struct rt_process *, each, run->processes)
-        (*each)->clock.anchor_ns -= origin;
+    RT_EACH (struct rt_clock_map, map, run->clocks)
+        map->anchor_ns -= origin;
     run->aligned.view.moved_ns = whole_ns(most - least);
     rt_clocks_stamp(run);
     return origin;
@@ -93,18 +95,15 @@ static bool move_clocks(struct ringtrace_run *run, const struct fit *fit, bool v
                         struct ringtrace_error *error)
 {
     struct rt_aligned *aligned = &run->aligned;
-    RT_EACH (struct rt_process *, each, run->processes)
-        fit->old_maps[(*each)->view.index] = (*each)->clock;
+    memcpy(fit->old_maps, run->clocks.data, run->clocks.size);
     int64_t origin = apply_lines(run, fit->lines);
     bool done = !verify || rt_pushes_find(run, fit->fits_hulls, aligned->pushes,
                                           &aligned->view.remaining, error);
-    RT_EACH (struct rt_process *, each, run->processes) {
-        const struct rt_buffer *pushes = &aligned->pushes[(*each)->view.node];
-        if (!done)
-            (*each)->clock = fit->old_maps[(*each)->view.index];
-        else if (pushes->size)
-            (*each)->clock.pushes = pushes;
-    }
+    RT_EACH (struct rt_clock_map, map, run->clocks)
+        if (aligned->pushes[map->node].size)
+            map->pushes = &aligned->pushes[map->node];
+    if (!done)
+        memcpy(run->clocks.data, fit->old_maps, run->clocks.size);
     if (done && origin <= INT64_MAX - run->info.started_unix_ns)
         run->info.started_unix_ns += origin;
     rt_clocks_stamp(run);
@@ -152,7 +151,7 @@ static bool align(struct ringtrace_run *run, const struct ringtrace_stretch *str
                       .hulls = RT_TABLE_OF(struct rt_hull),
                       .lines = calloc(nodes, sizeof *fit.lines),
                       .errors = calloc(nodes, sizeof *fit.errors),
-                      .old_maps = calloc(run->info.processes, sizeof *fit.old_maps)};
+                      .old_maps = malloc(run->clocks.size)};
     bool done = aligned->pushes && aligned->errors_ns && fit.lines && fit.errors && fit.old_maps
                     ? fit_clocks(run, &fit, error)
                     : rt_fail_memory(error);

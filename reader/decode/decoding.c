@@ -48,8 +48,8 @@ bool rt_decoding_load(struct rt_decoding *decoding, const struct rt_process *pro
                  rt_events_decode(decoding->decoder, header, loader->sections[1].data, totals,
                                   RT_ITEMS(decoding->events, struct rt_decoded), &rows));
     decoding->totals.size = rows * sizeof *totals;
-    for (size_t i = 0; done && process->numbering && i < rows; i++)
-        rt_signature_renumber(process->numbering, &totals[i].sig);
+    for (size_t i = 0; done && rt_rare(process)->numbering && i < rows; i++)
+        rt_signature_renumber(rt_rare(process)->numbering, &totals[i].sig);
     return done || rt_loader_refuse(loader, process, block, error);
 }
 
@@ -75,7 +75,7 @@ struct rt_row rt_row_make(const struct ringtrace_run *run, const struct rt_selec
     if (sig->kind == RINGTRACE_POLLS) {
         row.subject.peer = row.subject.tag = RINGTRACE_NONE;
         row.bytes = 0;
-        row.poll_ns = rt_clock_duration(&process->clock, sig->poll_ticks);
+        row.poll_ns = rt_clock_duration(process->clock, sig->poll_ticks);
     } else if (!rt_kind_is_mpi(sig->kind)) {
         row.subject.item = sig->comm;
     } else {

@@ -26,8 +26,8 @@ static inline bool rt_portion_follows(const struct rt_portion *portion, uint64_t
 static inline struct ringtrace_stretch rt_slice_times(const struct rt_process *process,
                                                       const struct rt_block *block)
 {
-    return (struct ringtrace_stretch){rt_clock_time(&process->clock, block->min_ticks),
-                                      rt_clock_time(&process->clock, block->max_ticks) + 1};
+    return (struct ringtrace_stretch){rt_clock_time(process->clock, block->min_ticks),
+                                      rt_clock_time(process->clock, block->max_ticks) + 1};
 }
 
 /* The ranks' slices end at slightly different moments, so a cut very near an end is none. */

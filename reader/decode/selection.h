@@ -32,8 +32,8 @@ static inline bool rt_selection_meets(const struct rt_selection *selection,
                                       const struct rt_process *process,
                                       const struct rt_block *block)
 {
-    return rt_clock_time(&process->clock, block->max_ticks) >= selection->from_ns &&
-           rt_clock_time(&process->clock, block->min_ticks) < selection->to_ns;
+    return rt_clock_time(process->clock, block->max_ticks) >= selection->from_ns &&
+           rt_clock_time(process->clock, block->min_ticks) < selection->to_ns;
 }
 
 /* True if all of them must. */
@@ -41,8 +41,8 @@ static inline bool rt_selection_holds(const struct rt_selection *selection,
                                       const struct rt_process *process,
                                       const struct rt_block *block)
 {
-    return rt_selection_has_time(selection, rt_clock_time(&process->clock, block->min_ticks)) &&
-           rt_selection_has_time(selection, rt_clock_time(&process->clock, block->max_ticks));
+    return rt_selection_has_time(selection, rt_clock_time(process->clock, block->min_ticks)) &&
+           rt_selection_has_time(selection, rt_clock_time(process->clock, block->max_ticks));
 }
 
 /* RINGTRACE_ERROR_NOT_KEPT if there is a window, and the level keeps no events to cut it from. */

@@ -104,7 +104,7 @@ static uint32_t sort_block(struct rt_timeline *timeline, const struct waiting *s
 {
     const struct rt_block *block = source->block;
     const struct rt_row *rows = RT_ITEMS(timeline->decoding->rows, struct rt_row);
-    const struct rt_clock_map *clock = &source->process->clock;
+    const struct rt_clock_map *clock = source->process->clock;
     bool takes_all = rt_selection_holds(timeline->selection, source->process, block);
     RT_EACH (const struct rt_row, row, timeline->decoding->rows)
         takes_all &= row->selected;
@@ -391,8 +391,8 @@ static bool list_streams(struct rt_timeline *timeline, struct rt_buffer *ends)
         RT_EACH (const struct rt_block, block, process->blocks[RT_BLOCK_EVENTS]) {
             struct waiting stream = {.process = process, .block = block};
             stream.order = RT_COUNT(timeline->waiting, struct waiting);
-            stream.earliest_ns = rt_clock_time(&process->clock, block->min_ticks);
-            int64_t end_ns = rt_clock_time(&process->clock, block->max_ticks);
+            stream.earliest_ns = rt_clock_time(process->clock, block->min_ticks);
+            int64_t end_ns = rt_clock_time(process->clock, block->max_ticks);
             if (rt_selection_meets(timeline->selection, process, block) &&
                 !(RT_PUSH(timeline->waiting, stream) && RT_PUSH(*ends, end_ns)))
                 return false;

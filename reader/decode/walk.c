@@ -69,7 +69,7 @@ static bool search_block(struct rt_walk *walk, const struct rt_block *block, voi
 {
     struct rt_event_search *search = context;
     struct rt_decoding *decoding = &walk->decoding;
-    const struct rt_clock_map *clock = &walk->process->clock;
+    const struct rt_clock_map *clock = walk->process->clock;
     if (search->skipped_lane == block->lane + 1U)
         return true;
     if (!rt_decoding_load(decoding, walk->process, block, false, walk->error))

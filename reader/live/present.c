@@ -27,7 +27,7 @@ struct present {
 
 static int64_t time_of(const struct present *present, uint64_t ticks)
 {
-    return ticks ? rt_clock_time(&present->process->clock, ticks) : RINGTRACE_UNKNOWN;
+    return ticks ? rt_clock_time(present->process->clock, ticks) : RINGTRACE_UNKNOWN;
 }
 
 /* At the level `trace`, the other members may know such a communicator by its own id. A call on it
@@ -45,7 +45,7 @@ static struct ringtrace_activity *add_activity(struct present *present,
     static const struct rt_selection everything;
     struct ringtrace_activity *activity = &present->activities[present->activity_count];
     struct rt_signature sig = record->sig;
-    rt_signature_renumber(present->process->numbering, &sig);
+    rt_signature_renumber(rt_rare(present->process)->numbering, &sig);
     present->activity_pointers[present->activity_count++] = activity;
     *activity = (struct ringtrace_activity){
         .subject = rt_row_make(present->run, &everything, present->process, &sig).subject,
@@ -56,9 +56,9 @@ static struct ringtrace_activity *add_activity(struct present *present,
         .thread = thread,
     };
     if (sig.call >= RT_MPI_Sendrecv && sig.call <= RT_MPI_Sendrecv_replace_c)
-        activity->value =
-            activity->value >> 32 << 32 |
-            (uint32_t)rt_numbering_rank(present->process->numbering, (int32_t)activity->value);
+        activity->value = activity->value >> 32 << 32 |
+                          (uint32_t)rt_numbering_rank(rt_rare(present->process)->numbering,
+                                                      (int32_t)activity->value);
     if (is_shared_unilaterally(present->process, activity->subject.comm))
         activity->subject.comm = NULL;
     return activity;
@@ -97,7 +97,7 @@ static void add_thread(struct present *present, const struct rt_lane_status *lan
         .events = lane->head,
         .dropped = lane->dropped,
         .stalls = lane->stalls,
-        .stall_ns = rt_clock_duration(&present->process->clock, lane->stall_ticks),
+        .stall_ns = rt_clock_duration(present->process->clock, lane->stall_ticks),
     };
     present->view.at_ns = RT_MAX(present->view.at_ns, thread->since_ns);
     if (current->sig.kind)
@@ -199,7 +199,7 @@ static void add_epochs(struct present *present)
             present->epochs[i] = (struct ringtrace_epochs){
                 comm->comm,
                 entry->object,
-                rt_numbering_rank(present->process->numbering, entry->peer),
+                rt_numbering_rank(rt_rare(present->process)->numbering, entry->peer),
                 entry->collectives,
                 entry->posts,
                 entry->starts,
@@ -237,7 +237,7 @@ static void fill(struct present *present, const struct rt_block_header *header,
     out->known = true;
     out->paused = status->paused && !status->ended;
     out->region = status->region;
-    out->heartbeat_ns = rt_clock_time(&process->clock, header->pair.ticks);
+    out->heartbeat_ns = rt_clock_time(process->clock, header->pair.ticks);
     out->at_ns = RT_MAX(out->heartbeat_ns, time_of(present, header->max_ticks));
     out->calls = status->running.calls;
     out->p2p_messages = status->running.p2p_messages;
@@ -250,7 +250,7 @@ static void fill(struct present *present, const struct rt_block_header *header,
         add_thread(present, &view->lanes[lane], folds, &mpi_ticks);
     out->mpi_ns = process->level == RINGTRACE_LEVEL_COUNTS
                       ? RINGTRACE_UNKNOWN
-                      : rt_clock_duration(&process->clock, mpi_ticks);
+                      : rt_clock_duration(process->clock, mpi_ticks);
     add_requests(present, view);
     mark_moved_on(present);
     out->last_word = header->count == RT_STATUS_LAST_WORD;
@@ -272,7 +272,7 @@ enum ringtrace_status ringtrace_present_open(const struct ringtrace_run *run,
     bool borrowed = rt_lists_borrow(whole) || rt_fail_memory(error);
     if (borrowed && rt_loader_load_status(&loader, whole, &view, error) &&
         ((opened = make(view.status)) || rt_fail_memory(error))) {
-        opened->view = (struct ringtrace_present){process, .ring_path = whole->ring_path};
+        opened->view = (struct ringtrace_present){process, .ring_path = rt_rare(whole)->ring_path};
         opened->run = run;
         opened->process = whole;
         if (view.status)

@@ -146,12 +146,12 @@ static bool follow(struct followed *file)
 /* Its outbox has those that come just before its ring's. */
 static uint64_t definitions_before_ring(const struct rt_process *process)
 {
-    uint64_t first = process->ring->definitions_first;
+    uint64_t first = rt_rare(process)->ring->definitions_first;
     for (uint64_t before = UINT64_MAX; first < before;) {
         struct rt_block_header header;
         before = first;
-        for (size_t at = 0; at < process->salvaged.size; at += rt_block_size(&header)) {
-            memcpy(&header, process->salvaged.data + at, sizeof header);
+        for (size_t at = 0; at < rt_rare(process)->salvaged.size; at += rt_block_size(&header)) {
+            memcpy(&header, rt_rare(process)->salvaged.data + at, sizeof header);
             if (header.kind == RT_BLOCK_DEFINITIONS && header.first + header.count >= first)
                 first = RT_MIN(first, header.first);
         }
@@ -164,7 +164,7 @@ static uint64_t definitions_before_ring(const struct rt_process *process)
 static uint64_t definitions_wanted(const struct ringtrace_run *run,
                                    const struct rt_process *process)
 {
-    if (process->ring && !process->ring->damaged)
+    if (rt_rare(process)->ring && !rt_rare(process)->ring->damaged)
         return definitions_before_ring(process);
     struct rt_loader loader;
     struct rt_status_view view;
@@ -209,8 +209,9 @@ static bool place_wants(struct ringtrace_watch *watch, const struct ringtrace_ru
         const struct rt_block *status = rt_process_status(process);
         struct followed *file =
             status ? rt_table_at(&watch->files, status->source - watch->files.count) : NULL;
-        if (!file && process->ring) {
-            const struct rt_path name = rt_path_of("%s" RT_TRACE_SUFFIX, process->ring->stem);
+        if (!file && rt_rare(process)->ring) {
+            const struct rt_path name =
+                rt_path_of("%s" RT_TRACE_SUFFIX, rt_rare(process)->ring->stem);
             RT_EACH_ENTRY (struct followed, other, watch->files)
                 file = strcmp(basename(other->key), name.text) == 0 ? other : file;
         }
@@ -238,10 +239,10 @@ static bool add_sightings(struct ringtrace_run *run, struct followed *file, uint
 static void drop_counts(struct rt_process *process)
 {
     process->blocks[RT_BLOCK_TALLY].size = 0;
-    if (!process->ring)
+    if (!rt_rare(process)->ring)
         return;
-    process->ring->tally.size = 0;
-    RT_EACH (struct rt_lane_copy, lane, process->ring->lanes)
+    rt_rare(process)->ring->tally.size = 0;
+    RT_EACH (struct rt_lane_copy, lane, rt_rare(process)->ring->lanes)
         lane->records.size = 0;
 }
 
@@ -280,7 +281,7 @@ static bool must_look_further(struct ringtrace_watch *watch, const struct ringtr
 {
     bool must = false;
     RT_EACH (struct rt_process *, process, run->processes) {
-        if ((*process)->view.state != RINGTRACE_PROCESS_DEAD || (*process)->ring_path)
+        if ((*process)->view.state != RINGTRACE_PROCESS_DEAD || rt_rare(*process)->ring_path)
             continue;
         RT_EACH_ENTRY (struct followed, file, watch->files)
             if (!file->to_end && file->writers.count > 1 &&

@@ -24,12 +24,12 @@ int64_t ringtrace_process_gap(const struct ringtrace_process *process, const cha
         consider(&gap, process->start_ns, "events were dropped");
     else if (inner->missing_ticks != UINT64_MAX)
         consider(&gap,
-                 inner->missing_ticks ? rt_clock_time(&inner->clock, inner->missing_ticks)
+                 inner->missing_ticks ? rt_clock_time(inner->clock, inner->missing_ticks)
                                       : process->start_ns,
                  process->lost_events ? "events were lost" : "only totals were kept");
     uint64_t paused_ticks;
     if (rt_process_number(inner, "paused.ticks", &paused_ticks))
-        consider(&gap, rt_clock_time(&inner->clock, paused_ticks), "recording was paused");
+        consider(&gap, rt_clock_time(inner->clock, paused_ticks), "recording was paused");
     else if (ringtrace_process_property(process, RT_KEY_CAVEAT "paused"))
         consider(&gap, process->start_ns, "recording was paused");
     if (process->state == RINGTRACE_PROCESS_DEAD)

@@ -54,7 +54,8 @@ static bool take_ring(struct copying *copying, const struct rt_merge_input *inpu
     close(ring.fd);
     struct taken_ring *taken = done ? rt_table_insert(&copying->rings, &input->process) : NULL;
     if (taken) {
-        const struct rt_ring_copy *copy = rt_process_get(copying->run, input->process)->ring;
+        const struct rt_ring_copy *copy =
+            rt_rare(rt_process_get(copying->run, input->process))->ring;
         taken->path = ring.path;
         taken->flags =
             (copy->locked ? RT_PIECE_RING_LOCKED : 0) | (copy->damaged ? RT_PIECE_RING_DAMAGED : 0);
@@ -84,16 +85,17 @@ static bool copy_ring(struct copying *copying, const struct taken_ring *taken,
 {
     struct rt_process *process = rt_process_get(copying->run, taken->key);
     const struct rt_block_header owner = {.kind = RT_BLOCK_OWNER, .process = taken->key};
-    if (!process->salvaged.size &&
-        !rt_block_append(owner, (struct rt_bytes){0}, (struct rt_bytes){0}, &process->salvaged))
+    if (!rt_rare(process)->salvaged.size &&
+        !(rt_rare_make(process) && rt_block_append(owner, (struct rt_bytes){0},
+                                                   (struct rt_bytes){0}, &process->rare->salvaged)))
         return rt_fail_memory(error);
     /* Damage to a ring matters only if the files lack something. */
     const struct rt_source ring = {
-        taken->path, .own_bytes = process->salvaged.size,
+        taken->path, .own_bytes = rt_rare(process)->salvaged.size,
         .note.flags = RT_PIECE_RING | RT_PIECE_HAS_BLOCKS |
                       (taken->flags & (process->flaw ? ~0U : RT_PIECE_RING_LOCKED))};
     return (RT_PUSH(copying->run->sources, ring) || rt_fail_memory(error)) &&
-           rt_writer_copy(copying->writer, process->salvaged.data, ring.own_bytes, error);
+           rt_writer_copy(copying->writer, rt_rare(process)->salvaged.data, ring.own_bytes, error);
 }
 
 /* Adds what the rings held to the pieces that start at `offset`, and then the notes on them all. */

@@ -55,7 +55,7 @@ static bool add_block(struct rt_process *process, struct rt_block_header header,
 {
     header.process = process->id;
     return rt_block_append(header, (struct rt_bytes){data, size}, (struct rt_bytes){0},
-                           &process->salvaged);
+                           &process->rare->salvaged);
 }
 
 static bool add_process(struct ringtrace_run *run, const struct rt_buffer *common,
@@ -63,7 +63,7 @@ static bool add_process(struct ringtrace_run *run, const struct rt_buffer *commo
 {
     static const struct ringtrace_sum nothing;
     struct rt_process *process = rt_process_get(run, (uint64_t)rank->key + 1);
-    if (!process)
+    if (!process || !rt_rare_make(process))
         return false;
     struct rt_buffer *stream = &rank->definitions;
     if (!rt_buffer_append(stream, common->data, common->size) ||

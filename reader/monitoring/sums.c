@@ -23,7 +23,7 @@ ringtrace_sums_read(const struct ringtrace_run *run, const struct ringtrace_proc
                 visit(sum, member->comm, argument);
             continue;
         }
-        sum->peer = rt_numbering_rank(whole->numbering, sum->peer);
+        sum->peer = rt_numbering_rank(rt_rare(whole)->numbering, sum->peer);
         if (sum->kind && (uint32_t)sum->peer < run->info.ranks && sum->size_bin < RT_PROF_BINS)
             visit(sum, NULL, argument);
     }

@@ -18,12 +18,14 @@ struct taking {
 
 bool rt_ring_take(const struct rt_ring_file *ring, void *run, struct ringtrace_error *error)
 {
-    struct rt_process piece = {.id = ring->header.process,
-                               .ring_path =
-                                   rt_pool_text(&((struct ringtrace_run *)run)->pool, ring->path)};
-    piece.ring = piece.ring_path ? rt_ring_copy_open(ring) : NULL;
-    bool done = piece.ring && (piece.ring->damaged || rt_outbox_copy(ring, &piece.salvaged)) &&
-                rt_process_join(run, &piece);
+    struct rt_process piece = {.id = ring->header.process};
+    struct rt_rare *rare = rt_rare_make(&piece) ? piece.rare : NULL;
+    bool done =
+        rare &&
+        (rare->ring_path = rt_pool_text(&((struct ringtrace_run *)run)->pool, ring->path)) &&
+        (rare->ring = rt_ring_copy_open(ring)) &&
+        (rare->ring->damaged || rt_outbox_copy(ring, &rare->salvaged)) &&
+        rt_process_join(run, &piece);
     rt_process_release(&piece);
     return done || rt_fail_memory(error);
 }
@@ -90,10 +92,10 @@ static bool note_merged_ring(struct sorting *sorting)
         return true;
     struct part *part = sorting->parts.count ? rt_table_at(&sorting->parts, 0)
                                              : rt_table_insert(&sorting->parts, &note->process);
-    if (!part)
+    if (!part || !rt_rare_make(&part->piece))
         return false;
     part->piece.id = part->key;
-    part->piece.ring_path = "";
+    part->piece.rare->ring_path = "";
     part->piece.ring_locked = note->flags & RT_PIECE_RING_LOCKED;
     if (note->flags & RT_PIECE_RING_DAMAGED)
         part->piece.flaw = RT_FLAW_OF_RING;
@@ -169,7 +171,7 @@ static bool take_source(struct rt_worker *worker)
  */
 static void find_file(const struct ringtrace_run *run, struct rt_process *process)
 {
-    const struct rt_path name = rt_path_of("%s" RT_TRACE_SUFFIX, process->ring->stem);
+    const struct rt_path name = rt_path_of("%s" RT_TRACE_SUFFIX, rt_rare(process)->ring->stem);
     for (uint32_t i = 0; !process->file && i < RT_COUNT(run->sources, struct rt_source); i++)
         if (strcmp(basename(rt_run_source(run, i)->path), name.text) == 0)
             process->file = i + 1;
@@ -196,7 +198,7 @@ bool rt_sources_take(struct ringtrace_run *run, struct rt_intake intake,
                 return false;
     }
     RT_EACH (struct rt_process *, process, run->processes)
-        if ((*process)->ring && !intake.first)
+        if (rt_rare(*process)->ring && !intake.first)
             find_file(run, *process);
     return true;
 }

@@ -103,7 +103,7 @@ bool rt_positions_find(const struct rt_process *process, struct rt_buffer *cover
 void rt_positions_count(struct rt_process *process, const struct rt_buffer *covered,
                         const struct rt_status_view *view);
 
-/* The three below add blocks to process->salvaged, and index them. */
+/* The three below add blocks to the process's `salvaged`, and index them. */
 
 /* The definitions, tally and status of the process's ring, after what its outbox held. `previous`
  * may be NULL. */

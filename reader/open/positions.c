@@ -39,28 +39,31 @@ bool rt_tallies_settle(struct rt_loader *loader, struct rt_process *process,
     struct rt_table epochs = RT_TABLE_OF(struct epoch);
     bool done = choose_tallies(loader, process, &epochs, error);
     uint64_t positions = 0;
+    struct rt_buffer tallied = {0};
     for (size_t i = 0; done && i < epochs.count; i++) {
         const struct epoch *epoch = rt_table_at(&epochs, i);
         RT_ITEMS(*list, struct rt_block)[i] = epoch->block;
-        done = rt_tally_add_spans(loader, process, &epoch->block, &process->tallied, error);
+        done = rt_tally_add_spans(loader, process, &epoch->block, &tallied, error);
     }
-    RT_EACH (const struct rt_span, span, process->tallied)
+    RT_EACH (const struct rt_span, span, tallied)
         positions += span->to - span->from;
     list->size = epochs.count * sizeof(struct rt_block);
     rt_buffer_trim(list);
     rt_table_close(&epochs);
 
-    rt_spans_merge(&process->tallied);
-    rt_buffer_trim(&process->tallied);
-    if (count_all(&process->tallied) != positions)
+    rt_spans_merge(&tallied);
+    if (count_all(&tallied) != positions)
         process->flaw = "two blocks of totals count the same events";
+    done = done && (rt_process_set_tallied(process, &tallied) || rt_fail_memory(error));
+    free(tallied.data);
     return done;
 }
 
 bool rt_positions_find(const struct rt_process *process, struct rt_buffer *covered)
 {
     covered->size = 0;
-    if (!rt_buffer_append(covered, process->tallied.data, process->tallied.size))
+    const struct rt_buffer tallied = rt_process_tallied(process);
+    if (!rt_buffer_append(covered, tallied.data, tallied.size))
         return false;
     RT_EACH (const struct rt_block, block, process->blocks[RT_BLOCK_EVENTS]) {
         struct rt_span span = rt_block_span(block);

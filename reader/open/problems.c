@@ -115,7 +115,7 @@ static const struct rule {
 
 static enum symptom ending_of(const struct rt_process *process)
 {
-    bool from_ring = process->ring_path && !process->flaw;
+    bool from_ring = rt_rare(process)->ring_path && !process->flaw;
     switch (process->view.state) {
     case RINGTRACE_PROCESS_FINISHED:
         return HEALTHY;
@@ -241,7 +241,7 @@ static bool collect_remarks(struct rt_pool *pool, struct rt_table *remarks,
     const char *flaw = process->flaw ? rt_pool_text(pool, process->flaw) : NULL;
     bool done = !process->flaw ||
                 (flaw && add_remark(remarks, process, RINGTRACE_PROBLEM_DAMAGED, flaw, flaw));
-    if (process->clock.rate_unknown)
+    if (process->clock->rate_unknown)
         done = done && add_remark(remarks, process, caveat, no_rate, no_rate);
     RT_EACH (const struct rt_property, property, *rt_process_facts(process))
         if (strncmp(property->key, RT_KEY_CAVEAT, strlen(RT_KEY_CAVEAT)) == 0)

@@ -54,7 +54,7 @@ static bool status_is_from_state_file(const struct ringtrace_run *run,
 static bool seems_alive(const struct rt_walk *walk, const struct rt_status *status)
 {
     const struct rt_process *process = walk->process;
-    if (process->ring_path)
+    if (rt_rare(process)->ring_path)
         return process->ring_locked;
     if (!status || !status_is_from_state_file(walk->run, process))
         return false;
@@ -89,22 +89,27 @@ static bool load_status(struct rt_walk *walk, struct rt_status_view *view)
     return rt_process_tolerate(walk->process, "its status is malformed", walk->error);
 }
 
-/* Leaves process->ring set only if the rest of the ring is to be taken too. */
+static void close_ring(struct rt_process *process)
+{
+    rt_ring_copy_close(process->rare->ring);
+    process->rare->ring = NULL;
+}
+
+/* Leaves the process its ring only if the rest of the ring is to be taken too. */
 static bool join_ring_state(struct rt_walk *walk)
 {
     struct rt_process *process = walk->process;
     struct rt_status_view view;
-    process->ring_locked = process->ring->locked;
+    process->ring_locked = rt_rare(process)->ring->locked;
     if (!load_status(walk, &view))
         return false;
     bool all_saved =
         view.status && view.status->ended && !status_is_from_state_file(walk->run, process);
-    if (!all_saved && !process->ring->damaged)
+    if (!all_saved && !rt_rare(process)->ring->damaged)
         return rt_salvage_ring_state(process, view.status) || rt_fail_memory(walk->error);
     if (!all_saved)
         process->flaw = RT_FLAW_OF_RING;
-    rt_ring_copy_close(process->ring);
-    process->ring = NULL;
+    close_ring(process);
     return true;
 }
 
@@ -133,11 +138,11 @@ static bool settle_events(struct rt_process *process, struct rt_buffer *covered)
 static bool salvage_events(struct rt_process *process, struct rt_buffer *covered,
                            const struct rt_status_view *view)
 {
-    size_t before = process->salvaged.size;
+    size_t before = rt_rare(process)->salvaged.size;
     return settle_events(process, covered) &&
-           (!process->ring || rt_salvage_ring_records(process, covered)) &&
+           (!rt_rare(process)->ring || rt_salvage_ring_records(process, covered)) &&
            (!view->status || rt_salvage_folds(process, covered, view)) &&
-           (process->salvaged.size == before || settle_events(process, covered));
+           (rt_rare(process)->salvaged.size == before || settle_events(process, covered));
 }
 
 static void note_status(struct rt_process *process, const struct rt_status *status)
@@ -154,7 +159,7 @@ static bool resolve(struct rt_walk *walk)
 {
     struct rt_process *process = walk->process;
     struct rt_status_view view;
-    if ((process->ring && !join_ring_state(walk)) || !read_definitions(walk) ||
+    if ((rt_rare(process)->ring && !join_ring_state(walk)) || !read_definitions(walk) ||
         !rt_tallies_settle(&walk->decoding.loader, process, walk->error) ||
         !load_status(walk, &view))
         return false;
@@ -168,9 +173,10 @@ static bool resolve(struct rt_walk *walk)
     if (view.status)
         note_status(process, view.status);
 
-    rt_buffer_trim(&process->salvaged);
-    rt_ring_copy_close(process->ring);
-    process->ring = NULL;
+    if (process->rare) {
+        rt_buffer_trim(&process->rare->salvaged);
+        close_ring(process);
+    }
     rt_lists_pack(walk->run, process);
     return true;
 }
@@ -215,7 +221,7 @@ bool rt_processes_resolve(struct ringtrace_run *run, struct ringtrace_error *err
     RT_EACH (struct rt_process *, each, run->processes) {
         const struct rt_process *process = *each;
         if (process->file && !process->holder &&
-            ((process->salvaged.size && process->ring_path) ||
+            ((rt_rare(process)->salvaged.size && rt_rare(process)->ring_path) ||
              process->view.state == RINGTRACE_PROCESS_RUNNING))
             rt_run_source(run, process->file - 1)->note.flags |= RT_PIECE_TAIL_EXCUSED;
     }

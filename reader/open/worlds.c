@@ -112,9 +112,11 @@ static const struct ringtrace_group *renumber_group(struct rt_pool *pool,
 bool rt_process_renumber(struct ringtrace_run *run, struct rt_process *process,
                          const struct rt_numbering *numbering)
 {
-    if (!numbering || process->numbering)
+    if (!numbering || rt_rare(process)->numbering)
         return true;
-    process->numbering = numbering;
+    if (!rt_rare_make(process))
+        return false;
+    process->rare->numbering = numbering;
     RT_EACH (struct rt_local_comm, comm, process->comms) {
         struct ringtrace_membership *own = &comm->membership;
         if (!(own->local = renumber_group(&run->pool, numbering, own->local)) ||

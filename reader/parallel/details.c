@@ -25,11 +25,11 @@ static bool hold_status(struct rt_part *part, struct rt_process *process)
         if (block->source == RT_SOURCE_SALVAGED ||
             !(bytes = rt_loader_read(&part->loader, block, size, &ignored)))
             continue;
-        if (!rt_buffer_append(&process->salvaged, bytes, size))
+        if (!rt_rare_make(process) || !rt_buffer_append(&process->rare->salvaged, bytes, size))
             return false;
-        rt_buffer_trim(&process->salvaged);
+        rt_buffer_trim(&process->rare->salvaged);
         block->source = RT_SOURCE_SALVAGED;
-        block->offset = process->salvaged.size - size;
+        block->offset = rt_rare(process)->salvaged.size - size;
         rt_lists_pack(part->run, process);
     }
     return true;
@@ -55,9 +55,10 @@ static void send_details(struct rt_part *part, struct rt_process *process, uint3
     lists[RT_BLOCK_EVENTS] = lists[RT_LIST_COALESCED] = (struct rt_buffer){0};
     lists[RT_LIST_OUTLINE] = outline;
     reply->failed |= !rt_lists_encode(lists, first_source, &packed);
+    struct rt_buffer salvaged = rt_rare(process)->salvaged, tallied = rt_process_tallied(process);
     rt_carry_buffer(reply, &packed);
-    rt_carry_buffer(reply, &process->salvaged);
-    rt_carry_buffer(reply, &process->tallied);
+    rt_carry_buffer(reply, &salvaged);
+    rt_carry_buffer(reply, &tallied);
     RT_CARRY(reply, process->comms.size);
     RT_EACH (const struct rt_local_comm, local, process->comms) {
         const struct ringtrace_membership *own = &local->membership;
@@ -130,19 +131,23 @@ static bool receive_comms(struct ringtrace_run *run, struct rt_process *process,
 static bool receive_details(struct ringtrace_run *run, struct rt_process *process,
                             struct rt_wire *reply)
 {
-    struct rt_buffer packed = {0};
+    struct rt_buffer packed = {0}, salvaged = {0}, tallied = {0};
     rt_carry_buffer(reply, &packed);
-    rt_carry_buffer(reply, &process->salvaged);
-    rt_carry_buffer(reply, &process->tallied);
-    if (receive_comms(run, process, reply)) {
-        rt_lists_arrive(process, packed.data);
-        return true;
+    rt_carry_buffer(reply, &salvaged);
+    rt_carry_buffer(reply, &tallied);
+    bool done = receive_comms(run, process, reply) && rt_process_set_tallied(process, &tallied) &&
+                (!salvaged.size || rt_rare_make(process));
+    free(tallied.data);
+    if (!done) {
+        free(packed.data);
+        free(salvaged.data);
+        rt_buffer_close(&process->comms);
+        return false;
     }
-    free(packed.data);
-    rt_buffer_close(&process->salvaged);
-    rt_buffer_close(&process->tallied);
-    rt_buffer_close(&process->comms);
-    return false;
+    if (salvaged.size)
+        process->rare->salvaged = salvaged;
+    rt_lists_arrive(process, packed.data);
+    return true;
 }
 
 /* Lists the process, and those after it that are likely to be next. Returns how many. */

@@ -51,9 +51,10 @@ bool rt_leader_seat(struct rt_leader *leader, struct ringtrace_error *error)
             continue;
         struct rt_wire *request = &leader->readers[process->holder - 1].wire;
         struct seat seat = {process->id, process->view.index, process->view.rank,
-                            process->view.node, (uint32_t)rt_numbering_size(process->numbering)};
+                            process->view.node,
+                            (uint32_t)rt_numbering_size(rt_rare(process)->numbering)};
         RT_CARRY(request, seat);
-        rt_carry(request, (void *)process->numbering, seat.numbering_size);
+        rt_carry(request, (void *)rt_rare(process)->numbering, seat.numbering_size);
     }
     return rt_exchange(leader, error);
 }
@@ -136,15 +137,18 @@ bool rt_serve_place(struct rt_part *part, struct rt_wire *request, struct rt_wir
     (void)reply;
     struct ringtrace_run *run = part->run;
     unsigned threads = run->info.threads;
-    struct rt_clock_map clock = {0};
+    const struct rt_clock_map *kept = &rt_no_clock;
     uint32_t next;
     RT_CARRY(request, next);
     RT_EACH (struct rt_process *, process, run->processes) {
         if ((*process)->view.index == next) {
+            struct rt_clock_map clock = {0};
             carry_clock(request, &clock);
             RT_CARRY(request, next);
+            if (!(kept = rt_pool_add(&run->pool, &clock, sizeof clock)))
+                return rt_fail_memory(error);
         }
-        (*process)->clock = clock;
+        (*process)->clock = kept;
     }
     rt_clocks_stamp(run);
     carry_info(request, &run->info);
@@ -152,13 +156,6 @@ bool rt_serve_place(struct rt_part *part, struct rt_wire *request, struct rt_wir
     run->info.threads = threads;
     run->info.readers = 1;
     return link_nodes(run, request) || rt_fail_memory(error);
-}
-
-static bool is_same_clock(const struct rt_clock_map *a, const struct rt_clock_map *b)
-{
-    return a->anchor_ticks == b->anchor_ticks && a->anchor_ns == b->anchor_ns &&
-           a->ns_per_tick == b->ns_per_tick && a->rate_unknown == b->rate_unknown &&
-           a->pushes == b->pushes;
 }
 
 bool rt_leader_place(struct rt_leader *leader, struct ringtrace_error *error)
@@ -177,12 +174,13 @@ bool rt_leader_place(struct rt_leader *leader, struct ringtrace_error *error)
     RT_EACH (struct rt_process *, each, run->processes) {
         struct rt_process *process = *each;
         uint32_t reader = process->holder - 1;
-        if (!process->holder || (sent[reader] && is_same_clock(sent[reader], &process->clock)))
+        if (!process->holder || sent[reader] == process->clock)
             continue;
         struct rt_wire *request = rt_request(leader, reader, rt_serve_place);
         RT_CARRY(request, process->view.index);
-        carry_clock(request, &process->clock);
-        sent[reader] = &process->clock;
+        struct rt_clock_map clock = *process->clock;
+        carry_clock(request, &clock);
+        sent[reader] = process->clock;
     }
     for (uint32_t i = 0; i < leader->link.count; i++) {
         struct rt_wire *request = rt_request(leader, i, rt_serve_place);

@@ -18,6 +18,17 @@ static void carry_ring(struct rt_wire *wire, struct rt_ring_copy *ring)
         rt_carry_buffer(wire, &lane->records);
 }
 
+static void carry_rare(struct rt_wire *wire, struct rt_rare *rare)
+{
+    RT_CARRY(wire, *rare);
+    rt_carry_buffer(wire, &rare->salvaged);
+    rt_carry_text(wire, &rare->ring_path);
+    if (wire->pool && rare->ring)
+        wire->failed |= !(rare->ring = malloc(sizeof *rare->ring));
+    if (rare->ring)
+        carry_ring(wire, rare->ring);
+}
+
 /* One reply's processes, at either end. */
 struct shipment {
     struct rt_wire *wire;
@@ -76,7 +87,7 @@ static void carry_lists(struct shipment *shipment, struct rt_process *process)
     wire->failed = wire->failed || (wire->pool && !rt_lists_decode(room->data, process));
 }
 
-/* The lists of a sender's piece must be borrowed. */
+/* The lists of a sender's piece must be borrowed. It has no `tallied` yet. */
 static void carry_process(struct shipment *shipment, struct rt_process *process)
 {
     struct rt_wire *wire = shipment->wire;
@@ -90,14 +101,13 @@ static void carry_process(struct shipment *shipment, struct rt_process *process)
         rt_carry_group(wire, &comm->membership.local);
         rt_carry_group(wire, &comm->membership.remote);
     }
-    rt_carry_buffer(wire, &process->salvaged);
-    rt_carry_buffer(wire, &process->tallied);
-    rt_carry_text(wire, &process->ring_path);
     rt_carry_text(wire, &process->flaw);
-    if (wire->pool && process->ring)
-        wire->failed |= !(process->ring = malloc(sizeof *process->ring));
-    if (process->ring)
-        carry_ring(wire, process->ring);
+    if (wire->pool && process->rare)
+        wire->failed |= !(process->rare = malloc(sizeof *process->rare));
+    if (process->rare)
+        carry_rare(wire, process->rare);
+    if (wire->pool)
+        process->clock = &rt_no_clock;
 }
 
 /* Without what details.c brings. The leader ties spawned worlds together by their communicators. */
@@ -109,7 +119,9 @@ static void send_record(struct shipment *shipment, const struct rt_process *proc
     record.holder = 1;
     record.blocks = NULL;
     record.packed = NULL;
-    record.salvaged = record.tallied = (struct rt_buffer){0};
+    record.tallied = NULL;
+    struct rt_rare rare = {.ring_path = rt_rare(process)->ring_path};
+    record.rare = rare.ring_path ? &rare : NULL;
     if (!rt_process_has_relatives(process))
         record.comms = (struct rt_buffer){0};
     carry_process(shipment, &record);

@@ -87,9 +87,9 @@ static bool load_next_block(struct ringtrace_cursor *cursor)
         cursor->end = events + block->count;
         cursor->next_id = rt_event_id(block->lane, block->first + block->skip);
         cursor->event.thread = block->lane;
-        cursor->clock = process->clock;
+        cursor->clock = *process->clock;
         cursor->stretch = rt_selection_holds(&cursor->selection, process, block)
-                              ? rt_stretch_of(&process->clock, block)
+                              ? rt_stretch_of(process->clock, block)
                               : (struct rt_stretch){0};
         break;
     }

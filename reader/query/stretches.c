@@ -48,7 +48,7 @@ static bool find_calls(struct rt_walk *walk, const struct rt_portion *slice, str
 static bool add_gaps(struct rt_walk *walk)
 {
     const struct rt_process *process = walk->process;
-    const struct rt_clock_map *clock = &process->clock;
+    const struct rt_clock_map *clock = process->clock;
     int64_t first_gap_ns = ringtrace_process_gap(&process->view, NULL);
     if (first_gap_ns > process->view.end_ns)
         return true;
@@ -160,7 +160,7 @@ static bool take_back(struct rt_walk *walk, struct rt_span ids, struct slicing *
 
 static bool read_slice(struct rt_walk *walk, const struct rt_block *block, struct slicing slicing)
 {
-    const struct rt_clock_map *clock = &walk->process->clock;
+    const struct rt_clock_map *clock = walk->process->clock;
     const struct ringtrace_stretch all = rt_slice_times(walk->process, block);
     if (!block->max_ticks || all.to_ns <= walk->selection->from_ns ||
         all.from_ns >= walk->selection->to_ns)

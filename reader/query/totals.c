@@ -12,7 +12,7 @@ struct reading {
 
 static bool emit_totals(const struct rt_walk *walk, const struct reading *reading)
 {
-    const struct rt_clock_map *clock = &walk->process->clock;
+    const struct rt_clock_map *clock = walk->process->clock;
     RT_EACH (const struct rt_total, stored, walk->decoding.totals) {
         struct rt_row row = rt_row_make(walk->run, walk->selection, walk->process, &stored->sig);
         if (!stored->count || !row.selected || rt_row_is_of_slice(&stored->sig))
@@ -45,7 +45,7 @@ static void total_again(struct rt_decoding *decoding, const struct rt_selection 
     for (uint32_t i = block->skip; i < block->count; i++) {
         uint64_t id = rt_event_id(block->lane, block->first + i);
         if (rt_selection_has_time(selection,
-                                  rt_clock_time(&process->clock, events[i].start_ticks)) &&
+                                  rt_clock_time(process->clock, events[i].start_ticks)) &&
             !(tallied->size && rt_spans_count(tallied, (struct rt_span){id, id + 1})))
             rt_total_add_event(&RT_ITEMS(decoding->totals, struct rt_total)[events[i].row],
                                &events[i]);
@@ -122,7 +122,7 @@ bool rt_walk_totals(struct rt_walk *walk, rt_total_visitor *visit, void *argumen
         RT_EACH (const struct rt_block, block, walk->process->blocks[RT_BLOCK_TALLY])
             done = done && read_tally(walk, block, &reading);
     rt_spans_merge(&reading.tallied);
-    reading.tallied = windowed ? reading.tallied : walk->process->tallied;
+    reading.tallied = windowed ? reading.tallied : rt_process_tallied(walk->process);
     done = done && rt_walk_blocks(walk, read_block, &reading);
     if (windowed)
         free(reading.tallied.data);

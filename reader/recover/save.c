@@ -101,7 +101,8 @@ static bool append(const struct saving *saving, struct ringtrace_error *error)
     }
     bool done = fd >= 0 && prepare(file, fd);
     for (size_t i = 0; done && i < saving->count; i++) {
-        const struct rt_buffer *blocks = &rt_process_get(saving->run, saving->ids[i])->salvaged;
+        const struct rt_buffer *blocks =
+            &rt_rare(rt_process_get(saving->run, saving->ids[i]))->salvaged;
         done = append_whole(fd, blocks->data, blocks->size);
     }
     done = done && fdatasync(fd) == 0;
@@ -134,7 +135,7 @@ static bool save_rings(struct saving *saving, const struct rt_ring_file *ring,
 {
     if (!take(ring, saving, error))
         return false;
-    if (rt_process_get(saving->run, saving->ids[0])->ring->damaged)
+    if (rt_rare(rt_process_get(saving->run, saving->ids[0]))->ring->damaged)
         return RT_FAIL(error, RINGTRACE_ERROR_DAMAGED, "it is damaged");
     const struct rt_path ring_dir =
         rt_path_of("%.*s", (int)(strrchr(ring->path, '/') - ring->path), ring->path);
@@ -142,7 +143,7 @@ static bool save_rings(struct saving *saving, const struct rt_ring_file *ring,
         return false;
     size_t whole = 0;
     for (size_t i = 0; i < saving->count; i++)
-        if (!rt_process_get(saving->run, saving->ids[i])->ring->damaged)
+        if (!rt_rare(rt_process_get(saving->run, saving->ids[i]))->ring->damaged)
             saving->ids[whole++] = saving->ids[i];
     saving->count = whole;
     if (!read_files(saving, error) || !append(saving, error))

@@ -123,7 +123,7 @@ static bool read_note(const struct rt_walk *walk, const struct rt_definition *de
         return rt_fail_memory(walk->error);
     struct ringtrace_subject subject = subject_of(walk, head.context);
     const char *site = (const char *)reading->texts.data;
-    struct ringtrace_note note = {&subject, rt_clock_time(&walk->process->clock, head.ticks), site,
+    struct ringtrace_note note = {&subject, rt_clock_time(walk->process->clock, head.ticks), site,
                                   site + strlen(site) + 1};
     return !rt_selection_has_subject(walk->selection, &subject) ||
            !rt_selection_has_time(walk->selection, note.time_ns) ||

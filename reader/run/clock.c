@@ -8,10 +8,13 @@
 #define ONE_NS_PER_TICK (INT64_C(1) << RT_CLOCK_FRACTION_BITS)
 #define MAX_NS_PER_TICK 10000
 
+const struct rt_clock_map rt_no_clock;
+
 struct node_clock {
     const struct rt_process *earliest;
     uint64_t span_ticks; /* The longest between two pairs of one process. */
     uint64_t span_ns;
+    size_t map; /* Its place among the run's. */
 };
 
 static bool is_counter(const struct rt_process *process)
@@ -52,6 +55,7 @@ static struct rt_clock_map map_of(const struct node_clock *clock, int64_t origin
         .anchor_ns =
             RT_MIN(started_unix_ns(clock->earliest) - origin_unix_ns, RT_CLOCK_LIMIT_NS / 2),
         .ns_per_tick = ONE_NS_PER_TICK,
+        .node = clock->earliest->view.node,
     };
     if (!is_counter(clock->earliest))
         return map;
@@ -74,17 +78,28 @@ bool rt_clocks_fit(struct ringtrace_run *run)
     for (size_t i = 0; i < count; i++)
         if (clocks[i].earliest)
             origin = RT_MIN(origin, started_unix_ns(clocks[i].earliest));
+    bool done = true;
+    run->clocks.size = 0;
+    for (size_t i = 0; done && i < count; i++) {
+        if (!clocks[i].earliest)
+            continue;
+        const struct rt_clock_map map = map_of(&clocks[i], origin);
+        clocks[i].map = RT_COUNT(run->clocks, map);
+        done = RT_PUSH(run->clocks, map);
+    }
     RT_EACH (struct rt_process *, process, run->processes)
-        (*process)->clock = map_of(clock_of(clocks, *process), origin);
+        if (done)
+            (*process)->clock =
+                &RT_ITEMS(run->clocks, struct rt_clock_map)[clock_of(clocks, *process)->map];
     run->info.started_unix_ns = origin;
     free(clocks);
-    return true;
+    return done;
 }
 
 static void set_times(struct rt_process *process)
 {
     struct ringtrace_process *view = &process->view;
-    const struct rt_clock_map *clock = &process->clock;
+    const struct rt_clock_map *clock = process->clock;
     uint64_t ready = process->first_pair.ticks;
     uint64_t finalizing = 0;
     rt_process_number(process, RT_KEY_READY_TICKS, &ready);
@@ -113,6 +128,7 @@ void rt_clocks_close(struct ringtrace_run *run)
         free(aligned->pushes[node].data);
     free(aligned->pushes);
     free(aligned->errors_ns);
+    free(run->clocks.data);
 }
 
 size_t rt_clock_pushes_until(const struct rt_buffer *pushes, int64_t ns)

@@ -21,10 +21,13 @@ struct rt_clock_push {
 struct rt_clock_map {
     uint64_t anchor_ticks;
     int64_t anchor_ns;
-    int64_t ns_per_tick;            /* In fixed point. */
+    int64_t ns_per_tick; /* In fixed point. */
+    uint32_t node;
     bool rate_unknown;              /* The process recorded too little to tell. */
     const struct rt_buffer *pushes; /* NULL if there are none. */
 };
+
+extern const struct rt_clock_map rt_no_clock;
 
 /* What ringtrace_clocks_align leaves in a run. The arrays are by node. */
 struct rt_aligned {
@@ -71,7 +74,7 @@ bool rt_clocks_fit(struct ringtrace_run *run);
 /* Sets the times of the processes, and the run's duration, from the maps. */
 void rt_clocks_stamp(struct ringtrace_run *run);
 
-/* Frees what aligning made. */
+/* Frees what fitting and aligning made. */
 void rt_clocks_close(struct ringtrace_run *run);
 
 #endif

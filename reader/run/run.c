@@ -52,6 +52,16 @@ const struct ringtrace_comm *ringtrace_run_comm(const struct ringtrace_run *run,
     return slot && (!owner || rt_process_fetch(owner)) ? slot->comm : NULL;
 }
 
+bool rt_process_set_tallied(struct rt_process *process, const struct rt_buffer *spans)
+{
+    free(process->tallied);
+    process->tallied = spans->size ? malloc(sizeof *spans + spans->size) : NULL;
+    if (process->tallied)
+        *process->tallied = (struct rt_buffer){
+            memcpy(process->tallied + 1, spans->data, spans->size), spans->size, 0};
+    return process->tallied || !spans->size;
+}
+
 int rt_local_comm_compare(const void *a, const void *b)
 {
     return RT_COMPARE(((const struct rt_local_comm *)a)->key,

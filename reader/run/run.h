@@ -117,8 +117,18 @@ _Static_assert(sizeof(struct ringtrace_membership) <= offsetof(struct rt_local_c
 
 struct rt_ring_copy;
 
-/* There may be millions. A new member that points somewhere must be dealt with in
- * parallel/processes.c too. */
+/* What few processes have. Zero is none of it. */
+struct rt_rare {
+    /* Whole blocks made from its ring and its open folds, fit to be appended to its trace file. */
+    struct rt_buffer salvaged;
+    struct rt_ring_copy *ring; /* Only while the run is being opened. */
+    const char *ring_path;     /* NULL unless a ring was found; empty if it was merged. */
+    /* NULL unless it spawned or was spawned. In the pool; see decode/numbering.h. */
+    const struct rt_numbering *numbering;
+};
+
+/* There may be millions, and the leader of a parallel run has one for each. A new member that
+ * points somewhere must be dealt with in parallel/processes.c too. */
 struct rt_process {
     struct ringtrace_process view; /* First, so that a pointer to it leads back here. */
     uint64_t id;
@@ -129,13 +139,10 @@ struct rt_process {
      * order, EVENTS by lane and position, the best TALLY of each epoch, the newest STATUS, the
      * newest of each SNAPSHOT. EVENTS may be listed only after rt_events_require. */
     struct rt_buffer *blocks;
-    uint8_t *packed; /* See rt_process_fetch too. */
-    /* Whole blocks made from its ring and its open folds, fit to be appended to its trace file. */
-    struct rt_buffer salvaged;
-    struct rt_ring_copy *ring; /* Only while the run is being opened. */
-    const char *ring_path;     /* NULL unless a ring was found; empty if it was merged. */
-    uint32_t file;             /* 1 + the source that it appends to, or 0. */
-    uint32_t holder;           /* In a parallel run, 1 + the reader that has all of it; else 0. */
+    uint8_t *packed;      /* See rt_process_fetch too. */
+    struct rt_rare *rare; /* NULL if it has none of that. To read it, see rt_rare. */
+    uint32_t file;        /* 1 + the source that it appends to, or 0. */
+    uint32_t holder;      /* In a parallel run, 1 + the reader that has all of it; else 0. */
     uint16_t borrowers;
     bool ring_locked : 1;
     bool has_last_word : 1; /* Only with a holder: see rt_process_has_last_word. */
@@ -153,9 +160,9 @@ struct rt_process {
     uint32_t definitions_size;      /* Up to the first byte that is missing. */
     uint32_t finalized_at;          /* The end of the `finalized` property in that stream, or 0. */
 
-    struct rt_buffer tallied; /* The event ids that its tallies sum up; see spans.h. */
-    uint64_t tallied_events;  /* How many of them no EVENTS block holds. */
-    uint64_t kept_events;     /* Positions in events or tallies. */
+    struct rt_buffer *tallied; /* One allocation with its data, or NULL. */
+    uint64_t tallied_events;   /* How many of those ids no EVENTS block holds. */
+    uint64_t kept_events;      /* Positions in events or tallies. */
     /* No MPI call that began earlier is missing from its events: 0 if any may be, and UINT64_MAX if
      * none is. */
     uint64_t missing_ticks;
@@ -165,13 +172,32 @@ struct rt_process {
     int32_t write_errno;
     const char *flaw; /* What is wrong with blocks whose checksums are right, or NULL. */
 
-    /* NULL unless it spawned or was spawned. In the pool; see decode/numbering.h. */
-    const struct rt_numbering *numbering;
     struct rt_clock_pair first_pair;
     struct rt_clock_pair last_pair;
-    uint64_t last_ticks; /* The last that is known of it. */
-    struct rt_clock_map clock;
+    uint64_t last_ticks;              /* The last that is known of it. */
+    const struct rt_clock_map *clock; /* Its node's; until the clocks are fitted, rt_no_clock. */
 };
+
+static inline const struct rt_rare *rt_rare(const struct rt_process *process)
+{
+    static const struct rt_rare nothing;
+    return process->rare ? process->rare : &nothing;
+}
+
+/* Before a change to `rare`. False without memory. */
+static inline bool rt_rare_make(struct rt_process *process)
+{
+    return process->rare || (process->rare = calloc(1, sizeof *process->rare));
+}
+
+/* The event ids that its tallies sum up; see spans.h. */
+static inline struct rt_buffer rt_process_tallied(const struct rt_process *process)
+{
+    return process->tallied ? *process->tallied : (struct rt_buffer){0};
+}
+
+/* Keeps a copy of those. False without memory. */
+bool rt_process_set_tallied(struct rt_process *process, const struct rt_buffer *spans);
 
 /* What every reader does with its part, at the same time. `answer` starts empty. */
 typedef bool rt_joint_work(struct ringtrace_run *part, const void *question, size_t size,
@@ -227,6 +253,7 @@ struct ringtrace_run {
     struct rt_buffer nodes;        /* struct rt_process *: the first of each. */
     struct rt_buffer comms;        /* union rt_comm_slot */
     struct rt_buffer problems;     /* struct ringtrace_problem */
+    struct rt_buffer clocks; /* struct rt_clock_map, in no order. A part has its own in the pool. */
     struct rt_aligned aligned;
     const struct rt_resumption *resumptions; /* In the pool, once found: see matching/resume.h. */
     size_t resumption_count;

@@ -69,6 +69,7 @@ struct rt_process *rt_process_get(struct ringtrace_run *run, uint64_t id)
     if (known && !known->process && rt_buffer_reserve(&run->processes, sizeof known->process) &&
         (known->process = calloc(1, sizeof *known->process))) {
         known->process->id = id;
+        known->process->clock = &rt_no_clock;
         RT_PUSH(run->processes, known->process);
     }
     struct rt_process *process = known ? known->process : NULL;
@@ -93,15 +94,13 @@ bool rt_process_join(struct ringtrace_run *run, struct rt_process *piece)
                                              rt_run_source(run, process->file - 1)) < 0))
         process->file = piece->file;
     /* A ring that is still there knows more than one that was merged. */
-    if (done && piece->ring_path && !process->ring) {
-        process->ring_locked = piece->ring_locked && (!process->ring_path || process->ring_locked);
-        process->ring_path = piece->ring_path;
-        process->ring = piece->ring;
-        piece->ring = NULL;
-        /* What its outbox held, which is not yet indexed. */
-        rt_buffer_close(&process->salvaged);
-        process->salvaged = piece->salvaged;
-        piece->salvaged = (struct rt_buffer){0};
+    struct rt_rare *rare = piece->rare;
+    if (done && rare && rare->ring_path && !rt_rare(process)->ring) {
+        process->ring_locked =
+            piece->ring_locked && (!rt_rare(process)->ring_path || process->ring_locked);
+        /* With what its outbox held, which is not yet indexed. */
+        piece->rare = process->rare;
+        process->rare = rare;
     }
     rt_process_release(piece);
     return done;
@@ -110,10 +109,11 @@ bool rt_process_join(struct ringtrace_run *run, struct rt_process *piece)
 void rt_process_release(struct rt_process *process)
 {
     rt_lists_close(process);
-    rt_ring_copy_close(process->ring);
-    free(process->salvaged.data);
+    rt_ring_copy_close(rt_rare(process)->ring);
+    free(rt_rare(process)->salvaged.data);
+    free(process->rare);
     free(process->comms.data);
-    free(process->tallied.data);
+    free(process->tallied);
     *process = (struct rt_process){0};
 }
 

@@ -8,7 +8,7 @@
 bool rt_index_add(struct rt_process *process, const struct rt_block_header *header, uint32_t source,
                   uint64_t offset);
 
-/* Adds the blocks from `offset` to the end of process->salvaged. */
+/* Adds the blocks from `offset` to the end of the process's `salvaged`. */
 bool rt_index_add_salvaged(struct rt_process *process, size_t offset);
 
 /* Moves to the process the blocks of `piece`, which another file holds of it. */

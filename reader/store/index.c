@@ -56,9 +56,9 @@ bool rt_index_add(struct rt_process *process, const struct rt_block_header *head
 
 bool rt_index_add_salvaged(struct rt_process *process, size_t offset)
 {
-    while (offset < process->salvaged.size) {
+    while (offset < rt_rare(process)->salvaged.size) {
         struct rt_block_header header;
-        memcpy(&header, process->salvaged.data + offset, sizeof header);
+        memcpy(&header, rt_rare(process)->salvaged.data + offset, sizeof header);
         if (!rt_index_add(process, &header, RT_SOURCE_SALVAGED, offset))
             return false;
         offset += rt_block_size(&header);

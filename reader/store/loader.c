@@ -27,8 +27,8 @@ bool rt_loader_refuse(const struct rt_loader *loader, const struct rt_process *p
     if (block->source == RT_SOURCE_SALVAGED)
         return RT_FAIL(error, RINGTRACE_ERROR_DAMAGED,
                        "%s is damaged; move it away to read the rest of the run",
-                       process && process->ring_path ? process->ring_path
-                                                     : "the state of a process");
+                       process && rt_rare(process)->ring_path ? rt_rare(process)->ring_path
+                                                              : "the state of a process");
     if (rt_run_source(loader->run, block->source)->note.flags & RT_PIECE_UNCHECKED &&
         loader->run->options.on_damage)
         loader->run->options.on_damage();
@@ -85,7 +85,7 @@ bool rt_loader_load(struct rt_loader *loader, const struct rt_process *process,
     size_t size =
         rt_block_stored_size(block) - (sections & RT_LOAD_SECOND ? 0 : block->stored_sizes[1]);
     const uint8_t *bytes = block->source == RT_SOURCE_SALVAGED
-                               ? process->salvaged.data + block->offset
+                               ? rt_rare(process)->salvaged.data + block->offset
                                : rt_loader_read(loader, block, size, error);
     if (!bytes)
         return false;

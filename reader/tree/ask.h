@@ -7,7 +7,7 @@
 
 static inline bool rt_process_is_here(const struct rt_process *process)
 {
-    return process->ring_path && process->ring_locked;
+    return rt_rare(process)->ring_path && process->ring_locked;
 }
 
 /* Returns an error number, or 0. `tree`, if not NULL, gets the tree that came with the answer. */

@@ -25,8 +25,8 @@ static bool write_flag(const struct rt_process *process, int fd, uint16_t paused
         header.process != process->id || header.ended)
         return refuse_absent(&process->view, error);
     return pwrite(fd, &paused, sizeof paused, offsetof(struct rt_ring, paused)) > 0 ||
-           RT_FAIL(error, RINGTRACE_ERROR_SYSTEM, "cannot write to %s: %s", process->ring_path,
-                   strerror(errno));
+           RT_FAIL(error, RINGTRACE_ERROR_SYSTEM, "cannot write to %s: %s",
+                   rt_rare(process)->ring_path, strerror(errno));
 }
 
 static bool set_paused(const struct rt_process *process, bool paused, struct ringtrace_error *error)
@@ -34,12 +34,12 @@ static bool set_paused(const struct rt_process *process, bool paused, struct rin
     if (!rt_process_is_here(process))
         return refuse_absent(&process->view, error);
     struct stat file;
-    int fd = rt_file_open_own(process->ring_path, O_RDWR, &file);
+    int fd = rt_file_open_own(rt_rare(process)->ring_path, O_RDWR, &file);
     if (fd < 0 && (errno == ENOENT || errno == EPERM))
         return refuse_absent(&process->view, error);
     if (fd < 0)
-        return RT_FAIL(error, RINGTRACE_ERROR_SYSTEM, "cannot open %s: %s", process->ring_path,
-                       strerror(errno));
+        return RT_FAIL(error, RINGTRACE_ERROR_SYSTEM, "cannot open %s: %s",
+                       rt_rare(process)->ring_path, strerror(errno));
     bool done = write_flag(process, fd, paused, error);
     close(fd);
     return done;

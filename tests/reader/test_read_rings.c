@@ -172,7 +172,8 @@ TEST(salvaged_blocks_can_replace_the_ring)
     struct ringtrace_run *run = open_run("T");
     const struct rt_process *process = rt_process_of(ringtrace_run_rank(run, 0));
     assert_string_equal(ringtrace_process_property(&process->view, "late"), "yes");
-    append_file(rt_process_path(run, process), process->salvaged.data, process->salvaged.size);
+    append_file(rt_process_path(run, process), rt_rare(process)->salvaged.data,
+                rt_rare(process)->salvaged.size);
     ringtrace_run_close(run);
     expect_run(RINGTRACE_PROCESS_DEAD, 3100, 37, 1);
     assert_int_equal(unlink(only_file("rings/*.ring")), 0);
