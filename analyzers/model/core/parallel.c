@@ -3,6 +3,7 @@
 #include "model/analyses/calls.h"
 #include "model/check/misuse.h"
 #include "model/core/errands.h"
+#include "model/core/groups.h"
 #include "model/core/subjects.h"
 #include "model/core/times.h"
 #include "model/findings/evidence.h"
@@ -58,40 +59,6 @@ struct heading {
     unsigned traits;     /* Of those, as `takes_only`. */
 };
 
-/* A group goes as a communicator that has it: 1 + twice its index, plus which of its groups. */
-struct known_group {
-    const struct ringtrace_group *key;
-    uintptr_t number;
-};
-
-static void number_groups(const struct ringtrace_run *run, const struct rt_table *entries)
-{
-    struct rt_table groups = RT_TABLE_OF(struct known_group);
-    RT_EACH_OF (process, ringtrace_run_process, run) {
-        RT_EACH_OF (membership, ringtrace_process_membership, process) {
-            const struct ringtrace_comm *comm = membership->comm;
-            for (int side = 0; side < 2 && comm->groups[side]; side++)
-                ((struct known_group *)rt_table_get(&groups, &comm->groups[side]))->number =
-                    1 + 2 * (uintptr_t)comm->index + side;
-        }
-    }
-    for (size_t i = 0; i < entries->count; i++) {
-        const struct known_group *group = rt_table_get(&groups, rt_table_at(entries, i));
-        memcpy(rt_table_at(entries, i), &group->number, sizeof group->number);
-    }
-    rt_table_close(&groups);
-}
-
-static void find_group(const struct ringtrace_run *run, void *entry)
-{
-    uintptr_t number;
-    memcpy(&number, entry, sizeof number);
-    if (!number--)
-        return;
-    const struct ringtrace_comm *comm = rt_must((void *)ringtrace_run_comm(run, number / 2));
-    memcpy(entry, &comm->groups[number % 2], sizeof number);
-}
-
 /* The readers' side */
 
 static void send_records(const struct rt_task *task, struct rt_message *out)
@@ -129,7 +96,7 @@ bool rt_errand_pass(const struct rt_trace *part, struct rt_message *question,
         const struct portable *portable = &portables[row_of(pass.tasks[i])];
         done = !portable->send || portable->send(pass.tasks[i], out);
         if (portable->starts_with_group)
-            number_groups(trace.run, &result->entries);
+            rt_groups_number(trace.run, &result->entries, 0);
         RT_CARRY(out, result->omissions);
         RT_CARRY(out, result->entries);
         rt_message_put(out, result->entries.entries,
@@ -185,7 +152,7 @@ static bool merge_answer(void *bytes, size_t size, void *argument)
             portable->receive(task, &answer);
         const struct rt_partial other = next_result(&answer);
         for (size_t k = 0; portable->starts_with_group && k < other.entries.count; k++)
-            find_group(asking->trace->run, rt_table_at(&other.entries, k));
+            rt_group_find(asking->trace->run, rt_table_at(&other.entries, k));
         rt_task_merge(task, &other);
         receive_records(task, &answer);
     }
