@@ -50,6 +50,7 @@ static bool print_for_people(const struct rt_trace *trace, const struct rt_outpu
     FILE *stream = output->stream;
     struct rt_pass pass = {0};
     struct rt_waits *waits = rt_pass_add(&pass, &rt_analysis_waits, trace);
+    waits->most_items = output->most_rows;
     struct rt_task *efficiency = rt_pass_add(&pass, &rt_analysis_efficiency, trace);
     /* A sorted table keeps only the rows that it will show, and prints none until it is closed. */
     struct rt_rows *rows = rt_rows_open(output, NULL, 0);
@@ -66,6 +67,7 @@ static bool print_for_people(const struct rt_trace *trace, const struct rt_outpu
         print_clocks(stream, trace, waits);
         if (rows->any) {
             fputc('\n', stream);
+            rt_rows_skip(rows, waits->dropped);
             rt_rows_close(rows);
         }
         fputc('\n', stream);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define NOTABLE_POLLING_NS 1000000
+#define SUMS_AT_ONCE 1024
 
 const char *rt_wait_kind_name(enum rt_wait_kind kind)
 {
@@ -94,12 +95,12 @@ static int compare_series(const void *left, const void *right)
 }
 
 /* Only the items of one kind and rank need sorting among themselves. */
-static void add_in_order(struct rt_waits *waits)
+static void add_in_order(struct rt_waits *waits, const struct rt_table *sums)
 {
     struct series *all = NULL;
     size_t count = 0;
     unsigned kinds = 0;
-    RT_EACH_ENTRY (const struct rt_wait_sum, sum, &waits->replay.sums) {
+    RT_EACH_ENTRY (const struct rt_wait_sum, sum, sums) {
         if (!count || all[count - 1].first->key.process != sum->key.process)
             RT_APPEND(
                 all, count,
@@ -123,13 +124,11 @@ static void add_in_order(struct rt_waits *waits)
     free(all);
 }
 
-static void add_totals(struct rt_waits *waits)
+static void add_totals(struct rt_waits *waits, const struct rt_table *sums)
 {
     const struct rt_trace *trace = &waits->task.trace;
-    waits->waited_ns = rt_allocate(trace->info->ranks + 1, sizeof *waits->waited_ns);
-    waits->caused_ns = rt_allocate(trace->info->ranks + 1, sizeof *waits->caused_ns);
     const struct ringtrace_process *process = NULL;
-    RT_EACH_ENTRY (const struct rt_wait_sum, sum, &waits->replay.sums) {
+    RT_EACH_ENTRY (const struct rt_wait_sum, sum, sums) {
         if (!sum->key.role)
             continue;
         if (!process || process->index != sum->key.process)
@@ -143,15 +142,15 @@ static void add_totals(struct rt_waits *waits)
 }
 
 /* Several addresses may be one site, and several regions have one label. */
-static void sum_up(struct rt_waits *waits)
+static void sum_up(struct rt_waits *waits, const struct rt_table *sums)
 {
-    add_in_order(waits);
-    rt_table_close(&waits->replay.sums);
+    size_t first = waits->count;
+    add_in_order(waits, sums);
     size_t count = waits->count;
-    waits->count = 0;
-    for (size_t i = 0; i < count; i++) {
+    waits->count = first;
+    for (size_t i = first; i < count; i++) {
         struct rt_wait wait = waits->items[i];
-        struct rt_wait *last = waits->count ? &waits->items[waits->count - 1] : NULL;
+        struct rt_wait *last = waits->count > first ? &waits->items[waits->count - 1] : NULL;
         if (last && compare_waits(last, &wait) == 0) {
             if (wait.top.time_ns > last->top.time_ns ||
                 (wait.top.time_ns == last->top.time_ns && wait.top.address < last->top.address))
@@ -163,6 +162,53 @@ static void sum_up(struct rt_waits *waits)
             waits->items[waits->count++] = wait;
         }
     }
+}
+
+static int compare_lengths(const void *left, const void *right)
+{
+    const struct rt_wait *a = left, *b = right;
+    return a->time_ns != b->time_ns ? RT_COMPARE(b->time_ns, a->time_ns) : compare_waits(a, b);
+}
+
+static void keep_longest(struct rt_waits *waits)
+{
+    /* Once it has enough, the first are those that it kept, and nothing shorter need be sorted. */
+    rt_sum least_ns = waits->dropped ? waits->items[waits->most_items - 1].time_ns : 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < waits->count; i++) {
+        struct rt_wait wait = waits->items[i];
+        if (wait.time_ns < least_ns)
+            continue;
+        waits->items[i] = waits->items[kept];
+        waits->items[kept++] = wait;
+    }
+    RT_SORT(waits->items, kept, compare_lengths);
+    for (; waits->count > waits->most_items; waits->dropped++)
+        free(waits->items[--waits->count].region);
+}
+
+/* A rank's items come from its own sums alone, so those of a few ranks at a time will do. Processes
+ * without a rank share their items, and their sums are left. */
+static void take_sums(struct rt_table *sums, void *argument)
+{
+    struct rt_waits *waits = argument;
+    struct rt_wait_sum *all = sums->entries;
+    size_t left = 0;
+    for (size_t first = 0, end = 0; first < sums->count; first = end) {
+        for (; end < sums->count; end++) {
+            uint32_t process = all[end].key.process;
+            if ((end - first >= SUMS_AT_ONCE && process != all[end - 1].key.process) ||
+                ringtrace_run_process(waits->task.trace.run, process)->rank < 0)
+                break;
+        }
+        const struct rt_table some = {.entries = all + first, .count = end - first};
+        add_totals(waits, &some);
+        sum_up(waits, &some);
+        keep_longest(waits);
+        if (end == first)
+            all[left++] = all[end++];
+    }
+    sums->count = left;
 }
 
 bool rt_waits_prepare(const struct rt_trace *trace, const struct ringtrace_alignment **clocks)
@@ -218,6 +264,10 @@ static bool finish(struct rt_task *task)
     struct rt_waits *waits = (struct rt_waits *)task;
     waits->sites = trace->by & RINGTRACE_KEY_SITE ? rt_sites_open(trace) : NULL;
     bool by_function = trace->by & RINGTRACE_KEY_FUNCTION;
+    waits->waited_ns = rt_allocate(trace->info->ranks + 1, sizeof *waits->waited_ns);
+    waits->caused_ns = rt_allocate(trace->info->ranks + 1, sizeof *waits->caused_ns);
+    /* The notes on sites and functions are of all items. */
+    bool drops = waits->most_items && !waits->sites && !by_function;
     if (waits->lent && (!waits->lent->is_of_whole_run || waits->lent->kept.thinned))
         waits->lent = NULL;
     if (waits->lent) {
@@ -225,14 +275,22 @@ static bool finish(struct rt_task *task)
         waits->replay.stacks = NULL;
         waits->replay.unknown_error -= waits->replay.unknown_at_end;
     } else {
-        waits->replay = (struct rt_replay){trace, by_function ? RT_REPLAY_DELAYS : 0,
-                                           .stacks = by_function ? rt_stacks_open(trace) : NULL};
+        waits->replay =
+            (struct rt_replay){trace, by_function ? RT_REPLAY_DELAYS : 0,
+                               .stacks = by_function ? rt_stacks_open(trace) : NULL,
+                               .take_sums = drops ? take_sums : NULL, .argument = waits};
         if (!rt_replay_run(&waits->replay, NULL, 0))
             return false;
     }
-    add_totals(waits);
-    if (!waits->only_totals)
-        sum_up(waits);
+    if (drops)
+        take_sums(&waits->replay.sums, waits);
+    add_totals(waits, &waits->replay.sums);
+    if (!waits->only_totals) {
+        sum_up(waits, &waits->replay.sums);
+        rt_table_close(&waits->replay.sums);
+    }
+    if (drops)
+        RT_SORT(waits->items, waits->count, compare_waits);
     RT_EACH_OF (process, ringtrace_run_process, trace->run)
         if (rt_trace_selects(trace, process->rank) &&
             !rt_coverage_open_calls(trace, process, add_open_call, waits))

@@ -42,6 +42,10 @@ struct rt_waits {
      * task's replay of the same query, which it uses if that read all events. */
     bool only_totals;
     const struct rt_replay *lent;
+    /* Unless this is 0, only so many items are wanted: the longest, and of equals the first. The
+     * others may then be dropped, and are counted. */
+    size_t most_items;
+    size_t dropped;
 
     struct rt_sites *sites;
     struct rt_wait *items; /* By kind, rank, culprit, call, region, site and function. */

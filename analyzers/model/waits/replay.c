@@ -232,6 +232,8 @@ bool rt_replay_add(struct rt_message *answer, void *argument)
     carry_replay(answer, &other);
     RT_EACH_ENTRY (struct rt_wait_sum, sum, &other.sums)
         sum->key.delay = delays ? delays[sum->key.delay] : 0;
+    if (replay->take_sums)
+        replay->take_sums(&other.sums, replay->argument);
     append_entries(&replay->sums, &other.sums, replay->sums.count + other.sums.count);
     append_entries(&replay->ideals, &other.ideals, replay->ideals.count + other.ideals.count);
     RT_EACH_ENTRY (const struct rt_site_time, seen, &other.seen)

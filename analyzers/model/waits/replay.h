@@ -52,6 +52,9 @@ struct rt_replay {
     void (*see_wait)(const struct ringtrace_call *call, int64_t until_ns,
                      struct rt_blame_share share, void *argument);
     rt_leg_visitor *see_leg; /* Of the path, which then has no functions. */
+    /* Without delays, it may take a share's sums as they come; the replay keeps those that it
+     * leaves. */
+    void (*take_sums)(struct rt_table *sums, void *argument);
     void *argument;
     /* Only the calls within these count, if the run is thinned. Unless they are set, reading the
      * whole run fills in all that it kept. Closing frees them. */
