@@ -1,4 +1,4 @@
-"""--parallel beside the serial command: CPU time of the busiest rank, and bytes sent to rank 0."""
+"""summary, diff and hang with --parallel: CPU time of the busiest rank, and what rank 0 gets."""
 
 import json
 import shutil
@@ -15,7 +15,7 @@ METER = """import json, os, sys
 _, status, used = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
 with open("used." + os.environ.get("OMPI_COMM_WORLD_RANK", "0"), "w") as file:
     json.dump([used.ru_utime + used.ru_stime, used.ru_maxrss * 1024], file)
-sys.exit(status != 0)"""
+sys.exit(status != int(os.environ.get("WANTED_STATUS", 0)) << 8)"""
 MONITORING = (
     *("--mca", "pml_monitoring_enable", "1"),
     *("--mca", "pml_monitoring_enable_output", "3"),
@@ -23,10 +23,11 @@ MONITORING = (
 )
 
 
-def summarize(bench, trace, ranks):
+def ask(bench, words, ranks, status=0):
     """The answer, and each rank's CPU seconds and peak bytes. With no ranks, it is serial. A rank
     that waits sleeps, so next to none of its time is polling."""
-    command = [sys.executable, "-S", "-c", METER, harness.RINGTRACE, "summary", trace, "--strict"]
+    meter = ["env", f"WANTED_STATUS={status}", sys.executable, "-S", "-c", METER]
+    command = [*meter, harness.RINGTRACE, *words]
     if ranks:
         command = [*harness.launcher("openmpi", ranks), *MONITORING, *command, "--parallel"]
     answer = bench.run(command).stdout
@@ -40,16 +41,17 @@ def bytes_to_rank_0(bench):
     return sum(cell["bytes"] for cell in cells if cell["dst"] == 0)
 
 
-def compare(bench, name, processes, steps, wide=False):
-    per_node = 128 if wide else processes // RANKS
+def generate(bench, trace, processes, per_node, steps, *more):
+    """Returns the size of its files."""
     options = ("--ranks", processes, "--per-node", per_node, "--steps", steps, "--files", "node")
-    options += ("--samples", 20) if wide else ()
-    bench.run([harness.PROGRAMS / "bench_generate", "trace", *options, "--block-events", 4096])
-    size = sum(path.stat().st_size for path in bench.folder.glob("trace/*/*"))
-    results = bench.interleave((0, RANKS), lambda ranks: summarize(bench, "trace", ranks))
-    shutil.rmtree(bench.folder / "trace")
+    bench.run([harness.PROGRAMS / "bench_generate", trace, *options, "--block-events", 4096, *more])
+    return sum(path.stat().st_size for path in bench.folder.glob(f"{trace}/*/*"))
+
+
+def compare(bench, name, words, size, processes, status=0, target=MOST_SHARE):
+    results = bench.interleave((0, RANKS), lambda ranks: ask(bench, words, ranks, status))
     if len({answer for runs in results.values() for answer, _ in runs}) != 1:
-        raise Failure("the parallel answer differs from the serial one")
+        raise Failure(f"the parallel answer of {words[0]} differs from the serial one")
     serial = [used[0] for _, used in results[0]]
     parallel = [used for _, used in results[RANKS]]
     serial_seconds = [seconds for seconds, _ in serial]
@@ -58,19 +60,34 @@ def compare(bench, name, processes, steps, wide=False):
     sent = bytes_to_rank_0(bench)
     yield Figure(f"{name}: files", [size / 2**20], "MiB")
     yield Figure(f"{name}: serial", serial_seconds, "s")
-    target = MOST_SHARE if wide else None
     yield ratio(f"{name}: busiest of {RANKS} / serial", busiest, serial_seconds, target)
     yield ratio(f"{name}: busiest but rank 0 / serial", others, serial_seconds)
     yield Figure(f"{name}: sent to rank 0 / files", [sent / size], "ratio")
     yield Figure(f"{name}: sent, per process", [sent / processes * RANKS / (RANKS - 1)], "B")
-    if wide:
+    if target:
         yield Figure(f"{name}: serial memory", [b / processes for _, b in serial], "B/process")
         yield Figure(f"{name}: rank 0's", [u[0][1] / processes for u in parallel], "B/process")
 
 
 def measure(bench):
-    bench.run([harness.PROGRAMS / "bench_generate", "empty", "--ranks", 2, "--steps", 1])
-    starts = bench.interleave([RANKS], lambda ranks: summarize(bench, "empty", ranks))[RANKS]
+    summary = ("summary", "trace", "--strict")
+    generate(bench, "trace", 2, 2, 1)
+    starts = bench.interleave([RANKS], lambda ranks: ask(bench, summary, ranks))[RANKS]
     yield Figure("Starting and ending MPI, on a rank", [used[0][0] for _, used in starts], "s")
-    yield from compare(bench, "Long", 64, bench.scaled(100_000))
-    yield from compare(bench, "Wide", bench.scaled(50_000), 10, wide=True)
+    yield Figure("Its memory then", [used[0][1] / 2**20 for _, used in starts], "MiB")
+    shutil.rmtree(bench.folder / "trace")
+
+    size = generate(bench, "trace", 64, 64 // RANKS, bench.scaled(100_000))
+    yield from compare(bench, "Long", summary, size, 64, target=None)
+    shutil.rmtree(bench.folder / "trace")
+
+    processes = bench.scaled(50_000)
+    wide = (processes, 128, 10, "--samples", 20)
+    size = generate(bench, "trace", *wide)
+    yield from compare(bench, "Wide", summary, size, processes)
+    yield from compare(bench, "diff", ("diff", "trace", "trace"), 2 * size, processes)
+    shutil.rmtree(bench.folder / "trace")
+
+    size = generate(bench, "trace", *wide, "--stuck")
+    yield from compare(bench, "hang", ("hang", "trace"), size, processes, status=1)
+    shutil.rmtree(bench.folder / "trace")

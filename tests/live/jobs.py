@@ -9,7 +9,7 @@ import signal
 import struct
 import time
 
-from harness import FRONT, PROGRAMS, Case, launcher, require
+from harness import FRONT, PROGRAMS, RINGTRACE, Case, launcher, require
 
 require("mpirun.openmpi")
 
@@ -67,6 +67,17 @@ class JobCase(Case):
         for ring in self.rings.glob("*.ring"):
             with contextlib.suppress(FileNotFoundError), ring.open("rb") as file:
                 fcntl.lockf(file, fcntl.LOCK_SH, 1)  # Waits until its process is gone.
+
+    def assert_same_in_parallel(self, trace="trace"):
+        """For a job that has ended."""
+        self.await_rings_unlocked()
+        for options in ((), ("--format", "csv")):
+            words = (RINGTRACE, "hang", trace, *options)
+            serial = self.sh(*words, status=None)
+            self.assertIn(serial.returncode, (0, 1), serial.stderr)
+            launch = (*launcher("openmpi", 3), *QUICK, "--quiet")
+            parallel = self.sh(*launch, *words, "--parallel", status=serial.returncode)
+            self.assertEqual((parallel.stdout, parallel.stderr), (serial.stdout, serial.stderr))
 
     def hide_rings(self):
         """Leaves readers with the trace folder alone, as on a login node."""

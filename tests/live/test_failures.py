@@ -261,6 +261,7 @@ class Hangs(Faults):
 
     def test_windows(self):
         self.windows("mpich")
+        self.assert_same_in_parallel()
 
     def test_a_target_that_has_not_posted(self):
         self.scene(

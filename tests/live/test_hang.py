@@ -120,7 +120,7 @@ class Hang(JobCase):
         self.said(1, r"No progress for [^:]* compute", "with tag 4 to rank 1", after="1.2")
 
     def test_polling_is_no_progress_and_no_proof(self):
-        self.launch("polling")
+        job = self.launch("polling")
         self.said(
             1,
             "No progress .* seem to wait in a cycle, 0 -> 1 -> 0",
@@ -129,6 +129,8 @@ class Hang(JobCase):
             after="1.2",
         )
         self.said(0, "^Possible deadlock: .* seem to wait in a cycle, 0 -> 1 -> 0")
+        self.kill(job)
+        self.assert_same_in_parallel()
 
     def test_a_rank_outside_mpi_and_then_stopped(self):
         self.launch("outside")

@@ -77,6 +77,41 @@ class Answers(ParallelCase):
         solver(self.dir / "V", steps=11, seed=1).write()
         self.same("diff U V --format json", 1)
 
+    def test_a_deadlock_with_a_near_miss(self):
+        with synth.Run(self.T, 6, per_node=2) as run:
+            run[0].send(5, 8, tag=7, site=0x40)
+            for p in run:
+                p.end = 10**11
+                p.fate("open")
+                tag = 8 if p.rank == 5 else 1
+                site = 0x10 * (1 + p.rank % 2)
+                p.event(synth.POST, "MPI_Recv", comm=1, peer=(p.rank + 1) % 6, tag=tag, site=site)
+                p.ending = "killed"
+        self.assertIn("which sent tag 7", self.ringtrace("hang", "T", status=1).stdout)
+        self.same("hang T --all", 1)
+        generate(self.dir / "S", ranks=64, per_node=8, steps=1, files="node", stuck=True)
+        self.same("hang S --all", 1)
+
+    def test_diff_of_functions_and_against_a_baseline(self):
+        for name, steps in (("U", 1), ("V", 2)):
+            generate(self.dir / name, ranks=60, per_node=7, steps=steps, samples=9, files="node")
+        self.same("diff U V --threshold time=1% --all", 1)
+        self.ringtrace("baseline", "U", "-o", "U.json")
+        self.same("diff U.json U --format json")
+
+    def test_communicators_get_one_number_and_name_from_all_readers(self):
+        with synth.Run(self.T, 6) as run:
+            for p in run:
+                for number, members in ((3, range(2, 6)), (4, range(p.rank % 2, 6, 2))):
+                    if p.rank in members:
+                        p.comm(number, members, comm_id=number)
+                        p.collective("MPI_Allreduce", 8, to=synth.TO_ALL, comm=number)
+                p.collective("MPI_Allreduce", 8, to=synth.TO_ALL, comm=2)
+            for rank in (3, 4):
+                run[rank].name("comm", 3, f"of rank {rank}")
+        self.assertIn("of rank 3", self.ringtrace("comms", "T").stdout)
+        self.same("comms T --by rank --format csv")
+
     def test_fewer_nodes_than_ranks_that_read(self):
         """Several take one node's file, whose size and damage count once."""
         run = solver(self.T, per_node=4)
