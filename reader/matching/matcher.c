@@ -164,18 +164,16 @@ static bool open_matcher(struct rt_matcher *matcher)
         (has_strangers && !matcher->stand_ins))
         return rt_matcher_fail_memory(matcher);
     matcher->endpoint_count = (uint32_t)count;
-    if ((!visitor->stretch && !has_strangers &&
+    if ((!visitor->stretch &&
          !rt_resumptions_find(matcher->run, &matcher->resumptions, matcher->error)) ||
         !rt_crossing_open(matcher) || !open_endpoints(matcher) || !rt_collectives_open(matcher))
         return false;
-    /* Only a whole run can tell where matching resumes after its gaps. */
-    struct rt_accord accord = {.sum = has_strangers && rt_run_is_thinned(matcher->run),
-                               .any = matcher->epochs || matcher->manner.by_time ||
+    struct rt_accord accord = {.any = matcher->epochs || matcher->manner.by_time ||
                                       (visitor->step && visitor->stretch)};
     if (!rt_trade(matcher, &accord))
         return false;
     matcher->in_order = accord.any;
-    return rt_matcher_is_alone(matcher) || !(matcher->in_order || visitor->stretch || accord.sum) ||
+    return rt_matcher_is_alone(matcher) || !(matcher->in_order || visitor->stretch) ||
            RT_FAIL(matcher->error, RINGTRACE_ERROR_NOT_FOUND,
                    "this matching needs all processes in one share");
 }

@@ -175,9 +175,9 @@ struct ringtrace_matching {
      * for messages and collectives. A share sees its processes' steps, and each message or
      * collective is seen by one share. What they see does not depend on their number. Align the
      * clocks beforehand. Of several shares, all get RINGTRACE_ERROR_NOT_FOUND before any callback
-     * if the steps need one order of time: in a stretch, or with one-sided epochs or locks. So do
-     * the parts of a thinned run. Parts can get it after some steps, too, if they wait for each
-     * other so often that one share is quicker. */
+     * if the steps need one order of time: in a stretch, or with one-sided epochs or locks. Parts
+     * can get it after some steps, too, if they wait for each other so often that one share is
+     * quicker. */
     struct ringtrace_share *share;
     /* These carry a note of `post` to another share, where it is released in turn: one `pack` for
      * each `unpack`. `pack` returns how many bytes it wrote, and `unpack` sets the call's note.
