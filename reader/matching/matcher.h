@@ -194,9 +194,9 @@ struct rt_endpoint {
     int32_t rank;
     bool selected;
     bool parked;
-    bool closed;   /* It has no more sides that can be matched. */
-    bool threaded; /* Several of its threads post messages, */
-    bool mingles;  /* or make any calls. */
+    bool closed;       /* It has no more sides that can be matched. */
+    bool threaded;     /* Several of its threads post messages, */
+    bool multi_caller; /* or make any calls. */
     bool cancels;
     bool partitions;
     bool has_outcomes;

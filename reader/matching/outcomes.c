@@ -143,7 +143,7 @@ bool rt_outcomes_scan(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
             return false;
         RT_EACH (const struct rt_total, total, decoding->totals) {
             if (rt_kind_is_mpi(total->sig.kind)) {
-                endpoint->mingles |= calling_lane >= 0 && calling_lane != block->lane;
+                endpoint->multi_caller |= calling_lane >= 0 && calling_lane != block->lane;
                 calling_lane = block->lane;
             }
             if (note_traits(matcher, endpoint, &total->sig)) {

@@ -1,16 +1,16 @@
 /* The short way into a script, for the events that most runs consist of: those of one thread's
- * ordinary calls, messages and requests. What an event's row implies is worked out once. At
- * anything that would need a second thought, or memory, this stops before it has changed a thing.
- */
+ * ordinary calls, messages and requests. What an event's row implies is worked out once. It stops
+ * before any other event, and before one that needs more memory. */
 #include "reader/matching/queues.h"
 
 /* The end of a script, as it is being written. */
-struct pen {
+struct tail {
     struct rt_step_act *open;
     uint8_t *end;
     int64_t call_ns; /* The open step's start, if it was begun here; else INT64_MIN. */
 };
 
+/* For a row's first event. It stays unknown until the endpoint has slots for requests. */
 __attribute__((noinline)) static enum rt_way way_of(struct rt_matcher *matcher,
                                                     const struct rt_endpoint *endpoint,
                                                     struct rt_row *row, bool has_value)
@@ -39,50 +39,50 @@ __attribute__((noinline)) static enum rt_way way_of(struct rt_matcher *matcher,
 }
 
 /* Opens the step of a call, which will be of that kind; a part has its call's. */
-RT_INLINE bool take_call(const struct rt_endpoint *endpoint, struct pen *pen,
+RT_INLINE bool take_call(const struct rt_endpoint *endpoint, struct tail *tail,
                          const struct rt_row *row, const struct rt_slice_event *at,
                          enum rt_act_kind kind)
 {
     if (row->subject.flags & RINGTRACE_PART) {
-        if (RT_RARELY(at->start_ns != pen->call_ns))
+        if (RT_RARELY(at->start_ns != tail->call_ns))
             return false;
         if (kind != RT_ACT_ALONE) {
-            pen->open->kind = pen->open->kind == RT_ACT_ALONE ? kind : RT_ACT_STEP;
-            pen->open->link_count++;
+            tail->open->kind = tail->open->kind == RT_ACT_ALONE ? kind : RT_ACT_STEP;
+            tail->open->link_count++;
         }
         return true;
     }
-    if (RT_RARELY(at->start_ns < pen->open->view.call.end_ns))
+    if (RT_RARELY(at->start_ns < tail->open->view.call.end_ns))
         return false;
     const struct ringtrace_event event = {&row->subject, at->start_ns, at->end_ns,
                                           at->end_ns - at->start_ns,
                                           .thread = endpoint->call.thread};
-    pen->open->seen_ns = pen->call_ns = event.start_ns;
-    pen->open = (struct rt_step_act *)(void *)pen->end;
-    pen->end += sizeof *pen->open;
-    rt_step_fill(pen->open, &event, endpoint->selected);
-    pen->open->kind = kind;
-    pen->open->link_count = kind != RT_ACT_ALONE;
+    tail->open->seen_ns = tail->call_ns = event.start_ns;
+    tail->open = (struct rt_step_act *)(void *)tail->end;
+    tail->end += sizeof *tail->open;
+    rt_step_fill(tail->open, &event, endpoint->selected);
+    tail->open->kind = kind;
+    tail->open->link_count = kind != RT_ACT_ALONE;
     return true;
 }
 
-RT_INLINE void add_link(struct pen *pen, struct rt_link link)
+RT_INLINE void add_link(struct tail *tail, struct rt_link link)
 {
-    *(struct rt_link *)(void *)pen->end = link;
-    pen->end += sizeof link;
+    *(struct rt_link *)(void *)tail->end = link;
+    tail->end += sizeof link;
 }
 
 /* `id` is that of the event, if it begins a request. */
 RT_INLINE bool take_side(struct rt_matcher *matcher, const struct rt_endpoint *endpoint,
-                         struct pen *pen, const struct rt_row *row, const struct rt_slice_event *at,
-                         enum rt_side side, const uint64_t *id)
+                         struct tail *tail, const struct rt_row *row,
+                         const struct rt_slice_event *at, enum rt_side side, const uint64_t *id)
 {
     struct rt_request *slot = id ? rt_request_slot(endpoint, *id) : NULL;
     if (RT_RARELY(id && slot->link.message) || RT_RARELY(side == RT_RECEIVING && at->value) ||
         RT_RARELY(!matcher->spare_messages) ||
-        !take_call(endpoint, pen, row, at, (id ? RT_ACT_BEGIN_SEND : RT_ACT_SEND) + side))
+        !take_call(endpoint, tail, row, at, (id ? RT_ACT_BEGIN_SEND : RT_ACT_SEND) + side))
         return false;
-    const struct ringtrace_step *step = &pen->open->view;
+    const struct ringtrace_step *step = &tail->open->view;
     struct rt_queue *queue = rt_queue_at(matcher, row->memo);
     struct rt_message *message = rt_queue_take(matcher, queue, side);
     if (!message)
@@ -90,7 +90,7 @@ RT_INLINE bool take_side(struct rt_matcher *matcher, const struct rt_endpoint *e
                                !matcher->by_rank[row->subject.peer]->closed);
     /* The rest is copied when it is played: to load it now would stall. */
     message->sides[side].posted.process = row->subject.process;
-    message->sides[side].posted.start_ns = pen->call_ns;
+    message->sides[side].posted.start_ns = tail->call_ns;
     message->sides[side].posted.end_ns = step->call.end_ns;
     if (side == RT_SENDING)
         rt_send_judge(message, step, row->bytes, matcher->by_rank[row->subject.peer]->closes_ns);
@@ -98,30 +98,31 @@ RT_INLINE bool take_side(struct rt_matcher *matcher, const struct rt_endpoint *e
         message->holds++;
         *slot = (struct rt_request){*id, {{message}, side, RT_LINK_MESSAGE, RT_AWAITS}};
     } else {
-        message->wanted_ns[!side] = pen->call_ns;
+        message->wanted_ns[!side] = tail->call_ns;
     }
-    add_link(pen,
+    add_link(tail,
              (struct rt_link){
                  {message}, side, RT_LINK_MESSAGE, RT_POSTS | RT_USUAL | (id ? 0 : RT_AWAITS)});
     return true;
 }
 
-RT_INLINE bool take_end(const struct rt_endpoint *endpoint, struct pen *pen,
+RT_INLINE bool take_end(const struct rt_endpoint *endpoint, struct tail *tail,
                         const struct rt_row *row, const struct rt_slice_event *at)
 {
     struct rt_request *slot = rt_request_slot(endpoint, at->value);
     const struct rt_link *link = &slot->link;
     if (RT_RARELY(slot->id != at->value || !link->message || link->kind != RT_LINK_MESSAGE) ||
-        !take_call(endpoint, pen, row, at, link->index ? RT_ACT_END_RECEIVE : RT_ACT_END_SEND))
+        !take_call(endpoint, tail, row, at, link->index ? RT_ACT_END_RECEIVE : RT_ACT_END_SEND))
         return false;
-    link->message->wanted_ns[link->index ^ 1] = pen->call_ns;
-    add_link(pen, *link);
+    link->message->wanted_ns[link->index ^ 1] = tail->call_ns;
+    add_link(tail, *link);
     slot->link.message = NULL;
     return true;
 }
 
-RT_INLINE bool take_event(struct rt_matcher *matcher, struct rt_endpoint *endpoint, struct pen *pen,
-                          const struct rt_lead *lead, const struct rt_slice_event *at)
+RT_INLINE bool take_event(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
+                          struct tail *tail, const struct rt_lead *lead,
+                          const struct rt_slice_event *at)
 {
     struct rt_row *row = rt_row_of(&lead->rows[at->row].subject);
 again:
@@ -135,19 +136,19 @@ again:
     case RT_WAY_PAST:
         return true;
     case RT_WAY_CALL:
-        return take_call(endpoint, pen, row, at, RT_ACT_ALONE);
+        return take_call(endpoint, tail, row, at, RT_ACT_ALONE);
     case RT_WAY_SEND:
-        return take_side(matcher, endpoint, pen, row, at, RT_SENDING, NULL);
+        return take_side(matcher, endpoint, tail, row, at, RT_SENDING, NULL);
     case RT_WAY_RECEIVE:
-        return take_side(matcher, endpoint, pen, row, at, RT_RECEIVING, NULL);
+        return take_side(matcher, endpoint, tail, row, at, RT_RECEIVING, NULL);
     case RT_WAY_BEGIN_SEND:
-        return take_side(matcher, endpoint, pen, row, at, RT_SENDING,
+        return take_side(matcher, endpoint, tail, row, at, RT_SENDING,
                          &(uint64_t){lead->first_id + at->index});
     case RT_WAY_BEGIN_RECEIVE:
-        return take_side(matcher, endpoint, pen, row, at, RT_RECEIVING,
+        return take_side(matcher, endpoint, tail, row, at, RT_RECEIVING,
                          &(uint64_t){lead->first_id + at->index});
     case RT_WAY_END:
-        return take_end(endpoint, pen, row, at);
+        return take_end(endpoint, tail, row, at);
     }
     __builtin_unreachable();
 }
@@ -160,8 +161,8 @@ size_t rt_usual_take(struct rt_matcher *matcher, struct rt_endpoint *endpoint, i
     if (!endpoint->open_size || lead->lane != endpoint->call.thread || matcher->queues_moved)
         return 0;
     struct rt_step_act *const was_open = rt_open_step(endpoint);
-    struct pen pen = {was_open, script->data + script->size,
-                      endpoint->in_usual ? endpoint->call.start_ns : INT64_MIN};
+    struct tail tail = {was_open, script->data + script->size,
+                        endpoint->in_usual ? endpoint->call.start_ns : INT64_MIN};
     /* The endpoint's event is the last that the lead gave. */
     const struct rt_slice_event *first = lead->next - 1, *at = first;
     most = RT_MIN(most, (size_t)(lead->end - first));
@@ -169,19 +170,19 @@ size_t rt_usual_take(struct rt_matcher *matcher, struct rt_endpoint *endpoint, i
                             (sizeof(struct rt_step_act) + sizeof(struct rt_link)));
     until_ns = RT_MIN(until_ns, RT_MIN(lead->until_ns, endpoint->gap_ns));
     for (const struct rt_slice_event *end = first + most; at < end && at->start_ns < until_ns; at++)
-        if (!take_event(matcher, endpoint, &pen, lead, at))
+        if (!take_event(matcher, endpoint, &tail, lead, at))
             break;
     if (at == first)
         return 0;
-    if (pen.open != was_open) {
+    if (tail.open != was_open) {
         /* None of these calls began before the last had ended. */
-        endpoint->call = pen.open->view.call;
+        endpoint->call = tail.open->view.call;
         endpoint->latest_ns = RT_MAX(endpoint->latest_ns, endpoint->call.end_ns);
         endpoint->flowing = NULL;
         endpoint->in_usual = true;
     }
-    script->size = (size_t)(pen.end - script->data);
-    endpoint->open_size = (size_t)(pen.end - (uint8_t *)pen.open);
+    script->size = (size_t)(tail.end - script->data);
+    endpoint->open_size = (size_t)(tail.end - (uint8_t *)tail.open);
     lead->next = at;
     if (!matcher->failed && !rt_timeline_next(endpoint->timeline, &endpoint->event, matcher->error))
         matcher->failed = true;

@@ -16,8 +16,8 @@ FIRST, LAST = map(int, os.environ.get("RT_SEEDS", "0-99" if harness.LONG else "0
 
 
 class Usual(Tangle):
-    """Mostly calls that take the short way, with all that interrupts it between them. No two threads
-    post messages, and only some runs have wildcards."""
+    """Mostly calls that take the short way, with all that interrupts it between them. No two
+    threads post messages, and only some runs have wildcards."""
 
     def __init__(self, trace, seed):
         self.has_wildcards = seed % 3 == 0

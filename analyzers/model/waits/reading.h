@@ -99,7 +99,7 @@ struct rt_moment *rt_moment_new(struct rt_reading *reading, struct ringtrace_cal
 
 /* As the matching's `post` and `release`. */
 int64_t rt_reading_post(struct ringtrace_call *call, struct rt_reading *reading);
-void rt_reading_release(int64_t note, void *reading);
+void rt_reading_release(int64_t note, void *argument);
 
 /* The runner's last call waits for that one. */
 void rt_runner_wait_at_end(struct rt_reading *reading, struct rt_runner *runner,

@@ -189,8 +189,7 @@ struct ringtrace_matching {
      * if none of those polls, and if its own step comes next. Such a call has no note, and is worth
      * its start less its process's note. */
     bool sparing;
-    /* If it is set, `step` and `post` get the one at their process's index in place of `argument`.
-     */
+    /* If it is set, `step` and `post` get their process's, by its index, as their argument. */
     void *const *arguments;
 };
 
