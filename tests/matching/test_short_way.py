@@ -1,5 +1,5 @@
-"""The short ways for usual calls change no answer. A filter by region turns off the matcher's, and
-a window those of the replay; in these runs both select every call.
+"""The short ways for usual calls change no answer. A second thread that sends turns off the
+matcher's, and a window those of the replay.
 
 RT_SEEDS, as in 100-199, picks other runs."""
 
@@ -16,16 +16,23 @@ FIRST, LAST = map(int, os.environ.get("RT_SEEDS", "0-99" if harness.LONG else "0
 
 
 class Usual(Tangle):
-    """Mostly calls that take the short way, with all that interrupts it between them. No two
-    threads post messages, and only some runs have wildcards."""
+    """Mostly calls that take the short way, with all that interrupts it between them. Only some
+    runs have wildcards."""
 
-    def __init__(self, trace, seed):
+    def __init__(self, trace, seed, first_thread=0):
+        self.first_thread = first_thread
+        self.has_begun = False
         self.has_wildcards = seed % 3 == 0
         self.has_threads = seed % 4 == 3
         super().__init__(trace, seed, 400)
 
-    def call(self, rank, *needs):
-        return {**super().call(rank, *needs), "region": 1}
+    def begin(self, rank):
+        """Each process first sends to nobody, on `first_thread`."""
+        for process in () if self.has_begun else self.run:
+            start = TICK + self.skew[process.host]
+            process.send(synth.NONE, 0, start=start, end=start, thread=self.first_thread)
+        self.has_begun = True
+        return super().begin(rank)
 
     def message(self):
         chance = self.chance
@@ -74,21 +81,28 @@ class Usual(Tangle):
             elif way == 1 and self.has_threads:
                 process.call("MPI_Comm_free", thread=1, **within)
             process.send(other, 8, call="MPI_Sendrecv", tag=7, **times)
-            process.recv(other, 8, call="MPI_Sendrecv", tag=7, flags=synth.PART, region=1)
+            part = {"flags": synth.PART, "region": times["region"]}
+            process.recv(other, 8, call="MPI_Sendrecv", tag=7, **part)
             if way == 2:
-                process.sample("main;MPI_Sendrecv", start=within["start"], duration=TICK, region=1)
+                process.sample("main;MPI_Sendrecv", start=within["start"], duration=TICK)
 
 
 class ShortWay(MatchingCase):
+    def efficiencies(self, trace, *words):
+        """Rounded, since a drifting clock rounds each block's totals."""
+        rows = self.json("waits", trace, "--efficiency", *words)
+        return [row["transfer"] and round(row["transfer"], 5) for row in rows]
+
     def test_the_short_way_changes_no_answer(self):
         for seed in range(FIRST, LAST + 1):
             with self.subTest(seed=seed):
-                Usual(self.dir / str(seed), seed)
-                rows = self.json("waits", seed, "--by", "site")
+                short, careful = f"short{seed}", f"careful{seed}"
+                Usual(self.dir / short, seed)
+                Usual(self.dir / careful, seed, first_thread=1)
+                rows = self.json("waits", short, "--by", "region")
                 self.assertIn("late-sender", {row["kind"] for row in rows})
-                self.assertEqual(rows, self.json("waits", seed, "--by", "site", "--region", 1))
-                efficiency = ("waits", seed, "--efficiency")
-                self.assertEqual(self.json(*efficiency), self.json(*efficiency, "--from", 0))
+                self.assertEqual(rows, self.json("waits", careful, "--by", "region", "--from", 0))
+                self.assertEqual(self.efficiencies(short), self.efficiencies(careful, "--from", 0))
 
 
 if __name__ == "__main__":
