@@ -11,10 +11,10 @@ PARITY, ACROSS = 3, 4
 
 class Tangle:
     """Odd seeds are `sloppy`: some calls end before what they need has begun, or lack a partner.
-    A `sampled` run is slower, so that its samples can name functions."""
+    With `samples` for each tick, the run is slower, so that those can name functions."""
 
-    def __init__(self, trace, seed, operations=150, sampled=False):
-        self.tick = 1000 * TICK if sampled else TICK
+    def __init__(self, trace, seed, operations=150, samples=0):
+        self.tick = 1000 * TICK if samples else TICK
         self.chance = chance = random.Random(seed)
         self.sloppy = seed % 2
         self.size = size = chance.randrange(4, 10)
@@ -38,13 +38,12 @@ class Tangle:
             self.drain(rank)
         if mishap in ("missing", "killed"):
             self.run[2].ending = mishap
-        for process in self.run if sampled else ():
-            self.sample(process)
+        for process in self.run if samples else ():
+            self.sample(process, self.tick // samples)
         self.run.write()
 
-    def sample(self, process):
-        """They fit the calls only by chance. Those of some runs are so many that they are thinned."""
-        every = self.tick // (1 if self.size % 3 else 12)
+    def sample(self, process, every):
+        """They fit the calls only by chance."""
         stacks = [f"main;own{process.rank % 3}"] * 5 + ["main;all", "main;all;MPI_Recv"]
         for start in range(self.tick, self.now[process.rank], 4 * self.tick):
             start += self.skew[process.host]

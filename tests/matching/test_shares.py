@@ -35,11 +35,18 @@ class Shares(MatchingCase):
     def test_threads_change_no_answer(self):
         for seed in range(FIRST, LAST + 1):
             with self.subTest(seed=seed):
-                tangle = Tangle(self.dir / str(seed), seed, sampled=seed % 4 > 1)
+                tangle = Tangle(self.dir / str(seed), seed, samples=seed % 4 // 2)
                 alone = self.on_threads(seed, 1)
                 self.assertIn("late-sender", alone)
                 for threads in (2, 3, tangle.size):
                     self.assertTrue(self.on_threads(seed, threads) == alone, threads)
+
+    def test_threads_change_nothing_where_old_samples_are_thinned_out(self):
+        tangle = Tangle(self.dir / "trace", 2, operations=60, samples=100)
+        self.assertGreater(100 * min(tangle.now) // tangle.tick, 3 * 4096)
+        alone = self.on_threads("trace", 1)
+        self.assertRegex(alone, r"late-sender,.*,own\d,")
+        self.assertTrue(self.on_threads("trace", tangle.size) == alone)
 
     def test_ranks_change_no_answer(self):
         for seed in range(FIRST, LAST + 1, 5):
@@ -51,12 +58,13 @@ class Shares(MatchingCase):
     def test_ranks_change_no_cause_path_or_page(self):
         for seed in range(FIRST + 2, LAST + 1, 5):
             with self.subTest(seed=seed):
-                Tangle(self.dir / str(seed), seed, sampled=True)
+                Tangle(self.dir / str(seed), seed, samples=1)
                 self.assertIn("own", self.ringtrace("waits", seed, "--critical-path").stdout)
                 for turn, kind in enumerate(("--causes", "--critical-path", "--by=function")):
                     self.same_on_ranks(2 + (seed + turn) % 3, "waits", seed, kind, "--format=json")
                 self.same_page_on_ranks(2 + seed % 3, seed)
 
+    @harness.long("it takes 160,000 calls")
     def test_sheets_that_overflow_are_the_same(self):
         solver = ("--ranks", 24, "--per-node", 4, "--steps", 450, "--samples", 200)
         self.sh(harness.PROGRAMS / "bench_generate", "trace", *solver)
@@ -101,7 +109,7 @@ class Shares(MatchingCase):
 
     def test_ranks_change_nothing_in_a_real_run_that_outgrew_its_room(self):
         self.env["OMPI_MCA_pml"] = "ob1"
-        options = ("--set", "lane_size=256K", "--max-size", "500K")
+        options = ("--set", "lane_size=256K", "--max-size", "400K")
         self.trace("openmpi", 3, harness.PROGRAMS / "tangle.openmpi", 1, 2000, run_options=options)
         self.assertIn("not scaled up", self.ringtrace("waits", "trace").stderr)
         self.same_on_ranks(3, "waits", "trace", "--format", "csv")

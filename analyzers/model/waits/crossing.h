@@ -31,8 +31,8 @@ struct rt_word {
 };
 
 /* As the matching's `pack` and `unpack`. */
-size_t rt_crossing_pack(int64_t note, void *bytes, void *reading);
-void rt_crossing_unpack(struct ringtrace_call *call, const void *bytes, void *reading);
+size_t rt_crossing_pack(int64_t note, void *bytes, void *argument);
+void rt_crossing_unpack(struct ringtrace_call *call, const void *bytes, void *argument);
 
 void rt_crossing_hear(struct rt_reading *reading, const struct rt_word *word);
 
