@@ -369,6 +369,45 @@ class Finding(Case):
                         job.shift("forces", -1)
                 self.assertEqual(len(self.steps()), 137)
 
+    def test_steps_that_lose_their_core_after_each_reduction(self):
+        # Each cycle has checks from its fifth step on, and ends with new lists.
+        for cycles, share in (((6, 7, 6, 6, 7) * 2, 1), ((12, 15, 13) * 5, 0.75)):
+            draw = random.Random(9)
+            with self.subTest(cycles=cycles):
+                with self.job() as job:
+                    for length in cycles:
+                        for age in range(1, length + 1):
+                            if age > 4:
+                                job.collective("check")
+                                job.compute(500 * US * (draw.random() < share))
+                            job.shift("positions" if age < length else "migrate")
+                            job.compute(100 * US)
+                            job.shift("forces", -1)
+                self.assertEqual(len(self.steps()), sum(cycles))
+
+    def test_a_core_that_is_lost_in_a_third_of_the_gaps_hides_no_period(self):
+        for seed in (35, 121, 261):
+            draw = random.Random(seed)
+            with self.subTest(seed=seed):
+                with self.job(2) as job:
+                    for _ in range(100):
+                        for time in (200 * US, US):
+                            job.compute(time + MS * draw.random() * (draw.random() < 0.37))
+                            job.shift("halo")
+                self.assertEqual(len(self.steps()), 100)
+
+    def test_a_call_of_a_slow_set_up_and_of_the_end_marks_no_steps(self):
+        with self.job() as job:
+            for site in ("velocities", "lists"):
+                job.collective("temperature")
+                job.collective(site, "MPI_Bcast")
+                job.compute(150 * MS if site == "velocities" else 5 * MS)
+            for step in range(1, 101):
+                job.compute(uneven(step))
+                job.shift("halo")
+            job.collective("temperature")
+        self.expect(100)
+
     def test_polls_count_as_time_and_not_as_calls(self):
         draw = random.Random(3)
 

@@ -19,6 +19,7 @@
 #define LEAST_SHARE_OF_RUN 0.02
 #define SLANT 1.4 /* By this factor, a busy machine may change a ratio of times. */
 #define CONTEXT_BITS 14
+#define SET_BITS 64
 #define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
 
 /* A call of the sample. */
@@ -36,6 +37,7 @@ struct candidate {
     bool collective;   /* It, or another call of the same loop. */
     uint64_t *sets;    /* Of each lap, once it is looked into. */
     uint64_t usual;    /* The commonest of those. */
+    bool recurs;       /* More than one lap has that. */
     uint64_t heaviest; /* The call that ends the longest computation of a usual lap. */
 };
 
@@ -90,12 +92,12 @@ static int64_t mode_of(struct rt_reservoir *sample, size_t *times)
     return mode;
 }
 
-/* Closes the sample, and gives its lower quartile. A busy machine only ever adds to times, and
- * where half of the laps have rare work, the least noise would tip a median. */
+/* Closes the sample, and gives the time that an eighth are under. A busy machine only ever adds to
+ * times, but may do so in most laps. */
 static double undisturbed(struct rt_reservoir *times)
 {
     RT_SORT(times->values, times->count, rt_compare_values);
-    int64_t ns = times->count ? times->values[(times->count - 1) / 4] : 0;
+    int64_t ns = times->count ? times->values[(times->count - 1) / 8] : 0;
     rt_reservoir_close(times);
     return (double)ns;
 }
@@ -299,11 +301,24 @@ static double unlikeness(const float *logarithms, size_t count, size_t lag)
     return sum;
 }
 
+/* Noise can feign a period, or hide one and leave a multiple of it showing. */
+static size_t shorten(const double *of_phase_ns, size_t period, double slack_ns)
+{
+    for (size_t part = 1; part < period; part++) {
+        size_t phase = part;
+        while (phase < period && fabs(of_phase_ns[phase] - of_phase_ns[phase % part]) <= slack_ns)
+            phase++;
+        if (phase == period && period % part == 0)
+            return part;
+    }
+    return period;
+}
+
 /* A call that a step makes several times has laps that are short and long by turns. Then each n-th
  * such call is a candidate too. */
 static void add_period(struct sample *sample, struct candidate candidate)
 {
-    int64_t times_ns[LAPS_FOR_PERIOD], of_phase_ns[LAPS_FOR_PERIOD];
+    int64_t times_ns[LAPS_FOR_PERIOD];
     size_t laps = RT_SMALLER(candidate.count - 1, LAPS_FOR_PERIOD);
     size_t skipped = (candidate.count - 1 - laps) / 2;
     float logarithms[LAPS_FOR_PERIOD] = {0};
@@ -320,16 +335,19 @@ static void add_period(struct sample *sample, struct candidate candidate)
         period++;
     if (period > longest)
         return;
-    size_t phase = 0;
-    int64_t most_ns = 0;
+    double of_phase_ns[LONGEST_PERIOD] = {0};
+    size_t heaviest = 0;
     for (size_t first = 0; first < period; first++) {
-        size_t count = 0;
+        struct rt_reservoir times = {.room = LAPS_FOR_PERIOD};
         for (size_t i = first; i < laps; i += period)
-            of_phase_ns[count++] = times_ns[i];
-        int64_t median_ns = rt_median(of_phase_ns, count);
-        phase = median_ns > most_ns ? (skipped + first + 1) % period : phase;
-        most_ns = RT_LARGER(most_ns, median_ns);
+            rt_reservoir_add(&times, times_ns[i]);
+        of_phase_ns[first] = undisturbed(&times);
+        heaviest = of_phase_ns[first] > of_phase_ns[heaviest] ? first : heaviest;
     }
+    period = shorten(of_phase_ns, period, of_phase_ns[heaviest] / 5);
+    if (period == 1)
+        return;
+    size_t phase = (skipped + heaviest + 1) % period;
     struct candidate new = candidate;
     new.beat.per_step *= (uint32_t)period;
     new.places = rt_allocate(candidate.count / period + 1, sizeof *new.places);
@@ -341,12 +359,40 @@ static void add_period(struct sample *sample, struct candidate candidate)
 
 /* Comparing two candidates */
 
+/* The bit of the call that ends the longest computation of the usual laps. */
+static uint64_t find_heaviest(const struct sample *sample, const struct candidate *candidate)
+{
+    struct rt_reservoir gaps[SET_BITS];
+    for (int bit = 0; bit < SET_BITS; bit++)
+        gaps[bit] = (struct rt_reservoir){.room = LAPS_FOR_MEDIANS};
+    for (size_t lap = 0; lap + 1 < candidate->count && gaps->count < gaps->room; lap++) {
+        if (candidate->sets[lap] != candidate->usual)
+            continue;
+        int64_t longest_ns[SET_BITS] = {0};
+        for (uint32_t i = candidate->places[lap]; i < candidate->places[lap + 1]; i++) {
+            const struct call *call = &sample->calls[i + 1];
+            int64_t *ns = &longest_ns[__builtin_ctzll(call->bit)];
+            *ns = RT_LARGER(*ns, call->computed_ns - call[-1].computed_ns);
+        }
+        for (int bit = 0; bit < SET_BITS; bit++)
+            rt_reservoir_add(&gaps[bit], longest_ns[bit]);
+    }
+    uint64_t heaviest = candidate->usual;
+    double most_ns = 0;
+    for (int bit = 0; bit < SET_BITS; bit++) {
+        double ns = undisturbed(&gaps[bit]);
+        heaviest = ns > most_ns ? UINT64_C(1) << bit : heaviest;
+        most_ns = fmax(most_ns, ns);
+    }
+    return heaviest;
+}
+
 static void look_into(const struct sample *sample, struct candidate *candidate)
 {
     if (candidate->sets)
         return;
     const uint32_t *places = candidate->places;
-    struct rt_reservoir sets = {.room = LAPS_FOR_MEDIANS}, ends = sets;
+    struct rt_reservoir sets = {.room = LAPS_FOR_MEDIANS};
     candidate->sets = rt_allocate(candidate->count, sizeof *candidate->sets);
     for (size_t lap = 0; lap + 1 < candidate->count; lap++) {
         for (uint32_t i = places[lap]; i < places[lap + 1]; i++)
@@ -355,15 +401,8 @@ static void look_into(const struct sample *sample, struct candidate *candidate)
     }
     size_t times;
     candidate->usual = (uint64_t)mode_of(&sets, &times);
-    for (size_t lap = 0; lap + 1 < candidate->count && ends.count < ends.room; lap++) {
-        const struct call *call = &sample->calls[places[lap] + 1], *most = call;
-        for (; call <= &sample->calls[places[lap + 1]]; call++)
-            if (call->computed_ns - call[-1].computed_ns > most->computed_ns - most[-1].computed_ns)
-                most = call;
-        if (candidate->sets[lap] == candidate->usual)
-            rt_reservoir_add(&ends, (int64_t)most->bit);
-    }
-    candidate->heaviest = (uint64_t)mode_of(&ends, &times);
+    candidate->recurs = times > 1;
+    candidate->heaviest = find_heaviest(sample, candidate);
 }
 
 /* The laps of one candidate that hold another, or those that do not. */
@@ -385,6 +424,7 @@ struct relation {
     double elapsed;
     int64_t distance; /* The commonest from one lap with it to the next. */
     bool regular;     /* Nearly all are that far apart. */
+    bool replaces;    /* Many laps with it lack some of the messages of those without. */
     bool round;       /* Most are a multiple of 5 apart, as when a user asks for output. */
 };
 
@@ -418,8 +458,14 @@ static struct relation relate(const struct sample *sample, const struct candidat
     size_t times, taken = distances.count;
     relation.with = groups[1].laps;
     relation.without = groups[0].laps;
-    relation.set_with = (uint64_t)mode_of(&groups[1].sets, &times);
     relation.set_without = (uint64_t)mode_of(&groups[0].sets, &times);
+    size_t lacking = 0;
+    RT_EACH_IN (const int64_t, set, groups[1].sets.values, groups[1].sets.count) {
+        uint64_t left_out = relation.set_without & ~(uint64_t)*set;
+        lacking += left_out && !(left_out & sample->collectives);
+    }
+    relation.replaces = 4 * lacking > groups[1].sets.count;
+    relation.set_with = (uint64_t)mode_of(&groups[1].sets, &times);
     relation.computed = sample->slant * undisturbed(&groups[0].computed) /
                         fmax(undisturbed(&groups[1].computed), 1);
     relation.elapsed =
@@ -521,8 +567,7 @@ static bool is_outdone(const struct sample *sample, const struct candidate *fine
     if (r.regular && r.distance < 5)
         return true;
     /* It takes the place of some of the step's messages, as a new list of neighbours does. */
-    uint64_t left_out = r.set_without & ~r.set_with;
-    if (left_out && !(left_out & sample->collectives))
+    if (r.replaces)
         return false;
     double ordinary = (double)r.without * fmin(r.computed, r.elapsed);
     double share = ordinary / (ordinary + (double)r.with);
@@ -595,12 +640,22 @@ static int compare_candidates(const void *a, const void *b)
     return order ? order : RT_COMPARE(left->places[0], right->places[0]);
 }
 
+/* A call that comes a few times, between other calls each time, is in no loop. Set-up makes such,
+ * and may take far longer than the steps. So only one of its laps counts. */
+static int64_t width_of(const struct sample *sample, struct candidate *candidate)
+{
+    if (candidate->count > 3 * RT_FEWEST_STEPS)
+        return candidate->cover_ns;
+    look_into(sample, candidate);
+    return candidate->cover_ns / (candidate->recurs ? 1 : (int64_t)candidate->count);
+}
+
 /* NULL if none is fit. */
 static const struct candidate *choose(const struct sample *sample)
 {
     struct candidate *all = sample->candidates, *end = all + sample->candidate_count, *widest = all;
     for (struct candidate *each = all; each < end; each++)
-        widest = each->cover_ns > widest->cover_ns ? each : widest;
+        widest = width_of(sample, each) > width_of(sample, widest) ? each : widest;
     const struct ringtrace_process *process = sample->sequence->process;
     const struct ringtrace_filter *filter = &sample->sequence->trace.filter;
     double run_ns = (double)RT_SMALLER(process->finalizing_ns, filter->to_ns) -
@@ -610,7 +665,8 @@ static const struct candidate *choose(const struct sample *sample)
         int64_t from_ns = start_of(sample, fine->places[0]);
         int64_t to_ns = start_of(sample, fine->places[fine->count - 1]);
         if (fine->count < RT_FEWEST_STEPS || fine->count > most ||
-            3 * fine->cover_ns < widest->cover_ns || to_ns < start_of(sample, widest->places[0]) ||
+            3 * fine->cover_ns < width_of(sample, widest) ||
+            to_ns < start_of(sample, widest->places[0]) ||
             from_ns > start_of(sample, widest->places[widest->count - 1]) ||
             (sample->sequence->whole && (double)(to_ns - from_ns) < LEAST_SHARE_OF_RUN * run_ns))
             continue;
