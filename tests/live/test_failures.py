@@ -261,7 +261,7 @@ class Hangs(Faults):
 
     def test_windows(self):
         self.windows("mpich")
-        self.assert_same_in_parallel()
+        self.assert_same_in_parallel(self.name)
 
     def test_a_target_that_has_not_posted(self):
         self.scene(
