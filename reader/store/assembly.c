@@ -109,8 +109,10 @@ bool rt_process_join(struct ringtrace_run *run, struct rt_process *piece)
 void rt_process_release(struct rt_process *process)
 {
     rt_lists_close(process);
-    rt_ring_copy_close(rt_rare(process)->ring);
-    free(rt_rare(process)->salvaged.data);
+    if (process->rare) {
+        rt_ring_copy_close(process->rare->ring);
+        free(process->rare->salvaged.data);
+    }
     free(process->rare);
     free(process->comms.data);
     free(process->tallied);

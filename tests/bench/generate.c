@@ -42,11 +42,17 @@ static uint32_t count_of(const char *option, uint32_t most)
 static struct rt_solver parse_arguments(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"ranks", required_argument, NULL, 'r'}, {"per-node", required_argument, NULL, 'p'},
-        {"steps", required_argument, NULL, 's'}, {"block-events", required_argument, NULL, 'b'},
-        {"level", required_argument, NULL, 'l'}, {"run", required_argument, NULL, 'i'},
-        {"help", no_argument, NULL, 'h'},        {"samples", required_argument, NULL, 'm'},
-        {"files", required_argument, NULL, 'f'}, {"stuck", no_argument, NULL, 'k'}, {0},
+        {"ranks", required_argument, NULL, 'r'},
+        {"per-node", required_argument, NULL, 'p'},
+        {"steps", required_argument, NULL, 's'},
+        {"block-events", required_argument, NULL, 'b'},
+        {"level", required_argument, NULL, 'l'},
+        {"run", required_argument, NULL, 'i'},
+        {"help", no_argument, NULL, 'h'},
+        {"samples", required_argument, NULL, 'm'},
+        {"files", required_argument, NULL, 'f'},
+        {"stuck", no_argument, NULL, 'k'},
+        {0},
     };
     struct rt_solver solver = {{.size = 64, .level = "trace"}, 32, .steps = 100};
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {

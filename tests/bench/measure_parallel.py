@@ -13,9 +13,10 @@ MOST_SHARE = 0.25
 # Stands around each rank, and leaves what that alone used in a file.
 METER = """import json, os, sys
 _, status, used = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
-with open("used." + os.environ.get("OMPI_COMM_WORLD_RANK", "0"), "w") as file:
+rank = os.environ.get("OMPI_COMM_WORLD_RANK", "0")
+with open("used." + rank, "w") as file:
     json.dump([used.ru_utime + used.ru_stime, used.ru_maxrss * 1024], file)
-sys.exit(status != int(os.environ.get("WANTED_STATUS", 0)) << 8)"""
+sys.exit(status != int(os.environ.get("STATUS_OF_RANK_" + rank, 0)) << 8)"""
 MONITORING = (
     *("--mca", "pml_monitoring_enable", "1"),
     *("--mca", "pml_monitoring_enable_output", "3"),
@@ -26,7 +27,7 @@ MONITORING = (
 def ask(bench, words, ranks, status=0):
     """The answer, and each rank's CPU seconds and peak bytes. With no ranks, it is serial. A rank
     that waits sleeps, so next to none of its time is polling."""
-    meter = ["env", f"WANTED_STATUS={status}", sys.executable, "-S", "-c", METER]
+    meter = ["env", f"STATUS_OF_RANK_0={status}", sys.executable, "-S", "-c", METER]
     command = [*meter, harness.RINGTRACE, *words]
     if ranks:
         command = [*harness.launcher("openmpi", ranks), *MONITORING, *command, "--parallel"]

@@ -13,7 +13,7 @@ static atomic_long held, most;
 
 static void *count_in(void *block)
 {
-    long now = held += (long)malloc_usable_size(block);
+    long size = (long)malloc_usable_size(block), now = atomic_fetch_add(&held, size) + size;
     for (long before = most; now > before && !atomic_compare_exchange_weak(&most, &before, now);)
         ;
     return block;

@@ -13,6 +13,7 @@ from harness import PROGRAMS
 RANKS = 6
 NODES = 16 * RANKS  # With so many, rank 0 reads next to none itself.
 SIZES = (16 * NODES, 32 * NODES)
+COUNTER = PROGRAMS / "libparallel_heap.so"
 COUNT = f'[ {RANK} != 0 ] || export LD_PRELOAD="$LD_PRELOAD $0"; exec "$@"'
 # The reader alone; with times by region and the matching; and with facts by rank. These are a fifth
 # above what it takes, part of which is the message of one of the five other ranks.
@@ -23,7 +24,7 @@ class Memory(ParallelCase):
     def heap(self, question, processes):
         words = [f"T{processes}" if word == "T" else word for word in question.split()]
         # On one core, it has no further threads with their own buffers.
-        inside = ("taskset", "-c", min(os.sched_getaffinity(0)), "sh", "-c", COUNT, PROGRAMS / "libparallel_heap.so")
+        inside = ("taskset", "-c", min(os.sched_getaffinity(0)), "sh", "-c", COUNT, COUNTER)
         self.parallel(*words, ranks=RANKS, inside=inside)
         return int((self.dir / "heap").read_text())
 
@@ -35,6 +36,7 @@ class Memory(ParallelCase):
             with self.subTest(question):
                 few, many = (self.heap(question, processes) for processes in SIZES)
                 each = (many - few) / (SIZES[1] - SIZES[0])
+                print(f"{question}: {each:.0f} bytes")
                 self.assertGreater(each, 0, "nothing was counted")
                 self.assertLess(each, most)
 
