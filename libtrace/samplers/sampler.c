@@ -1,4 +1,6 @@
 /* The sampler thread, and its ties to the recorder. */
+#include "sampler.h"
+
 #include "binding.h"
 #include "core/clock.h"
 #include "core/guest.h"
@@ -26,6 +28,13 @@ static _Atomic int32_t own_tid;
 static _Atomic bool running;
 static struct rt_bell wake, progress;
 static _Atomic bool ready, stop_asked, stopped;
+static _Atomic uint64_t tick_ns; /* One of the ticks. */
+
+uint64_t rt_sampler_tick_before(uint64_t ns)
+{
+    uint64_t known_ns = tick_ns, interval_ns = rt_recorder_number(RT_SET_sample_interval);
+    return known_ns && known_ns <= ns ? ns - (ns - known_ns) % interval_ns : 0;
+}
 
 static void report(_Atomic bool *done)
 {
@@ -99,6 +108,7 @@ static void *run(void *unused)
             return NULL;
         }
         if (now_ns < due_ns) {
+            tick_ns = due_ns;
             rt_bell_wait(&wake, seen, due_ns - now_ns);
             continue;
         }

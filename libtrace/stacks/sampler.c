@@ -1,4 +1,5 @@
 /* The thread that samples stacks, and its ties to the recorder. */
+#include "samplers/sampler.h"
 #include "account.h"
 #include "core/clock.h"
 #include "core/guest.h"
@@ -201,6 +202,14 @@ static void wait_for_round(uint32_t rings_seen, const struct rt_round *round, ui
             rt_feed_drop_descriptor(feeds[i]);
 }
 
+/* Of two threads that wake together, each takes half the time that it would alone. So a long wait
+ * ends at a tick of the sensors. A single period does not: it must beat against the program's. */
+static uint64_t share_waking(uint64_t now_ns, uint64_t wait_ns, uint64_t period_ns)
+{
+    uint64_t tick_ns = rt_sampler_tick_before(now_ns + wait_ns);
+    return tick_ns > now_ns + period_ns ? tick_ns - now_ns : wait_ns;
+}
+
 static void *run(void *unused)
 {
     (void)unused;
@@ -241,7 +250,9 @@ static void *run(void *unused)
         was_starting = is_starting;
         if (round.now_ns < watchful_until_ns && round.period_ns < wait_ns && !is_starting)
             wait_ns = round.period_ns;
-        uint64_t due_ns = rt_clock_ns(CLOCK_MONOTONIC) + wait_ns;
+        uint64_t now_ns = rt_clock_ns(CLOCK_MONOTONIC);
+        wait_ns = share_waking(now_ns, wait_ns, round.period_ns);
+        uint64_t due_ns = now_ns + wait_ns;
         wait_for_round(rings_seen, &round, wait_ns);
         uint64_t woke_ns = rt_clock_ns(CLOCK_MONOTONIC);
         round.stopped_ns = woke_ns > due_ns + LATEST_WAKING_NS ? woke_ns - due_ns : 0;
