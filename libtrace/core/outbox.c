@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define ATTEMPTS 3
+#define FIRST_HELD_BYTES 8192
 
 static struct rt_membership own;
 static struct rt_outbox *_Atomic joined;
@@ -20,14 +21,17 @@ static struct rt_descriptor descriptor;
 static ino_t inode;
 static bool has_ring;
 
-/* Reserves the bytes first, so that touching them cannot raise SIGBUS. NULL after a failure. */
-static void *map(uint64_t offset, size_t size)
+static bool reserve(uint64_t offset, size_t size)
 {
     struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || offset + size > limit.rlim_cur ||
-        !rt_ring_file_can_spare(size) || !rt_descriptor_is_ours(descriptor) ||
-        posix_fallocate(descriptor.number, (off_t)offset, (off_t)size) != 0)
-        return NULL;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + size <= limit.rlim_cur &&
+           rt_ring_file_can_spare(size) && rt_descriptor_is_ours(descriptor) &&
+           posix_fallocate(descriptor.number, (off_t)offset, (off_t)size) == 0;
+}
+
+/* NULL after a failure. */
+static void *map(uint64_t offset, size_t size)
+{
     void *memory =
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor.number, (off_t)offset);
     if (memory == MAP_FAILED)
@@ -75,7 +79,7 @@ static bool join_shared(void)
 {
     if (!open_file(O_CREAT))
         return false;
-    own.box = map(0, RT_OUTBOX_HEADER_BYTES);
+    own.box = reserve(0, RT_OUTBOX_HEADER_BYTES) ? map(0, RT_OUTBOX_HEADER_BYTES) : NULL;
     if (own.box && count_ring(own.box)) {
         uint32_t slot = own.box->slots_used++;
         if (slot < RT_OUTBOX_SLOTS && (own.parcel = map(rt_parcel_offset(slot), RT_SLOT_BYTES))) {
@@ -125,6 +129,22 @@ uint32_t rt_outbox_slot_count(const struct rt_outbox *box)
 {
     uint32_t used = box->slots_used;
     return used < RT_OUTBOX_SLOTS ? used : RT_OUTBOX_SLOTS;
+}
+
+bool rt_outbox_hold(uint32_t offset, size_t size)
+{
+    static size_t held_bytes[RT_SLOT_BYTES / RT_SLOT_STATE_BYTES];
+    size_t *held = &held_bytes[offset / RT_SLOT_STATE_BYTES], to = FIRST_HELD_BYTES;
+    if (size <= *held || !own.shared)
+        return true;
+    while (to < size)
+        to *= 2;
+    uint64_t start = rt_parcel_offset((uint32_t)(own.slot - own.box->slots)) + offset;
+    if ((!rt_descriptor_is_ours(descriptor) && !open_file(0)) ||
+        !reserve(start + *held, to - *held))
+        return false;
+    *held = to;
+    return true;
 }
 
 /* Others' slots are read and not mapped, since `ulimit -v` would count them all. */

@@ -21,6 +21,10 @@ struct rt_outbox *rt_outbox_get(void);
 
 uint32_t rt_outbox_slot_count(const struct rt_outbox *box);
 
+/* Reserves the first `size` bytes of this process's parcel or of one of its states, which is at
+ * `offset` in the slot. Without that, writing them could raise SIGBUS. */
+bool rt_outbox_hold(uint32_t offset, size_t size);
+
 /* Appends `size` bytes from `offset` in a slot's parcel and states. */
 bool rt_outbox_fetch(uint32_t slot, uint32_t offset, uint32_t size, struct rt_buffer *out);
 

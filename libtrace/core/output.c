@@ -53,7 +53,8 @@ static uint32_t parcel_size(void)
 
 static bool put(const struct rt_buffer *blocks)
 {
-    if (blocks->size > RT_PARCEL_BYTES - parcel_size())
+    if (blocks->size > RT_PARCEL_BYTES - parcel_size() ||
+        !rt_outbox_hold(0, parcel_size() + blocks->size))
         return false;
     if (blocks->size)
         memcpy(own->parcel + parcel_size(), blocks->data, blocks->size);
@@ -203,14 +204,18 @@ static void seal(void)
         own->slot->mark = RT_PARCEL_SEALED | output.stamp;
 }
 
+static uint32_t next_state_offset(void)
+{
+    return RT_PARCEL_BYTES + (rt_stamp_number(output.state_stamp) + 1) % 2 * RT_SLOT_STATE_BYTES;
+}
+
 static void publish_state(const struct rt_buffer *blocks)
 {
     uint64_t number = rt_stamp_number(output.state_stamp) + 1;
     /* Keeps the last stamp before these bytes, for whoever is copying the state before it. */
     atomic_thread_fence(memory_order_release);
     if (blocks->size)
-        memcpy(own->parcel + RT_PARCEL_BYTES + number % 2 * RT_SLOT_STATE_BYTES, blocks->data,
-               blocks->size);
+        memcpy(own->parcel + next_state_offset(), blocks->data, blocks->size);
     own->slot->state = output.state_stamp = number * RT_STAMP_NUMBER_UNIT + blocks->size;
     if (blocks->size > output.largest_state)
         output.largest_state = blocks->size;
@@ -218,7 +223,8 @@ static void publish_state(const struct rt_buffer *blocks)
 
 int rt_output_save_state(const struct rt_buffer *blocks)
 {
-    bool fits = blocks->size <= RT_SLOT_STATE_BYTES;
+    bool fits =
+        blocks->size <= RT_SLOT_STATE_BYTES && rt_outbox_hold(next_state_offset(), blocks->size);
     seal();
     if (fits)
         publish_state(blocks);

@@ -44,6 +44,12 @@ class Full(Stage):
         self.tell(actor, "flicker 100000")
         self.assertGreater(ring.stat().st_blocks * 512, 2 << 20)
 
+    def test_an_outbox_takes_room_only_as_it_is_used(self):
+        self.mount("size=64m")
+        self.tell(self.actor(), "flush")
+        (outbox,) = self.rings.glob("*.outbox")
+        self.assertLess(outbox.stat().st_blocks * 512, 128 << 10)
+
     def test_filled_under_a_running_process_that_is_then_killed(self):
         self.mount("size=32m")
         actor = self.actor()
