@@ -80,9 +80,14 @@ static int add_thread_locals(struct dl_phdr_info *info, size_t size, void *bytes
 static int create(struct start *start, pthread_t *thread)
 {
     /* The C library takes the program's thread-local variables out of every thread's stack, and
-     * OpenMP's threadprivate arrays can be large. */
-    size_t stack_bytes = STACK_BYTES;
-    dl_iterate_phdr(add_thread_locals, &stack_bytes);
+     * OpenMP's threadprivate arrays can be large. Their room is fixed when the process starts. */
+    static _Atomic size_t known_bytes;
+    size_t stack_bytes = known_bytes;
+    if (!stack_bytes) {
+        stack_bytes = STACK_BYTES;
+        dl_iterate_phdr(add_thread_locals, &stack_bytes);
+        known_bytes = stack_bytes;
+    }
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, stack_bytes);

@@ -22,6 +22,10 @@ static struct rt_buffer list; /* Of struct rt_loaded, by address. */
 static unsigned long long loads, unloads;
 static size_t modules_seen;
 static bool hides_new;
+/* The segments of the modules that were loaded up to this one, which is never unloaded. What is
+ * loaded again comes after it, so any of them that is still in its place is the same. */
+static struct rt_buffer elders;
+static bool knows_elders;
 
 static enum rt_role role_of(const char *path)
 {
@@ -71,8 +75,15 @@ static uint64_t identify(const struct dl_phdr_info *info)
 
 struct refresh {
     size_t seen;
+    size_t kept; /* The first so many are as they were. */
     struct rt_buffer next;
 };
+
+static bool is_elder_in_place(const struct dl_phdr_info *info, size_t order)
+{
+    return order < elders.size / sizeof(uintptr_t) &&
+           ((const uintptr_t *)elders.data)[order] == (uintptr_t)info->dlpi_phdr;
+}
 
 static int add_loaded(struct dl_phdr_info *info, size_t size, void *argument)
 {
@@ -86,16 +97,24 @@ static int add_loaded(struct dl_phdr_info *info, size_t size, void *argument)
         loads = info->dlpi_adds;
         unloads = info->dlpi_subs;
     }
+    size_t order = refresh->seen++;
     /* With none unloaded, the loader's list has only grown at its end. */
-    if (refresh->seen++ < modules_seen && !hides_new)
+    if (order == refresh->kept && order < modules_seen &&
+        (!hides_new || (knows_elders && is_elder_in_place(info, order)))) {
+        refresh->kept++;
         return 0;
+    }
     struct rt_module_entry extent = rt_loaded_extent(info);
     struct rt_loaded loaded = {
         .code = {extent.bias + extent.from, extent.bias + extent.to,
                  rt_rule_table(info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum)},
         .bias = extent.bias,
         .identity = identify(info),
+        .order = (uint32_t)order,
         .is_program = is_program};
+    if (!knows_elders && elders.size == order * sizeof(uintptr_t) &&
+        rt_buffer_append(&elders, &info->dlpi_phdr, sizeof(uintptr_t)))
+        knows_elders = (uintptr_t)add_loaded - loaded.code.from < extent.to - extent.from;
     const struct rt_loaded *before = find(loaded.code.from);
     loaded.is_new = !before || before->identity != loaded.identity;
     loaded.number = loaded.is_new ? 0 : before->number;
@@ -119,7 +138,13 @@ bool rt_code_refresh(void)
     if (!refresh.seen)
         return false;
     struct rt_buffer *next = &refresh.next;
-    bool is_whole = hides_new || !list.size || rt_buffer_append(next, list.data, list.size);
+    bool is_whole = true;
+    for (size_t at = 0; at < list.size; at += sizeof(struct rt_loaded)) {
+        struct rt_loaded *loaded = (struct rt_loaded *)(list.data + at);
+        loaded->is_new = false;
+        if (loaded->order < refresh.kept)
+            is_whole &= rt_buffer_append(next, loaded, sizeof *loaded);
+    }
     modules_seen = is_whole ? refresh.seen : 0;
     if (next->size)
         qsort(next->data, next->size / sizeof(struct rt_loaded), sizeof(struct rt_loaded),

@@ -18,6 +18,7 @@ struct rt_loaded {
     uint64_t bias;
     uint64_t identity; /* A hash that tells it from what may later be at its address. */
     uint32_t number;
+    uint32_t order; /* In the loader's list. */
     uint8_t role;
     bool is_program;
     bool is_new;
