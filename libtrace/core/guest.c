@@ -71,14 +71,18 @@ void rt_bell_ring(struct rt_bell *bell)
 {
     RT_KEEP_ERRNO;
     bell->rings++;
-    syscall(SYS_futex, &bell->rings, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+    /* A waiter that is counted after this has the kernel find the new number of rings. */
+    if (bell->waiters)
+        syscall(SYS_futex, &bell->rings, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
 }
 
 void rt_bell_wait(struct rt_bell *bell, uint32_t seen, uint64_t timeout_ns)
 {
     RT_KEEP_ERRNO;
     struct timespec timeout = {(time_t)(timeout_ns / 1000000000), (long)(timeout_ns % 1000000000)};
+    bell->waiters++;
     syscall(SYS_futex, &bell->rings, FUTEX_WAIT_PRIVATE, seen, &timeout, NULL, 0);
+    bell->waiters--;
 }
 
 void rt_bell_await(struct rt_bell *bell, const _Atomic bool *done, uint64_t timeout_ns)

@@ -61,6 +61,7 @@ bool rt_descriptor_is_ours(struct rt_descriptor descriptor);
 /* A doorbell. Read `rings` before testing for what you wait for, and pass that to the wait. */
 struct rt_bell {
     _Atomic uint32_t rings;
+    _Atomic uint32_t waiters;
 };
 
 void rt_bell_ring(struct rt_bell *bell);
