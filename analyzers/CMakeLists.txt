@@ -42,6 +42,10 @@ add_executable(ringtrace ${sources})
 target_include_directories(ringtrace PRIVATE .)
 target_link_libraries(ringtrace PRIVATE rt_node rt_views rt_model rt_base ringtrace_reader)
 ringtrace_registry(ringtrace rt_command cli/command.h cli/commands)
+# The loader would make dozens of system calls to find that bin/ has no libraries.
+set(search_path ${CMAKE_INSTALL_RPATH})
+list(REMOVE_ITEM search_path "$ORIGIN")
+set_target_properties(ringtrace PROPERTIES INSTALL_RPATH "${search_path}")
 install(TARGETS ringtrace RUNTIME DESTINATION bin)
 
 file(GLOB sources CONFIGURE_DEPENDS base/*.c)

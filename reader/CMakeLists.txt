@@ -21,7 +21,10 @@ add_library(ringtrace_reader SHARED)
 target_link_libraries(ringtrace_reader
     PUBLIC "$<BUILD_INTERFACE:ringtrace_reader_headers>" PRIVATE rt_reader)
 target_link_options(ringtrace_reader PRIVATE "LINKER:--version-script=${exports}")
+set(search_path ${CMAKE_INSTALL_RPATH})
+list(REMOVE_ITEM search_path "$ORIGIN/../lib") # That is $ORIGIN again.
 set_target_properties(ringtrace_reader PROPERTIES OUTPUT_NAME ringtrace-reader EXPORT_NAME reader
+    INSTALL_RPATH "${search_path}"
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS "${exports}")
 install(TARGETS ringtrace_reader EXPORT ringtrace-targets
     LIBRARY DESTINATION lib INCLUDES DESTINATION include)
