@@ -136,8 +136,15 @@ decode_events(struct rt_decoder *decoder, const struct rt_block_header *header,
             row = take_variation(decoder, row);
         const unsigned flags = state->flags;
         if (!(flags & RT_SAME_TIME)) {
-            start = end + number_of(decoder, RT_GAPS, timed) * unit;
-            end = start + number_of(decoder, RT_DURATIONS, timed++) * unit;
+            uint64_t gap = decoder->codes[RT_GAPS][timed];
+            uint64_t duration = decoder->codes[RT_DURATIONS][timed];
+            if (UNLIKELY((gap | duration) & RT_CODE_OVERFLOWS)) {
+                gap = number_of(decoder, RT_GAPS, timed);
+                duration = number_of(decoder, RT_DURATIONS, timed);
+            }
+            timed++;
+            start = end + gap * unit;
+            end = start + duration * unit;
         }
         uint64_t value = 0;
         if (flags & RT_HAS_VALUE) {
