@@ -97,8 +97,11 @@ static inline bool begin_step(struct rt_matcher *matcher, struct rt_endpoint *en
     endpoint->open_size = sizeof *act;
     endpoint->flowing = NULL;
     endpoint->in_usual = false;
+    act->kind = RT_ACT_STEP;
+    act->link_count = 0;
+    act->seen_ns = INT64_MAX;
     struct ringtrace_step *view = &act->view;
-    rt_step_fill(act, event, endpoint->selected);
+    rt_step_fill(view, event, endpoint->selected);
     view->nested = subject->flags & RINGTRACE_NESTED;
     view->failed_polls = subject->kind == RINGTRACE_POLLS ? event->value : 0;
     view->on_file = view->traits & RT_TRAIT_FILE;
@@ -206,8 +209,9 @@ size_t rt_events_take(struct rt_matcher *matcher, struct rt_endpoint *endpoint, 
     size_t count = 0;
     for (; event->subject && !matcher->failed; count++) {
         if (endpoint->is_usual && rt_row_of(event->subject)->way != RT_WAY_CAREFUL &&
-            count < most) {
-            count += rt_usual_take(matcher, endpoint, until_ns, most - count);
+            count < most && endpoint->load <= most_load) {
+            count += (endpoint->steps ? rt_usual_take : rt_usual_pass)(matcher, endpoint, until_ns,
+                                                                       most - count);
             if (!event->subject || matcher->failed)
                 break;
         }

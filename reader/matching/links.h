@@ -112,14 +112,10 @@ RT_INLINE void rt_call_fill(struct ringtrace_call *call, const struct ringtrace_
 }
 
 /* For a call that is not nested, and no poll or call on a file. */
-RT_INLINE void rt_step_fill(struct rt_step_act *act, const struct ringtrace_event *event,
+RT_INLINE void rt_step_fill(struct ringtrace_step *view, const struct ringtrace_event *event,
                             bool selected)
 {
-    struct ringtrace_step *view = &act->view;
     const size_t rest = offsetof(struct ringtrace_step, nested);
-    act->kind = RT_ACT_STEP;
-    act->link_count = 0;
-    act->seen_ns = INT64_MAX;
     rt_call_fill(&view->call, event);
     view->busy_ns = event->busy_ns;
     /* To clear the whole would take a slow string instruction. */

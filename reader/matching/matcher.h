@@ -201,7 +201,7 @@ struct rt_endpoint {
     bool partitions;
     bool has_outcomes;
     bool is_simple; /* It is open, and an event's row alone tells its route, with no race. */
-    bool is_usual;  /* rt_usual_take may be tried, */
+    bool is_usual;  /* The short way of usual.c may be tried, */
     bool in_usual;  /* and it took the last call. */
     bool spares;    /* The visitor need not see usual posts, unless a step may wait for them. */
     uint32_t request_mask;
@@ -233,7 +233,8 @@ struct rt_manner {
     const char *task; /* For the run's listener. */
     bool by_time;     /* It delivers nearly in order of time, which is slower. */
     bool with_details;
-    bool between_nodes; /* Without steps: it may leave out the messages within a node. */
+    bool between_nodes; /* Without steps, samples or order: it may leave out messages within a node.
+                         */
 };
 
 struct rt_matcher {
@@ -376,7 +377,7 @@ void rt_step_close(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
 
 /* usual.c */
 
-/* What a row's events are to it; or, without steps, whether they are nothing. */
+/* What a row's events are to it. */
 enum rt_way {
     RT_WAY_UNKNOWN,
     RT_WAY_CAREFUL, /* It leaves them to rt_events_take. */
@@ -392,6 +393,10 @@ enum rt_way {
 /* Reads on while the events are of the usual kinds, within the same limits, but may stop within a
  * call. Returns how many. */
 size_t rt_usual_take(struct rt_matcher *matcher, struct rt_endpoint *endpoint, int64_t until_ns,
+                     size_t most);
+
+/* The same without steps, while the events are nothing to a reading `between_nodes`. */
+size_t rt_usual_pass(struct rt_matcher *matcher, struct rt_endpoint *endpoint, int64_t until_ns,
                      size_t most);
 
 /* turns.c and rounds.c: the two ways through a run. */

@@ -110,7 +110,8 @@ bool rt_rounds_run(struct rt_matcher *matcher)
         endpoint->is_usual = !matcher->delivers && !matcher->narrowed && !endpoint->threaded &&
                              !endpoint->resumptions.count;
         /* A visitor may learn from its posts that threads have overtaken each other. */
-        endpoint->spares = matcher->visitor.sparing && !endpoint->multi_caller;
+        endpoint->spares =
+            matcher->visitor.sparing && matcher->visitor.post && !endpoint->multi_caller;
     }
     for (int64_t until_ns = INT64_MIN; matcher->horizon_ns < INT64_MAX;) {
         struct rt_accord read;

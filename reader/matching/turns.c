@@ -115,8 +115,12 @@ bool rt_turns_run(struct rt_matcher *matcher)
         RT_MAX(MIN_LOAD_LIMIT, RT_MIN(MAX_LOAD_LIMIT, LOAD_BUDGET / (unfinished + !unfinished)));
     if (!(matcher->turns = calloc(unfinished + 1, sizeof *matcher->turns)))
         return rt_matcher_fail_memory(matcher);
-    for (uint32_t i = 0; i < unfinished; i++)
-        rt_turns_add(matcher, &matcher->endpoints[i]);
+    for (uint32_t i = 0; i < unfinished; i++) {
+        struct rt_endpoint *endpoint = &matcher->endpoints[i];
+        endpoint->is_usual =
+            matcher->manner.between_nodes && !matcher->visitor.stretch && !endpoint->threaded;
+        rt_turns_add(matcher, endpoint);
+    }
     for (;;) {
         size_t count = 0;
         while (matcher->turn_count && count < EVENTS_PER_TRADE && !matcher->failed) {

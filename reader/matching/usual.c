@@ -1,6 +1,8 @@
 /* The short way into a script, for the events that most runs consist of: those of one thread's
  * ordinary calls, messages and requests. What an event's row implies is worked out once. It stops
- * before any other event, and before one that needs more memory. */
+ * before any other event, and before one that needs more memory.
+ *
+ * A reading of what passes between nodes has a short way too: past all that does not. */
 #include "reader/matching/queues.h"
 
 /* The end of a script, as it is being written. */
@@ -60,7 +62,7 @@ RT_INLINE bool take_call(const struct rt_endpoint *endpoint, struct tail *tail,
     tail->open->seen_ns = tail->call_ns = event.start_ns;
     tail->open = (struct rt_step_act *)(void *)tail->end;
     tail->end += sizeof *tail->open;
-    rt_step_fill(tail->open, &event, endpoint->selected);
+    rt_step_fill(&tail->open->view, &event, endpoint->selected);
     tail->open->kind = kind;
     tail->open->link_count = kind != RT_ACT_ALONE;
     return true;
@@ -153,6 +155,18 @@ again:
     __builtin_unreachable();
 }
 
+/* Makes the lead's event at `next` the endpoint's. Returns how many that passes. */
+static size_t move_on(struct rt_matcher *matcher, struct rt_endpoint *endpoint,
+                      const struct rt_slice_event *next)
+{
+    struct rt_lead *lead = rt_timeline_lead(endpoint->timeline);
+    size_t count = (size_t)(next - lead->next) + 1;
+    lead->next = next;
+    if (!matcher->failed && !rt_timeline_next(endpoint->timeline, &endpoint->event, matcher->error))
+        matcher->failed = true;
+    return count;
+}
+
 size_t rt_usual_take(struct rt_matcher *matcher, struct rt_endpoint *endpoint, int64_t until_ns,
                      size_t most)
 {
@@ -175,6 +189,7 @@ size_t rt_usual_take(struct rt_matcher *matcher, struct rt_endpoint *endpoint, i
     if (at == first)
         return 0;
     if (tail.open != was_open) {
+        tail.open->seen_ns = INT64_MAX;
         /* None of these calls began before the last had ended. */
         endpoint->call = tail.open->view.call;
         endpoint->latest_ns = RT_MAX(endpoint->latest_ns, endpoint->call.end_ns);
@@ -183,8 +198,60 @@ size_t rt_usual_take(struct rt_matcher *matcher, struct rt_endpoint *endpoint, i
     }
     script->size = (size_t)(tail.end - script->data);
     endpoint->open_size = (size_t)(tail.end - (uint8_t *)tail.open);
-    lead->next = at;
-    if (!matcher->failed && !rt_timeline_next(endpoint->timeline, &endpoint->event, matcher->error))
-        matcher->failed = true;
-    return (size_t)(at - first);
+    return move_on(matcher, endpoint, at);
+}
+
+/* For a row's first event. A side within a node is found to be past when it is posted. */
+__attribute__((noinline)) static enum rt_way
+way_past(const struct rt_matcher *matcher, const struct ringtrace_subject *subject, bool has_value)
+{
+    if (!rt_kind_is_mpi(subject->kind))
+        return RT_WAY_PAST;
+    if (subject->kind == RINGTRACE_DONE || (subject->kind == RINGTRACE_RECV && has_value))
+        return RT_WAY_END;
+    if (subject->kind == RINGTRACE_SEND || subject->kind == RINGTRACE_POST ||
+        subject->kind == RINGTRACE_RECV)
+        return matcher->visitor.message ? RT_WAY_CAREFUL : RT_WAY_PAST;
+    return subject->kind == RINGTRACE_CALL && !(subject->flags & RINGTRACE_FAILED) ? RT_WAY_PAST
+                                                                                   : RT_WAY_CAREFUL;
+}
+
+/* False only if the request's beginning was passed. */
+static inline bool may_be_pending(const struct rt_matcher *matcher,
+                                  const struct rt_endpoint *endpoint, uint64_t id)
+{
+    return !id || (endpoint->requests &&
+                   (rt_request_slot(endpoint, id)->id == id || matcher->requests.count));
+}
+
+size_t rt_usual_pass(struct rt_matcher *matcher, struct rt_endpoint *endpoint, int64_t until_ns,
+                     size_t most)
+{
+    const struct rt_lead *lead = rt_timeline_lead(endpoint->timeline);
+    const struct rt_slice_event *first = lead->next - 1, *at = first, *call = NULL;
+    int64_t call_ns = endpoint->call.process && endpoint->call.thread == lead->lane
+                          ? endpoint->call.start_ns
+                          : INT64_MIN;
+    until_ns = RT_MIN(until_ns, RT_MIN(lead->until_ns, endpoint->gap_ns));
+    most = RT_MIN(most, (size_t)(lead->end - first));
+    for (const struct rt_slice_event *end = first + most; at < end && at->start_ns < until_ns;
+         at++) {
+        struct rt_row *row = rt_row_of(&lead->rows[at->row].subject);
+        if (RT_RARELY(row->way == RT_WAY_UNKNOWN))
+            row->way = (uint8_t)way_past(matcher, &row->subject, at->value);
+        if (row->way != RT_WAY_PAST &&
+            (row->way != RT_WAY_END || may_be_pending(matcher, endpoint, at->value)))
+            break;
+        if (rt_kind_is_mpi(row->subject.kind) &&
+            !(row->subject.flags & RINGTRACE_PART && at->start_ns == call_ns)) {
+            call = at;
+            call_ns = at->start_ns;
+        }
+    }
+    /* Its next part may matter. */
+    if (call)
+        rt_call_fill(&endpoint->call,
+                     &(struct ringtrace_event){&lead->rows[call->row].subject, call->start_ns,
+                                               call->end_ns, .thread = lead->lane});
+    return at == first ? 0 : move_on(matcher, endpoint, at);
 }
