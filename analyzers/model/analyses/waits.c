@@ -232,21 +232,23 @@ static bool start(struct rt_task *task, struct rt_pass *pass)
 
 struct rt_times *rt_times_add_replayed(struct rt_pass *pass, const struct rt_trace *trace)
 {
-    const struct rt_waits *waits = NULL;
+    struct rt_waits *waits = NULL;
     for (size_t i = 0; i < pass->count; i++) {
-        const struct rt_task *task = pass->tasks[i];
+        struct rt_task *task = pass->tasks[i];
         if (task->analysis == &rt_analysis_waits &&
             task->trace.filter.ranks == trace->filter.ranks &&
             task->trace.filter.region == trace->filter.region)
-            waits = (const struct rt_waits *)task;
+            waits = (struct rt_waits *)task;
     }
     struct rt_trace plain = *trace;
     plain.by = 0;
     if (!waits && trace->info->level == RINGTRACE_LEVEL_TRACE)
         waits = rt_pass_try(pass, &rt_analysis_waits, &plain);
     struct rt_times *times = rt_times_add(pass, trace, true);
-    if (waits)
+    if (waits) {
+        waits->lends_ideals = true;
         times->ideals = &waits->replay.ideals;
+    }
     return times;
 }
 
@@ -275,10 +277,12 @@ static bool finish(struct rt_task *task)
         waits->replay.stacks = NULL;
         waits->replay.unknown_error -= waits->replay.unknown_at_end;
     } else {
-        waits->replay =
-            (struct rt_replay){trace, by_function ? RT_REPLAY_DELAYS : 0,
-                               .stacks = by_function ? rt_stacks_open(trace) : NULL,
-                               .take_sums = drops ? take_sums : NULL, .argument = waits};
+        waits->replay = (struct rt_replay){trace,
+                                           by_function ? RT_REPLAY_DELAYS : 0,
+                                           .stacks = by_function ? rt_stacks_open(trace) : NULL,
+                                           .take_sums = drops ? take_sums : NULL,
+                                           .argument = waits,
+                                           .skips_ideals = !waits->lends_ideals};
         if (!rt_replay_run(&waits->replay, NULL, 0))
             return false;
     }

@@ -46,6 +46,7 @@ struct rt_waits {
      * others may then be dropped, and are counted. */
     size_t most_items;
     size_t dropped;
+    bool lends_ideals; /* To rt_times_add_replayed. */
 
     struct rt_sites *sites;
     struct rt_wait *items; /* By kind, rank, culprit, call, region, site and function. */

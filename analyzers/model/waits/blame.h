@@ -20,7 +20,7 @@
 struct rt_mark {
     int64_t ns;
     int64_t waited_ns;
-    int64_t mpi_ns; /* But for that. */
+    int64_t mpi_ns; /* But for that. It is kept up only for delays. */
 };
 
 /* A process's latest waits, end to end on the scale of its `waited_ns`. They are only added to. */

@@ -79,16 +79,6 @@ uint32_t rt_delays_find(struct rt_delays *delays, const struct ringtrace_process
     return rt_delays_number(delays, key);
 }
 
-void rt_delays_add_time(struct rt_delays *delays, uint32_t number, enum rt_delay_side side,
-                        const struct rt_mark *from, const struct rt_mark *to)
-{
-    rt_sum *exact_ns = rt_delays_at(delays, number)->exact_ns[side];
-    int64_t mpi_ns = RT_LARGER(to->mpi_ns - from->mpi_ns, 0);
-    int64_t work_ns = to->ns - from->ns - (to->waited_ns - from->waited_ns) - mpi_ns;
-    exact_ns[false] += RT_LARGER(work_ns, 0);
-    exact_ns[true] += mpi_ns;
-}
-
 static void add_sample(struct rt_delays *delays, uint32_t number, enum rt_delay_side side,
                        struct rt_log *log, const struct rt_sighting *sample, bool is_edge)
 {

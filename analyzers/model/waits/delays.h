@@ -83,8 +83,17 @@ static inline struct rt_delay_times *rt_delays_at(const struct rt_delays *delays
 }
 
 /* These two add what one side did since the two met. */
-void rt_delays_add_time(struct rt_delays *delays, uint32_t number, enum rt_delay_side side,
-                        const struct rt_mark *from, const struct rt_mark *to);
+static inline void rt_delays_add_time(struct rt_delays *delays, uint32_t number,
+                                      enum rt_delay_side side, const struct rt_mark *from,
+                                      const struct rt_mark *to)
+{
+    rt_sum *exact_ns = rt_delays_at(delays, number)->exact_ns[side];
+    int64_t mpi_ns = RT_LARGER(to->mpi_ns - from->mpi_ns, 0);
+    int64_t work_ns = to->ns - from->ns - (to->waited_ns - from->waited_ns) - mpi_ns;
+    exact_ns[false] += RT_LARGER(work_ns, 0);
+    exact_ns[true] += mpi_ns;
+}
+
 void rt_delays_add_samples(struct rt_delays *delays, uint32_t number, enum rt_delay_side side,
                            struct rt_log *log, int64_t from_ns, int64_t to_ns);
 

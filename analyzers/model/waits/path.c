@@ -63,12 +63,9 @@ void rt_path_hold(struct rt_path *path, uint32_t chain)
 }
 
 /* Returns the link before it, whose hold passes to the caller. */
-static inline uint32_t retire(struct rt_path *path, uint32_t number)
+static inline uint32_t make_spare(struct rt_path *path, struct link *link, uint32_t number)
 {
-    struct link *link = &path->links[number];
     uint32_t previous = link->previous;
-    if (link->key.activity == BORROWED)
-        path->options.give_back(link->lender.process, link->lender.chain, path->options.argument);
     link->previous = path->spare;
     link->holds = 0;
     path->spare = number;
@@ -76,16 +73,27 @@ static inline uint32_t retire(struct rt_path *path, uint32_t number)
     return previous;
 }
 
+__attribute__((noinline)) static void retire_chain(struct rt_path *path, uint32_t chain)
+{
+    do {
+        struct link *link = &path->links[chain];
+        if (link->key.activity == BORROWED)
+            path->options.give_back(link->lender.process, link->lender.chain,
+                                    path->options.argument);
+        chain = make_spare(path, link, chain);
+    } while (chain && !--path->links[chain].holds);
+}
+
 void rt_path_release(struct rt_path *path, uint32_t chain)
 {
-    while (chain && !--path->links[chain].holds)
-        chain = retire(path, chain);
+    if (chain && !--path->links[chain].holds)
+        retire_chain(path, chain);
 }
 
 struct newest {
     struct rt_path_key key;
     uint32_t end; /* Of the run of links in which it is the newest of its key. */
-    uint32_t link;
+    struct link *link;
 };
 
 /* Most paths have few keys, so `hints` mostly has 1 + the key's index in the table. */
@@ -106,26 +114,29 @@ static void sum_up(struct rt_path *path)
 {
     struct link *links = path->links;
     bool *is_inner = rt_allocate(path->count, sizeof *is_inner);
-    for (size_t i = 1; i < path->count; i++)
-        if (links[i].holds)
-            is_inner[links[i].previous] = links[links[i].previous].holds == 1 &&
-                                          links[links[i].previous].key.activity != BORROWED;
+    const bool keeps_order = path->options.keeps_order;
+    const uint32_t count = (uint32_t)path->count;
+    for (const struct link *link = links + 1; link < links + count; link++)
+        if (link->holds)
+            is_inner[link->previous] =
+                links[link->previous].holds == 1 && links[link->previous].key.activity != BORROWED;
     struct rt_table newest = RT_TABLE_OF(struct newest);
     uint32_t hints[HINTS] = {0};
-    for (uint32_t end = 1; end < path->count; end++) {
+    for (uint32_t end = 1; end < count; end++) {
         if (is_inner[end] || !links[end].holds)
             continue;
         for (uint32_t *at = &links[end].previous; is_inner[*at];) {
-            struct newest *found = find_newest(&newest, hints, &links[*at].key);
-            if (found->end == end &&
-                !(path->options.keeps_order && (links[*at].work_ns || links[*at].time_ns))) {
-                links[found->link].work_ns += links[*at].work_ns;
-                links[found->link].time_ns += links[*at].time_ns;
-                *at = retire(path, *at);
+            const uint32_t number = *at;
+            struct link *link = &links[number];
+            struct newest *found = find_newest(&newest, hints, &link->key);
+            if (found->end == end && !(keeps_order && (link->work_ns || link->time_ns))) {
+                found->link->work_ns += link->work_ns;
+                found->link->time_ns += link->time_ns;
+                *at = make_spare(path, link, number);
             } else {
                 found->end = end;
-                found->link = *at;
-                at = &links[*at].previous;
+                found->link = link;
+                at = &link->previous;
             }
         }
     }
@@ -144,10 +155,15 @@ __attribute__((noinline)) static void make_room(struct rt_path *path)
     }
 }
 
+static inline bool has_room(const struct rt_path *path)
+{
+    return path->used < path->most_used && path->spare;
+}
+
 /* A new link at the end of the chain, whose key and times are to be set. */
 static inline struct link *add(struct rt_path *path, uint32_t *chain, int64_t until_ns)
 {
-    if (__builtin_expect(path->used >= path->most_used || !path->spare, 0))
+    if (__builtin_expect(!has_room(path), 0))
         make_room(path);
     path->used++;
     uint32_t number = path->spare;
@@ -180,23 +196,21 @@ uint32_t rt_path_borrow(struct rt_path *path, struct rt_lent_chain lent,
     return chain;
 }
 
-static inline int64_t counted(const struct rt_path *path, int64_t from_ns, int64_t to_ns)
-{
-    from_ns = RT_LARGER(from_ns, path->options.from_ns);
-    to_ns = RT_SMALLER(to_ns, path->options.to_ns);
-    return to_ns > from_ns ? to_ns - from_ns : 0;
-}
-
-static inline void lengthen(struct rt_path *path, uint32_t *chain, struct rt_path_key key,
-                            int64_t start_ns, int64_t until_ns)
+/* Work lasts up to `start_ns`, which is no later than `until_ns`. */
+__attribute__((always_inline)) static inline void lengthen(struct rt_path *path, uint32_t *chain,
+                                                           struct rt_path_key key, int64_t start_ns,
+                                                           int64_t until_ns)
 {
     int64_t reached_ns = path->links[*chain].until_ns;
     if (until_ns <= reached_ns)
         return;
+    int64_t from_ns = RT_LARGER(reached_ns, path->options.from_ns);
+    int64_t to_ns = RT_LARGER(from_ns, RT_SMALLER(until_ns, path->options.to_ns));
+    start_ns = RT_SMALLER(RT_LARGER(start_ns, from_ns), to_ns);
     struct link *link = add(path, chain, until_ns);
     link->key = key;
-    link->work_ns = counted(path, reached_ns, start_ns);
-    link->time_ns = counted(path, RT_LARGER(reached_ns, start_ns), until_ns);
+    link->work_ns = start_ns - from_ns;
+    link->time_ns = to_ns - start_ns;
 }
 
 void rt_path_work(struct rt_path *path, uint32_t *chain, const struct ringtrace_process *process,
@@ -206,11 +220,26 @@ void rt_path_work(struct rt_path *path, uint32_t *chain, const struct ringtrace_
              until_ns);
 }
 
-__attribute__((noinline)) static void add_samples(struct rt_path *path, uint32_t *chain,
-                                                  const struct ringtrace_process *process,
-                                                  int64_t until_ns, const struct rt_sighting *first,
-                                                  size_t count)
+void rt_path_switch(struct rt_path *path, uint32_t *chain, uint32_t other,
+                    const struct ringtrace_call *call)
 {
+    rt_path_hold(path, other);
+    rt_path_release(path, *chain);
+    *chain = other;
+    lengthen(path, chain, (struct rt_path_key){call->process->index, RT_UNKNOWN_ACTIVITY},
+             call->start_ns, call->start_ns);
+}
+
+__attribute__((noinline)) void rt_path_prepare(struct rt_path *path, uint32_t *chain,
+                                               const struct ringtrace_process *process,
+                                               int64_t until_ns)
+{
+    size_t count;
+    const struct rt_sighting *first = rt_samples_between(
+        path->samples, process, RT_LARGER(path->links[*chain].until_ns, path->options.from_ns),
+        RT_SMALLER(until_ns, path->options.to_ns), &count);
+    if (!count || path->options.keeps_order)
+        return;
     rt_path_work(path, chain, process, until_ns);
     RT_EACH_IN (const struct rt_sighting, sample, first, count) {
         if (rt_samples_activity(path->samples, sample->activity)->key.in_mpi)
@@ -222,25 +251,23 @@ __attribute__((noinline)) static void add_samples(struct rt_path *path, uint32_t
     }
 }
 
-static inline void prepare(struct rt_path *path, uint32_t *chain,
-                           const struct ringtrace_process *process, int64_t until_ns)
+/* True if the work before the call has no samples, as is usual. */
+static inline bool is_prepared(const struct rt_path *path, uint32_t chain,
+                               const struct ringtrace_call *call)
 {
-    size_t count;
-    struct rt_log *log = rt_samples_log(path->samples, process);
-    const struct rt_sighting *first =
-        rt_log_between(log, RT_LARGER(path->links[*chain].until_ns, path->options.from_ns),
-                       RT_SMALLER(until_ns, path->options.to_ns), &count);
-    if (count && !path->options.keeps_order)
-        add_samples(path, chain, process, until_ns, first, count);
+    int64_t reached_ns = path->links[chain].until_ns;
+    return call->start_ns <= reached_ns ||
+           !rt_log_has(rt_samples_log(path->samples, call->process), reached_ns, call->start_ns);
 }
 
-void rt_path_prepare(struct rt_path *path, uint32_t *chain, const struct ringtrace_process *process,
-                     int64_t until_ns)
+void rt_path_offer(struct rt_path *path, uint32_t *chain, const struct ringtrace_call *call)
 {
-    prepare(path, chain, process, until_ns);
+    if (!is_prepared(path, *chain, call))
+        rt_path_prepare(path, chain, call->process, call->start_ns);
+    rt_path_hold(path, *chain);
 }
 
-__attribute__((noinline)) static uint32_t number_call(struct rt_path *path, uint16_t call)
+static uint32_t number_call(struct rt_path *path, uint16_t call)
 {
     bool io = ringtrace_call_traits(call) & RINGTRACE_CALL_FILE;
     uint32_t activity = rt_samples_number(
@@ -251,15 +278,30 @@ __attribute__((noinline)) static uint32_t number_call(struct rt_path *path, uint
     return activity;
 }
 
+static inline void add_call(struct rt_path *path, uint32_t *chain,
+                            const struct ringtrace_call *call, uint32_t activity, int64_t until_ns)
+{
+    lengthen(path, chain, (struct rt_path_key){call->process->index, activity}, call->start_ns,
+             RT_LARGER(call->start_ns, until_ns));
+}
+
+__attribute__((noinline)) static void add_any_call(struct rt_path *path, uint32_t *chain,
+                                                   const struct ringtrace_call *call,
+                                                   int64_t until_ns)
+{
+    uint32_t activity = number_call(path, call->call);
+    rt_path_prepare(path, chain, call->process, call->start_ns);
+    add_call(path, chain, call, activity, until_ns);
+}
+
 void rt_path_call(struct rt_path *path, uint32_t *chain, const struct ringtrace_call *call,
                   int64_t until_ns)
 {
     uint32_t activity = call->call < CACHED_CALLS ? path->calls[call->call] : 0;
-    activity = activity ? activity : number_call(path, call->call);
-    if (call->start_ns > path->links[*chain].until_ns)
-        prepare(path, chain, call->process, call->start_ns);
-    lengthen(path, chain, (struct rt_path_key){call->process->index, activity}, call->start_ns,
-             RT_LARGER(call->start_ns, until_ns));
+    if (activity && is_prepared(path, *chain, call) && has_room(path))
+        add_call(path, chain, call, activity, until_ns);
+    else
+        add_any_call(path, chain, call, until_ns);
 }
 
 /* All shares together */

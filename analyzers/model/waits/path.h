@@ -57,6 +57,12 @@ uint32_t rt_path_borrow(struct rt_path *path, struct rt_lent_chain lent,
 void rt_path_prepare(struct rt_path *path, uint32_t *chain, const struct ringtrace_process *process,
                      int64_t until_ns);
 
+/* The first prepares a chain for those that wait for the call, and holds it for them. With the
+ * second, one of them gives up its own chain, and carries on that one from the call's start. */
+void rt_path_offer(struct rt_path *path, uint32_t *chain, const struct ringtrace_call *call);
+void rt_path_switch(struct rt_path *path, uint32_t *chain, uint32_t other,
+                    const struct ringtrace_call *call);
+
 /* These two lengthen a held chain up to `until_ns`, if it is shorter. The first adds work outside
  * MPI, and must be prepared. The second adds work up to `start_ns`, and then a call. */
 void rt_path_work(struct rt_path *path, uint32_t *chain, const struct ringtrace_process *process,

@@ -14,7 +14,16 @@
 enum known {
     NOTHING,
     PLAIN, /* The reading is whole, and the step is not in doubt and has no failed polls. */
-    USUAL /* It is also selected, in the region of the last, and no collective or call on a file. */
+    /* It is also selected, and no collective; for ideal times, it is in the region of the last and
+     * no call on a file. */
+    USUAL
+};
+
+/* What may be wanted beyond the sums of waits. Usual steps are compiled for each, too. */
+enum extras {
+    NO_EXTRAS,
+    IDEALS,
+    DETAILS /* Any of those, delays, a path, stacks and `see_wait`. */
 };
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
@@ -52,7 +61,7 @@ static inline struct rt_moment *make_moment(struct rt_reading *reading, struct r
     return moment;
 }
 
-static inline int64_t copy_present(struct rt_runner *runner, struct ringtrace_call *call)
+ALWAYS_INLINE int64_t copy_present(struct rt_runner *runner, struct ringtrace_call *call)
 {
     struct rt_moment *moment = make_moment(runner->reading, call);
     /* Word by word, as the last step has just written them: wider loads would stall. */
@@ -90,9 +99,9 @@ struct rt_moment *rt_moment_new(struct rt_reading *reading, struct ringtrace_cal
     return make_moment(reading, call);
 }
 
-__attribute__((noinline)) static int64_t post_slowly(struct ringtrace_call *call,
-                                                     struct rt_runner *runner)
+__attribute__((noinline)) static int64_t post(struct ringtrace_call *call, void *argument)
 {
+    struct rt_runner *runner = argument;
     struct rt_reading *reading = runner->reading;
     struct rt_moment *present = &runner->present;
     if (reading->setting.kept)
@@ -102,10 +111,8 @@ __attribute__((noinline)) static int64_t post_slowly(struct ringtrace_call *call
     int64_t worth = copy_present(runner, call);
     struct rt_moment *moment = rt_moment_of(call->note);
     struct rt_samples *samples = reading->replay->samples;
-    if (reading->path) {
-        rt_path_prepare(reading->path, &present->chain, call->process, call->start_ns);
-        rt_path_hold(reading->path, present->chain);
-    }
+    if (reading->path)
+        rt_path_offer(reading->path, &present->chain, call);
     moment->chain = present->chain;
     moment->log = reading->delays ? rt_samples_hold(samples, call->process, present->party.met.ns,
                                                     call->start_ns)
@@ -117,36 +124,32 @@ __attribute__((noinline)) static int64_t post_slowly(struct ringtrace_call *call
 
 int64_t rt_reading_post(struct ringtrace_call *call, struct rt_reading *reading)
 {
-    return post_slowly(call, reading->by_index[call->process->index]);
+    return post(call, reading->by_index[call->process->index]);
 }
 
-static int64_t post(struct ringtrace_call *call, void *argument)
+static int64_t post_plainly(struct ringtrace_call *call, void *argument)
 {
     struct rt_runner *runner = argument;
-    struct rt_reading *reading = runner->reading;
-    return reading->is_plain && reading->spare ? copy_present(runner, call)
-                                               : post_slowly(call, runner);
+    return runner->reading->spare ? copy_present(runner, call) : post(call, runner);
 }
 
-__attribute__((noinline)) static void release_slowly(struct rt_reading *reading,
-                                                     const struct rt_moment *moment)
+static void release_plainly(int64_t note, void *argument)
 {
-    rt_path_release(reading->path, moment->chain);
-    if (moment->log)
-        rt_crossing_release_log(reading, moment);
+    struct rt_reading *reading = argument;
+    struct rt_moment *moment = rt_moment_of(note);
+    moment->next_spare = reading->spare;
+    reading->spare = moment;
     rt_party_release(&moment->party);
 }
 
 void rt_reading_release(int64_t note, void *argument)
 {
     struct rt_reading *reading = argument;
-    struct rt_moment *moment = rt_moment_of(note);
-    moment->next_spare = reading->spare;
-    reading->spare = moment;
-    if (reading->is_plain)
-        rt_party_release(&moment->party);
-    else
-        release_slowly(reading, moment);
+    const struct rt_moment *moment = rt_moment_of(note);
+    rt_path_release(reading->path, moment->chain);
+    if (moment->log)
+        rt_crossing_release_log(reading, moment);
+    release_plainly(note, reading);
 }
 
 static void take_sample(const struct ringtrace_event *sample, void *argument)
@@ -198,13 +201,16 @@ static void hear(const void *bytes, void *argument)
         rt_crossing_hear(reading, bytes);
 }
 
-ALWAYS_INLINE void note_encounter(struct rt_encounter *encounter, const struct rt_party *own,
-                                  const struct rt_party *other)
+ALWAYS_INLINE void note_encounter(struct rt_encounter *encounter, const struct rt_mark *own,
+                                  const struct rt_mark *other, enum extras extras)
 {
-    encounter->marks[0].ns = other->now.ns;
-    encounter->marks[0].waited_ns = own->now.waited_ns + other->now.ns - own->now.ns;
-    encounter->marks[0].mpi_ns = own->now.mpi_ns;
-    encounter->marks[1] = other->now;
+    encounter->marks[0].ns = encounter->marks[1].ns = other->ns;
+    encounter->marks[0].waited_ns = own->waited_ns + other->ns - own->ns;
+    encounter->marks[1].waited_ns = other->waited_ns;
+    if (extras == DETAILS) {
+        encounter->marks[0].mpi_ns = own->mpi_ns;
+        encounter->marks[1].mpi_ns = other->mpi_ns;
+    }
 }
 
 /* What the runner knows of the other: NULL if nothing, and all ranks are meeting. */
@@ -236,22 +242,30 @@ ALWAYS_INLINE struct rt_encounter last_met(const struct rt_runner *runner,
     return (struct rt_encounter){{*own, *theirs}};
 }
 
+__attribute__((noinline)) static void tell_encounter(const struct rt_reading *reading,
+                                                     const struct ringtrace_process *waiter,
+                                                     const struct ringtrace_process *late,
+                                                     const struct rt_encounter *encounter)
+{
+    const struct rt_told_encounter told = {RT_WORD_ENCOUNTER, waiter->index, late->index,
+                                           *encounter};
+    ringtrace_share_tell(reading->share, late, &told, sizeof told);
+}
+
 /* Notes that wait for both. */
 ALWAYS_INLINE void meet(const struct rt_reading *reading, struct rt_runner *runner,
-                        const struct rt_party *other, struct rt_pair *pair)
+                        const struct rt_party *other, struct rt_pair *pair, enum extras extras)
 {
     const struct rt_party *own = &runner->present.party;
-    struct rt_runner *late = reading->by_index[other->process->index];
-    note_encounter(&pair->waited, own, other);
+    const struct rt_mark marks[] = {own->now, other->now};
+    struct rt_runner *late = reading->by_index[pair->key];
+    note_encounter(&pair->waited, &marks[0], &marks[1], extras);
     if (!is_in_order(runner))
         return;
     if (late)
-        note_encounter(&pair_of(late, own->process->index)->held_up, own, other);
+        note_encounter(&pair_of(late, own->process->index)->held_up, &marks[0], &marks[1], extras);
     else
-        ringtrace_share_tell(reading->share, other->process,
-                             &(struct rt_told_encounter){RT_WORD_ENCOUNTER, own->process->index,
-                                                         other->process->index, pair->waited},
-                             sizeof(struct rt_told_encounter));
+        tell_encounter(reading, own->process, other->process, &pair->waited);
 }
 
 ALWAYS_INLINE void add_to_sums(const struct rt_reading *reading, const struct ringtrace_step *step,
@@ -286,9 +300,9 @@ static inline uint32_t find_delay(struct rt_delays *delays, struct rt_runner *ru
 }
 
 /* Returns the number of the delay. */
-__attribute__((noinline)) static uint32_t
-add_to_delay(struct rt_reading *reading, const struct ringtrace_step *step,
-             struct rt_runner *runner, const struct rt_pair *pair, bool selected, bool is_late)
+ALWAYS_INLINE uint32_t add_to_delay(struct rt_reading *reading, const struct ringtrace_step *step,
+                                    struct rt_runner *runner, struct rt_encounter met,
+                                    bool selected, bool is_late)
 {
     struct rt_delays *delays = reading->delays;
     const struct rt_party *own = &runner->present.party;
@@ -296,13 +310,14 @@ add_to_delay(struct rt_reading *reading, const struct ringtrace_step *step,
     uint32_t delay = find_delay(delays, runner, step->latest, selected);
     if (!is_late)
         return delay;
-    const struct rt_encounter met = last_met(runner, &other->party, pair);
     rt_delays_add_time(delays, delay, RT_WAITER, &met.marks[0], &own->now);
     rt_delays_add_time(delays, delay, RT_CULPRIT, &met.marks[1], &other->party.now);
     struct rt_log *log = rt_samples_log(reading->replay->samples, own->process);
-    if (rt_log_between(log, met.marks[0].ns, own->now.ns, &(size_t){0}))
+    if (rt_log_has(log, met.marks[0].ns, own->now.ns))
         rt_delays_add_samples(delays, delay, RT_WAITER, log, met.marks[0].ns, own->now.ns);
-    if (other->log && other->sampled_ns > met.marks[1].ns)
+    if (other->log && other->sampled_ns > met.marks[1].ns &&
+        (!reading->by_index[other->party.process->index] ||
+         rt_log_has(other->log, met.marks[1].ns, other->party.now.ns)))
         rt_crossing_add_samples(reading, delay, other, met.marks[1].ns);
     return delay;
 }
@@ -320,9 +335,9 @@ __attribute__((noinline)) static void share_blame(struct rt_reading *reading,
     struct rt_blame_share shares[RT_BLAME_SHARES];
     shares[0] = (struct rt_blame_share){wait_ns, other->process->rank, 0};
     if (reading->delays)
-        shares[0].cause = add_to_delay(reading, step, runner, pair, selected, excused_ns < wait_ns);
+        shares[0].cause = add_to_delay(reading, step, runner, met, selected, excused_ns < wait_ns);
     if (!with_all)
-        meet(reading, runner, other, pair);
+        meet(reading, runner, other, pair, DETAILS);
     size_t count = excused_ns ? rt_blame_assign(other, own->process->rank, excused_ns, shares) : 1;
     while (count--) {
         rt_blame_remember(own, shares[count], reading->delays);
@@ -335,23 +350,24 @@ __attribute__((noinline)) static void share_blame(struct rt_reading *reading,
 
 /* Most waits are simply the fault of the rank that was waited for. */
 ALWAYS_INLINE void blame(struct rt_reading *reading, const struct ringtrace_step *step,
-                         struct rt_runner *runner, bool selected, bool with_all)
+                         struct rt_runner *runner, bool selected, bool with_all, enum extras extras)
 {
+    bool has_delays = extras == DETAILS && reading->delays;
     struct rt_party *own = &runner->present.party;
     const struct rt_party *other = &rt_moment_of(step->latest->note)->party;
     struct rt_pair *pair = find_pair(runner, other, with_all);
     const struct rt_encounter met = last_met(runner, other, pair);
-    if (__builtin_expect(reading->replay->see_wait || rt_blame_excuse(own, other, &met), 0)) {
+    if (__builtin_expect((extras == DETAILS && reading->replay->see_wait) ||
+                             rt_blame_excuse(own, other, &met),
+                         0)) {
         share_blame(reading, step, runner, pair, selected, with_all);
         return;
     }
-    uint32_t cause = __builtin_expect(reading->delays != NULL, 0)
-                         ? add_to_delay(reading, step, runner, pair, selected, true)
-                         : 0;
+    uint32_t cause = has_delays ? add_to_delay(reading, step, runner, met, selected, true) : 0;
     const struct rt_blame_share share = {other->now.ns - own->now.ns, other->process->rank, cause};
     if (!with_all)
-        meet(reading, runner, other, pair);
-    rt_blame_remember(own, share, reading->delays);
+        meet(reading, runner, other, pair, extras);
+    rt_blame_remember(own, share, has_delays);
     if (selected)
         add_to_sums(reading, step, runner, share);
 }
@@ -412,24 +428,26 @@ ALWAYS_INLINE int64_t ideal_length(const struct ringtrace_step *step, const stru
            (known != USUAL && (step->on_file || step->in_doubt) ? step->busy_ns - wait_ns : 0);
 }
 
-static void follow_path(struct rt_reading *reading, const struct ringtrace_step *step,
-                        uint32_t *chain, int64_t wait_ns)
+ALWAYS_INLINE void follow_path(struct rt_reading *reading, const struct ringtrace_step *step,
+                               uint32_t *chain, int64_t wait_ns)
 {
-    const struct ringtrace_call *call = &step->call;
-    if (wait_ns) {
-        uint32_t theirs = rt_moment_of(step->latest->note)->chain;
-        rt_path_hold(reading->path, theirs);
-        rt_path_release(reading->path, *chain);
-        *chain = theirs;
-        rt_path_work(reading->path, chain, step->latest->process, step->latest->start_ns);
-    }
-    rt_path_call(reading->path, chain, call, call->start_ns + step->busy_ns);
+    if (wait_ns)
+        rt_path_switch(reading->path, chain, rt_moment_of(step->latest->note)->chain, step->latest);
+    rt_path_call(reading->path, chain, &step->call, step->call.start_ns + step->busy_ns);
 }
 
-/* `loop` is that which the step now includes, or NULL. */
-ALWAYS_INLINE void take_call(struct rt_reading *reading, const struct ringtrace_step *step,
-                             struct rt_runner *runner, const struct rt_loop *loop, enum known known)
+ALWAYS_INLINE bool has_ideals(const struct rt_reading *reading, enum extras extras)
 {
+    return extras == IDEALS || (extras == DETAILS && !reading->setting.skips_ideals);
+}
+
+/* Returns true. `loop` is that which the step now includes, or NULL. A process's note is its gain,
+ * so that a post that is spared has the right worth. */
+ALWAYS_INLINE bool take_call(const struct ringtrace_step *step, int64_t *note,
+                             struct rt_runner *runner, const struct rt_loop *loop, enum known known,
+                             enum extras extras)
+{
+    struct rt_reading *reading = runner->reading;
     bool is_whole = known != NOTHING, is_selected = known == USUAL || step->selected;
     bool with_all = known != USUAL && all_meet(reading, step);
     struct rt_replay *replay = reading->replay;
@@ -437,10 +455,16 @@ ALWAYS_INLINE void take_call(struct rt_reading *reading, const struct ringtrace_
     struct rt_moment *own = &runner->present;
     bool selected = is_selected && in_window(reading, call->start_ns, 1, is_whole);
     bool in_doubt = !is_whole && step->in_doubt, clocks_fail = false;
+    /* Such a step comes here only if it awaited a call. */
+    if (known == USUAL && (!step->latest || step->latest->start_ns <= call->start_ns))
+        __builtin_unreachable();
     int64_t wait_ns = claim(replay, step, selected, &clocks_fail);
-    int64_t rest_ns = step->busy_ns - wait_ns, ideal_ns = ideal_length(step, own, wait_ns, known);
-    own->gain_ns = bounded(own->gain_ns + step->busy_ns - ideal_ns);
-    if (is_selected) {
+    int64_t rest_ns = step->busy_ns - wait_ns, ideal_ns = 0;
+    if (has_ideals(reading, extras)) {
+        ideal_ns = ideal_length(step, own, wait_ns, known);
+        *note = own->gain_ns = bounded(own->gain_ns + step->busy_ns - ideal_ns);
+    }
+    if (has_ideals(reading, extras) && is_selected) {
         struct rt_ideal_time *ideal =
             known == USUAL ? &runner->ideal : ideal_of(reading, runner, call);
         int64_t busy_ns = in_window(reading, call->start_ns, step->busy_ns, is_whole);
@@ -459,30 +483,35 @@ ALWAYS_INLINE void take_call(struct rt_reading *reading, const struct ringtrace_
         replay->in_doubt_ns += in_doubt ? rest_ns : 0;
         replay->polling_ns += step->failed_polls ? step->busy_ns : loop ? -loop->busy_ns : 0;
     }
-    if (reading->path)
+    if (extras == DETAILS && reading->path)
         follow_path(reading, step, &own->chain, wait_ns);
 
     struct rt_party *party = &own->party;
     party->now.ns = call->start_ns;
     if (wait_ns)
-        blame(reading, step, runner, selected, with_all);
+        blame(reading, step, runner, selected, with_all, extras);
     if (in_doubt && reading->setting.has_gaps && rest_ns > 0) {
         rt_blame_remember(party, (struct rt_blame_share){rest_ns, RINGTRACE_NONE, 0},
                           reading->delays);
         rest_ns = 0;
     }
+    if (known == USUAL && extras != DETAILS)
+        return true;
     party->now.ns += step->busy_ns - rest_ns;
-    if (replay->stacks && party->now.ns > call->start_ns)
+    if (replay->stacks &&
+        rt_log_has(rt_samples_log(replay->samples, call->process), call->start_ns, party->now.ns))
         rt_samples_drop(replay->samples, call->process, call->start_ns, party->now.ns, loop);
     if (with_all)
         party->met = party->now;
     party->now.mpi_ns = bounded(party->now.mpi_ns + rest_ns);
+    return true;
 }
 
 __attribute__((noinline)) static bool take_any_step(const struct ringtrace_step *step,
-                                                    int64_t *note, struct rt_reading *reading,
-                                                    struct rt_runner *runner)
+                                                    int64_t *note, void *argument)
 {
+    struct rt_runner *runner = argument;
+    struct rt_reading *reading = runner->reading;
     const struct ringtrace_call *call = &step->call;
     struct rt_moment *present = &runner->present;
     if (!is_bounded(call->start_ns) || !is_bounded(call->end_ns) ||
@@ -528,62 +557,87 @@ __attribute__((noinline)) static bool take_any_step(const struct ringtrace_step 
         whole.busy_ns = call->end_ns - whole.call.start_ns;
         step = &whole;
     }
-    take_call(reading, step, runner, event == RT_LOOP_ENDS ? &runner->loop : NULL, NOTHING);
-    *note = present->gain_ns;
-    return true;
+    return take_call(step, note, runner, event == RT_LOOP_ENDS ? &runner->loop : NULL, NOTHING,
+                     DETAILS);
 }
 
 __attribute__((noinline)) static bool take_plain_step(const struct ringtrace_step *step,
-                                                      int64_t *note, struct rt_reading *reading,
-                                                      struct rt_runner *runner)
+                                                      int64_t *note, struct rt_runner *runner)
 {
-    take_call(reading, step, runner, NULL, PLAIN);
-    *note = runner->present.gain_ns;
-    return true;
+    return take_call(step, note, runner, NULL, PLAIN, DETAILS);
 }
 
-__attribute__((noinline)) static bool take_usual_wait(const struct ringtrace_step *step,
-                                                      int64_t *note, struct rt_reading *reading,
-                                                      struct rt_runner *runner)
+/* These three are for a usual step that awaited a call. */
+__attribute__((noinline)) static bool take_bare_wait(const struct ringtrace_step *step,
+                                                     int64_t *note, struct rt_runner *runner)
 {
-    take_call(reading, step, runner, NULL, USUAL);
-    *note = runner->present.gain_ns;
-    return true;
+    return take_call(step, note, runner, NULL, USUAL, NO_EXTRAS);
 }
 
-__attribute__((noinline)) static bool lengthen_path(const struct ringtrace_step *step,
-                                                    struct rt_reading *reading,
-                                                    struct rt_runner *runner)
+__attribute__((noinline)) static bool take_ideal_wait(const struct ringtrace_step *step,
+                                                      int64_t *note, struct rt_runner *runner)
 {
-    follow_path(reading, step, &runner->present.chain, 0);
-    return true;
+    return take_call(step, note, runner, NULL, USUAL, IDEALS);
 }
 
-/* Most calls wait for nothing, and take the short way here. A process's note is its gain, so that a
- * post that is spared has the right worth. */
-static bool take_step(const struct ringtrace_step *step, int64_t *note, void *argument)
+__attribute__((noinline)) static bool take_detailed_wait(const struct ringtrace_step *step,
+                                                         int64_t *note, struct rt_runner *runner)
 {
-    struct rt_runner *runner = argument;
-    struct rt_reading *reading = runner->reading;
+    return take_call(step, note, runner, NULL, USUAL, DETAILS);
+}
+
+/* For a whole reading. Most calls wait for nothing, and take the short way here. */
+ALWAYS_INLINE bool take_step(const struct ringtrace_step *step, int64_t *note,
+                             struct rt_runner *runner, enum extras extras)
+{
     const struct ringtrace_call *call = &step->call;
-    if (!are_small(call->start_ns | call->end_ns | step->busy_ns) || !reading->is_whole ||
-        step->nested || step->in_doubt || step->failed_polls ||
+    if (step->in_doubt || step->failed_polls ||
         step->traits & (RINGTRACE_CALL_STARTS_MPI | RINGTRACE_CALL_ENDS_MPI | RINGTRACE_CALL_POLLS))
-        return take_any_step(step, note, reading, runner);
+        return take_any_step(step, note, runner);
+    if (!extras && !step->awaited && !step->collective && !runner->loop.polls)
+        return true;
+    if (!are_small(call->start_ns | call->end_ns | step->busy_ns) || step->nested)
+        return take_any_step(step, note, runner);
     runner->loop.polls = 0;
-    if (step->collective || step->on_file || !step->selected || !is_in_same_region(runner, call))
-        return take_plain_step(step, note, reading, runner);
+    bool with_ideals = has_ideals(runner->reading, extras);
+    if (step->collective || !step->selected ||
+        (with_ideals && (step->on_file || !is_in_same_region(runner, call))))
+        return take_plain_step(step, note, runner);
     if (step->awaited)
-        return take_usual_wait(step, note, reading, runner);
+        return (extras == DETAILS ? take_detailed_wait
+                : extras          ? take_ideal_wait
+                                  : take_bare_wait)(step, note, runner);
     struct rt_moment *own = &runner->present;
-    int64_t gain_ns = step->busy_ns - ideal_length(step, own, 0, USUAL);
-    int64_t own_gain_ns = own->gain_ns + gain_ns, mpi_ns = own->party.now.mpi_ns + step->busy_ns;
+    int64_t gain_ns = with_ideals ? step->busy_ns - ideal_length(step, own, 0, USUAL) : 0;
+    int64_t own_gain_ns = with_ideals ? own->gain_ns + gain_ns : 0;
+    int64_t mpi_ns = extras == DETAILS ? own->party.now.mpi_ns + step->busy_ns : 0;
     if (!are_small(own_gain_ns | mpi_ns))
-        return take_plain_step(step, note, reading, runner);
-    *note = own->gain_ns = own_gain_ns;
-    own->party.now.mpi_ns = mpi_ns;
-    runner->ideal.gain_ns += gain_ns;
-    return reading->path ? lengthen_path(step, reading, runner) : true;
+        return take_plain_step(step, note, runner);
+    if (with_ideals) {
+        *note = own->gain_ns = own_gain_ns;
+        runner->ideal.gain_ns += gain_ns;
+    }
+    if (extras == DETAILS) {
+        own->party.now.mpi_ns = mpi_ns;
+        if (runner->reading->path)
+            follow_path(runner->reading, step, &own->chain, 0);
+    }
+    return true;
+}
+
+static bool take_bare_step(const struct ringtrace_step *step, int64_t *note, void *runner)
+{
+    return take_step(step, note, runner, NO_EXTRAS);
+}
+
+static bool take_ideal_step(const struct ringtrace_step *step, int64_t *note, void *runner)
+{
+    return take_step(step, note, runner, IDEALS);
+}
+
+static bool take_detailed_step(const struct ringtrace_step *step, int64_t *note, void *runner)
+{
+    return take_step(step, note, runner, DETAILS);
 }
 
 bool rt_reading_match(struct rt_reading *reading)
@@ -592,14 +646,14 @@ bool rt_reading_match(struct rt_reading *reading)
     /* Calls that cross the window's edges count in part. */
     struct ringtrace_filter filter = trace->filter;
     filter.windowed = false;
-    reading->is_whole = !reading->stretch && !reading->setting.kept && !trace->filter.windowed;
+    bool is_whole = !reading->stretch && !reading->setting.kept && !trace->filter.windowed;
     RT_EACH_IN (struct rt_runner, runner, reading->runners, reading->runner_count) {
         runner->reading = reading;
         runner->pairs.last = NULL;
     }
     struct ringtrace_matching matching = {.size = sizeof matching,
                                           .argument = reading,
-                                          .step = take_step,
+                                          .step = take_any_step,
                                           .filter = &filter,
                                           .post = post,
                                           .release = rt_reading_release,
@@ -609,8 +663,16 @@ bool rt_reading_match(struct rt_reading *reading)
                                           .pack = rt_crossing_pack,
                                           .unpack = rt_crossing_unpack,
                                           .hear = hear,
-                                          .sparing = reading->is_whole,
+                                          .sparing = is_whole,
                                           .arguments = (void *const *)reading->by_index};
+    if (is_whole)
+        matching.step = !reading->is_plain || reading->replay->see_wait ? take_detailed_step
+                        : reading->setting.skips_ideals                 ? take_bare_step
+                                                                        : take_ideal_step;
+    if (reading->is_plain) {
+        matching.post = post_plainly;
+        matching.release = release_plainly;
+    }
     struct ringtrace_error error;
     reading->is_matching = true;
     enum ringtrace_status status = ringtrace_matches_read(trace->run, &matching, &error);
@@ -625,7 +687,7 @@ void rt_runner_wait_at_end(struct rt_reading *reading, struct rt_runner *runner,
     bool is_unknown = false;
     runner->present.party.now.ns = runner->last.start_ns;
     if (claim(reading->replay, &step, false, &is_unknown))
-        blame(reading, &step, runner, true, true);
+        blame(reading, &step, runner, true, true, DETAILS);
     reading->replay->unknown_error += is_unknown;
     reading->replay->unknown_at_end += is_unknown;
 }

@@ -56,6 +56,7 @@ struct rt_setting {
     int64_t met_ns;     /* When all ranks count as having met. */
     int64_t last_world; /* It has the processes without a rank too. */
     bool has_gaps;
+    bool skips_ideals;
     const struct rt_stretches *kept; /* NULL unless the run is thinned. */
 };
 
@@ -65,8 +66,7 @@ struct rt_reading {
     struct ringtrace_share *share;
     const struct ringtrace_stretch *stretch;
     struct rt_setting setting;
-    bool is_whole; /* It has no window or stretches, */
-    bool is_plain; /* nor delays, path or stacks. */
+    bool is_plain; /* It has no window, stretches, delays, path or stacks. */
     bool by_region;
     struct rt_runner *runners;
     size_t runner_count;

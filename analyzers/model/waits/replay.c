@@ -35,7 +35,8 @@ static void carry_question(struct rt_message *message, struct question *question
 static struct rt_setting find_setting(struct rt_replay *replay)
 {
     const struct rt_trace *trace = replay->trace;
-    struct rt_setting setting = {INT64_MAX, .has_gaps = !rt_coverage_has_all_events(trace)};
+    struct rt_setting setting = {INT64_MAX, .has_gaps = !rt_coverage_has_all_events(trace),
+                                 .skips_ideals = replay->skips_ideals};
     const struct ringtrace_process *last = NULL;
     replay->path_end_ns = trace->info->duration_ns;
     RT_EACH_OF (process, ringtrace_run_process, trace->run) {

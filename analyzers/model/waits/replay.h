@@ -56,6 +56,7 @@ struct rt_replay {
      * leaves. */
     void (*take_sums)(struct rt_table *sums, void *argument);
     void *argument;
+    bool skips_ideals; /* They then stay empty. */
     /* Only the calls within these count, if the run is thinned. Unless they are set, reading the
      * whole run fills in all that it kept. Closing frees them. */
     struct rt_stretches kept;

@@ -13,28 +13,9 @@
 
 #define HEAVIEST_NS (INT64_C(1) << 46) /* No real sample stands for most of a day. */
 
-/* Of one process. */
-struct series {
-    struct rt_log *log;
-    int64_t held_ns; /* Up to when it may not change. */
-    uint32_t serial;
-    int32_t thread;
-    bool main_calls_mpi;
-    unsigned short random[3]; /* Its own, so that no order among processes matters. */
-};
-
 struct frame {
     const struct ringtrace_stack *key;
     const struct ringtrace_stack *blamed;
-};
-
-struct rt_samples {
-    struct rt_stacks *stacks;
-    struct series *all;
-    struct rt_log *logs; /* An empty one, in a ring with the others. */
-    int64_t resolution;
-    struct rt_table activities;
-    struct rt_table frames;
 };
 
 const char *rt_activity_name(const struct rt_activity *activity)
@@ -154,7 +135,7 @@ uint32_t *rt_samples_get(struct rt_samples *samples, struct rt_message *message)
 }
 
 /* Joins neighbours that are light for their age. One of the two then stands for both. */
-static size_t thin_out(const struct rt_samples *samples, struct series *series,
+static size_t thin_out(const struct rt_samples *samples, struct rt_sample_series *series,
                        struct rt_sighting *items, int64_t now_ns)
 {
     size_t kept = 0;
@@ -173,7 +154,7 @@ static size_t thin_out(const struct rt_samples *samples, struct series *series,
 }
 
 /* Whoever holds the old log keeps it. */
-static void make_room(struct rt_samples *samples, struct series *series, int64_t now_ns)
+static void make_room(struct rt_samples *samples, struct rt_sample_series *series, int64_t now_ns)
 {
     size_t room = series->log ? series->log->room : 0, kept = 0;
     struct rt_log *log = rt_must(malloc(sizeof *log + room * sizeof *log->items));
@@ -204,7 +185,7 @@ static const struct ringtrace_stack *blamed_frame(struct rt_samples *samples,
 void rt_samples_add(struct rt_samples *samples, const struct ringtrace_event *event)
 {
     const struct ringtrace_subject *subject = event->subject;
-    struct series *series = &samples->all[subject->process->index];
+    struct rt_sample_series *series = &samples->all[subject->process->index];
     if (rt_call_is_setup(subject->call))
         return;
     if (subject->call && !series->main_calls_mpi) {
@@ -232,28 +213,10 @@ void rt_samples_add(struct rt_samples *samples, const struct ringtrace_event *ev
         (struct rt_sighting){ns, weight_ns, RT_SAMPLE_PERIOD_NS, frame, activity, series->serial++};
 }
 
-struct rt_log *rt_samples_log(const struct rt_samples *samples,
-                              const struct ringtrace_process *process)
-{
-    return samples->all[process->index].log;
-}
-
-struct rt_log *rt_samples_hold(struct rt_samples *samples, const struct ringtrace_process *process,
-                               int64_t from_ns, int64_t to_ns)
-{
-    struct series *series = &samples->all[process->index];
-    struct rt_log *log = series->log;
-    series->held_ns = RT_LARGER(series->held_ns, RT_SMALLER(to_ns, INT64_MAX - 1));
-    if (!log || !log->count || log->items[log->count - 1].ns <= from_ns)
-        return NULL;
-    log->holds++;
-    return log;
-}
-
 void rt_samples_drop(struct rt_samples *samples, const struct ringtrace_process *process,
                      int64_t from_ns, int64_t to_ns, bool polling)
 {
-    const struct series *series = &samples->all[process->index];
+    const struct rt_sample_series *series = &samples->all[process->index];
     struct rt_log *log = series->log;
     size_t count;
     from_ns = RT_LARGER(from_ns, series->held_ns);

@@ -47,7 +47,25 @@ struct rt_log {
     struct rt_sighting items[];
 };
 
-struct rt_samples;
+/* Of one process. */
+struct rt_sample_series {
+    struct rt_log *log;
+    int64_t held_ns; /* Up to when it may not change. */
+    uint32_t serial;
+    int32_t thread;
+    bool main_calls_mpi;
+    unsigned short random[3]; /* Its own, so that no order among processes matters. */
+};
+
+/* Its members are private. */
+struct rt_samples {
+    struct rt_stacks *stacks;
+    struct rt_sample_series *all;
+    struct rt_log *logs; /* An empty one, in a ring with the others. */
+    int64_t resolution;
+    struct rt_table activities;
+    struct rt_table frames;
+};
 
 /* Without `stacks`, which must outlive it, only states and calls are known. */
 struct rt_samples *rt_samples_open(const struct rt_trace *trace, struct rt_stacks *stacks);
@@ -71,12 +89,26 @@ uint32_t *rt_samples_get(struct rt_samples *samples, struct rt_message *message)
 void rt_samples_add(struct rt_samples *samples, const struct ringtrace_event *event);
 
 /* The process's present log, or NULL. It lasts until its samples change. */
-struct rt_log *rt_samples_log(const struct rt_samples *samples,
-                              const struct ringtrace_process *process);
+static inline struct rt_log *rt_samples_log(const struct rt_samples *samples,
+                                            const struct ringtrace_process *process)
+{
+    return samples->all[process->index].log;
+}
 
 /* Holds that log as it is up to `to_ns`. NULL if it has nothing after `from_ns`. */
-struct rt_log *rt_samples_hold(struct rt_samples *samples, const struct ringtrace_process *process,
-                               int64_t from_ns, int64_t to_ns);
+static inline struct rt_log *rt_samples_hold(struct rt_samples *samples,
+                                             const struct ringtrace_process *process,
+                                             int64_t from_ns, int64_t to_ns)
+{
+    struct rt_sample_series *series = &samples->all[process->index];
+    struct rt_log *log = series->log;
+    series->held_ns = RT_LARGER(series->held_ns, RT_SMALLER(to_ns, INT64_MAX - 1));
+    if (!log || !log->count || log->items[log->count - 1].ns <= from_ns)
+        return NULL;
+    log->holds++;
+    return log;
+}
+
 void rt_log_release(struct rt_log *log);
 
 /* Those with from_ns < ns <= to_ns. The log may be NULL. */
@@ -91,6 +123,17 @@ static inline struct rt_sighting *rt_log_between(struct rt_log *log, int64_t fro
         first--;
     *count = end - first;
     return *count ? log->items + first : NULL;
+}
+
+/* True if there are any such. */
+static inline bool rt_log_has(const struct rt_log *log, int64_t from_ns, int64_t to_ns)
+{
+    if (!log)
+        return false;
+    for (const struct rt_sighting *end = log->items + log->count; end > log->items; end--)
+        if (end[-1].ns <= to_ns)
+            return end[-1].ns > from_ns;
+    return false;
 }
 
 static inline struct rt_sighting *rt_samples_between(const struct rt_samples *samples,
