@@ -1,5 +1,5 @@
 """The short ways for usual calls change no answer. A second thread that sends turns off the
-matcher's, and a window those of the replay.
+matcher's, and a window those of the replay. Only the efficiency has it work out ideal times.
 
 RT_SEEDS, as in 100-199, picks other runs."""
 
@@ -40,12 +40,41 @@ class Usual(Tangle):
             super().message()
             return
         src, dst = chance.randrange(self.size), chance.randrange(self.size)
+        if chance.random() < 0.1:
+            self.oddity(src, dst)
+            return
         size, sent, posted = chance.choice((8, 8, 100_000)), self.begin(src), self.begin(dst)
         if chance.random() < 0.3:
             self.pending[src].append((isend(self.run[src], dst, size, **self.call(src)), sent))
         else:
             call = chance.choice(("MPI_Send", "MPI_Send", "MPI_Ssend"))
             self.run[src].send(dst, size, call=call, **self.call(src, chance.choice((0, posted))))
+        self.receive(src, dst, sent)
+
+    def oddity(self, src, dst):
+        """A message that takes the short way at one end at most."""
+        sender, way = self.run[src], self.chance.randrange(6 if self.has_wildcards else 4)
+        sent = self.begin(src)
+        self.begin(dst)
+        if way == 0:
+            sender.send(dst, 8, flags=synth.NESTED, **self.call(src))
+        elif way == 1:
+            sender.send(dst, 8, flags=synth.FAILED, **self.call(src))
+        elif way == 2:
+            sender.call("MPI_Startall", **self.call(src))
+            fields = {"call": "MPI_Start", "flags": synth.PART | synth.REQUEST}
+            done = {"kind": synth.DONE, "call": "MPI_Start", "comm": synth.WORLD, "peer": dst}
+            self.pending[src].append(({**done, "value": sender.send(dst, 8, **fields)}, sent))
+        elif way == 3:
+            request = isend(sender, dst, 8, **self.call(src))
+            freed = {**request, "kind": synth.RELEASED}
+            finish(sender, freed, call="MPI_Request_free", **self.call(src))
+        else:
+            request = isend(sender, dst, 8, **self.call(src))
+            sender.call("MPI_Cancel", **self.call(src))
+            flags = synth.FAILED * (way == 5)
+            finish(sender, {**request, "kind": synth.SEND_CANCELLED}, flags=flags, **self.call(src))
+            return
         self.receive(src, dst, sent)
 
     def receive(self, src, dst, sent):
@@ -93,6 +122,11 @@ class ShortWay(MatchingCase):
         rows = self.json("waits", trace, "--efficiency", *words)
         return [row["transfer"] and round(row["transfer"], 5) for row in rows]
 
+    def people(self, trace, *words):
+        """The lines before the efficiency, which shares their replay."""
+        text = self.ringtrace("waits", trace, *words).stdout
+        return text[: text.rindex("\n\n")]
+
     def test_the_short_way_changes_no_answer(self):
         for seed in range(FIRST, LAST + 1):
             with self.subTest(seed=seed):
@@ -102,6 +136,7 @@ class ShortWay(MatchingCase):
                 rows = self.json("waits", short, "--by", "region")
                 self.assertIn("late-sender", {row["kind"] for row in rows})
                 self.assertEqual(rows, self.json("waits", careful, "--by", "region", "--from", 0))
+                self.assertEqual(self.people(short), self.people(careful, "--from", 0))
                 self.assertEqual(self.efficiencies(short), self.efficiencies(careful, "--from", 0))
 
 
