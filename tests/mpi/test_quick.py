@@ -76,5 +76,27 @@ class Habits(traced.TracedCase):
             self.assertEqual(totals(f"RINGTRACE_LEVEL={level}", "RINGTRACE_LANE_SIZE=64K"), general)
 
 
+class Loops(traced.TracedCase):
+    def record(self, mpi, setting, how):
+        self.launch(mpi, 1, setting, PROGRAMS / f"loops.{mpi}", 1, 25, how)
+        columns = "event peer tag comm bytes call region failed site".split()
+        rows = [[row[name] for name in columns] for row in self.rows("dump", mpi) if row["call"]]
+        events = self.events(mpi)
+        shutil.rmtree(self.dir / mpi)
+        order = {event.id: at for at, event in enumerate(events)}
+        return rows, [e._replace(id=0, value=order.get(e.value, e.value)) for e in events]
+
+    def test_random_loops_give_the_general_events(self):
+        self.env["RINGTRACE_STACKS"] = "off"
+        for mpi, how, size in zip(MPIS, ("", "multiple"), ("2M", "16K")):
+            with self.subTest(mpi):
+                general = self.record(mpi, "RINGTRACE_CLOCK=monotonic", how)
+                self.assertGreater(len(general[0]), 10000)
+                quick = self.record(mpi, f"RINGTRACE_LANE_SIZE={size}", how)
+                for found, expected in zip(quick, general):
+                    self.assertEqual(len(found), len(expected))
+                    self.assertEqual([p for p in zip(found, expected) if p[0] != p[1]][:3], [])
+
+
 if __name__ == "__main__":
     unittest.main()
