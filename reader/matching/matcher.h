@@ -77,7 +77,7 @@ struct rt_collective {
         uint32_t unready; /* Entries whose post has not been played. */
         uint32_t root;
         uint32_t last[2]; /* The last to enter, and the one before. */
-        uint32_t settled; /* So many of `order` are ready, and will stay first. */
+        uint32_t settled; /* So many of `order` are ready, and have their peaks. */
         int64_t first_ns;
         int64_t least_end_ns; /* No step that looks at all members ends earlier. */
         int64_t peak;

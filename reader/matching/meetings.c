@@ -177,10 +177,15 @@ static bool put_in_order(struct rt_matcher *matcher, struct rt_collective *colle
     if (!rt_matcher_extend(matcher, &collective->order, (count - known) * sizeof(struct place)))
         return false;
     struct place *order = RT_ITEMS(collective->order, struct place);
-    for (uint32_t i = known; i < count; i++)
+    uint32_t settled = collective->meeting.settled;
+    for (uint32_t i = known; i < count; i++) {
         order[i] = (struct place){call_at(collective, i)->start_ns,
                                   call_at(collective, i)->process->index, .index = i};
-    uint32_t settled = collective->meeting.settled;
+        /* Where the run is read in order of time, equals come in any order. */
+        while (settled && compare_places(&order[settled - 1], &order[i]) > 0)
+            settled--;
+    }
+    collective->meeting.settled = settled;
     qsort(order + settled, count - settled, sizeof *order, compare_places);
     for (uint32_t i = settled; i < count; i++) {
         const struct rt_entry *entry = rt_entry_at(collective, order[i].index);

@@ -3,6 +3,7 @@ matcher's, and a window those of the replay. Only the efficiency has it work out
 
 RT_SEEDS, as in 100-199, picks other runs."""
 
+import itertools
 import os
 import unittest
 
@@ -138,6 +139,26 @@ class ShortWay(MatchingCase):
                 self.assertEqual(rows, self.json("waits", careful, "--by", "region", "--from", 0))
                 self.assertEqual(self.people(short), self.people(careful, "--from", 0))
                 self.assertEqual(self.efficiencies(short), self.efficiencies(careful, "--from", 0))
+
+    def test_ties_go_by_rank_where_epochs_have_the_run_read_in_order(self):
+        """Rank 0 leaves each scan just as the next three enter it, and rank 4 waits for those."""
+        with self.run_of(5) as run:
+            run[0].call("MPI_Win_post", start=TICK)
+            orders = list(itertools.permutations(range(4)))
+            for number, order in enumerate(orders, 1):
+                late = 100 * number * TICK
+                scan = {"call": "MPI_Scan", "size": 8, "to": synth.TO_HIGHER}
+                for place, rank in enumerate(order):
+                    times = {"start": late - (9 - place) * TICK, "duration": 0}
+                    if rank:
+                        run[rank].call("MPI_Comm_free", **times)
+                        run[rank].collective(start=late, duration=TICK, **scan)
+                    else:
+                        run[0].collective(start=times["start"], end=late, **scan)
+                        run[0].call("MPI_Comm_free", start=late, duration=0)
+                run[4].collective(start=late - 20 * TICK, end=late + TICK, **scan)
+        rows = [(row["rank"], row["culprit"], row["count"]) for row in self.json("waits", "trace")]
+        self.assertEqual(rows, [(4, 3, len(orders))])
 
 
 if __name__ == "__main__":
