@@ -16,6 +16,10 @@ if(TARGET dep::dw)
     target_link_libraries(rt_reader PUBLIC dep::dw)
 endif()
 
+# Their switches mostly take the same few cases, which comparisons reach sooner than a table.
+set_source_files_properties(matching/steps.c matching/usual.c
+    PROPERTIES COMPILE_OPTIONS -fno-jump-tables)
+
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 add_library(ringtrace_reader SHARED)
 target_link_libraries(ringtrace_reader
