@@ -42,7 +42,9 @@ static struct rt_producer *producer_with_room(void)
     struct rt_producer *producer = rt_producer_attach(true);
     if (!producer || producer->shared)
         return NULL;
-    return producer->head - producer->lane->tail + RT_FOLDS < producer->mask ? producer : NULL;
+    /* Slots come back only in whole segments. */
+    uint64_t taken = producer->head - (producer->lane->tail & ~producer->segment_mask);
+    return taken + RT_FOLDS < producer->mask ? producer : NULL;
 }
 
 void rt_series_plot(struct rt_series *series, double value)
