@@ -22,6 +22,7 @@
 #define FIRST_TALLY_ROWS 1024
 #define FIRST_LANE_HEADERS 8
 #define FIRST_LANE_BYTES 16384
+#define FIRST_REQUEST_SLOTS 256
 #define POPULATE_WRITE 23 /* madvise's, since Linux 5.14. */
 #define LEFT_FREE (UINT64_C(256) << 20)
 
@@ -146,7 +147,10 @@ static uint64_t first_bytes(uint64_t lane_bytes)
     /* Where a full lane loses events, it must not turn out smaller than was asked for. */
     bool whole = rt_state.numbers[RT_SET_when_full] == RT_FULL_DROP ||
                  rt_state.numbers[RT_SET_when_full] == RT_FULL_OVERWRITE;
-    return whole || lane_bytes < FIRST_LANE_BYTES ? lane_bytes : FIRST_LANE_BYTES;
+    if (whole || lane_bytes < FIRST_LANE_BYTES)
+        return lane_bytes;
+    /* It may never get more, and a thread with a very short lane keeps waiting for the drain. */
+    return lane_bytes / 16 > FIRST_LANE_BYTES ? lane_bytes / 16 : FIRST_LANE_BYTES;
 }
 
 /* All that a recording cannot do without. */
@@ -159,6 +163,8 @@ static int reserve_start(const struct rt_ring *ring)
     int error = reserve(0, ring->lanes_offset + file.lane_headers * sizeof(struct rt_lane));
     if (!error)
         error = reserve(ring->definitions_offset, DEFINITIONS_BYTES);
+    if (!error)
+        error = reserve(ring->requests_offset, FIRST_REQUEST_SLOTS * sizeof(struct rt_record));
     if (!error)
         error = reserve_tally(ring, FIRST_TALLY_ROWS);
     if (!error)
@@ -368,7 +374,8 @@ bool rt_ring_file_hold_requests(size_t count)
     size_t from = ring->request_capacity * sizeof(struct rt_record);
     size_t to = count * sizeof(struct rt_record);
     /* Publishes the slots; rt_status_capture acquires. */
-    if (to > from && count <= RT_REQUEST_SLOTS && grow(ring->requests_offset + from, to - from))
+    if (to > from && count <= RT_REQUEST_SLOTS &&
+        (count <= FIRST_REQUEST_SLOTS || grow(ring->requests_offset + from, to - from)))
         __atomic_store_n(&ring->request_capacity, count, __ATOMIC_RELEASE);
     bool held = count <= ring->request_capacity;
     pthread_mutex_unlock(&lock);

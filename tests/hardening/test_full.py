@@ -5,7 +5,7 @@ import os
 
 from sensors.stage import Stage
 
-from harness import MPIS, PROGRAMS, main_with_own_mounts, require
+from harness import FRONT, MPIS, PROGRAMS, launcher, main_with_own_mounts, require
 
 
 class Full(Stage):
@@ -49,6 +49,14 @@ class Full(Stage):
         self.tell(self.actor(), "flush")
         (outbox,) = self.rings.glob("*.outbox")
         self.assertLess(outbox.stat().st_blocks * 512, 128 << 10)
+
+    def test_filled_before_the_first_request(self):
+        self.mount("size=32m")
+        program = ["env", f"LD_PRELOAD={FRONT}", PROGRAMS / f"loops.{MPIS[0]}", 1, 25, "fill"]
+        self.sh(*launcher(MPIS[0], 1), *program, status=None)
+        shown = self.sh(PROGRAMS / "print_pending", *self.rings.glob("*.ring")).stdout
+        self.assertEqual(shown, "pending MPI_Irecv 0 77\n")
+        self.assertGreater(self.matrix()[0, 0][0], 1000)
 
     def test_filled_under_a_running_process_that_is_then_killed(self):
         self.mount("size=32m")
