@@ -127,7 +127,8 @@ bool rt_causes_find(struct rt_causes *causes)
     causes->is_found = true;
     *replay =
         (struct rt_replay){&task->trace, RT_REPLAY_DELAYS | RT_REPLAY_PATH | RT_REPLAY_FINALIZE,
-                           .stacks = causes->profile ? causes->profile->stacks : NULL};
+                           .stacks = causes->profile ? causes->profile->stacks : NULL,
+                           .skips_ideals = !causes->lends_ideals};
     struct ringtrace_stretch stretches[MOST_STRETCHES];
     struct ringtrace_error error;
     /* A whole replay aligns the clocks, which would move the stretches. */

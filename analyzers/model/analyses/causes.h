@@ -50,6 +50,7 @@ struct rt_causes {
     /* Set it before the pass runs, to read only about so many events, in a few stretches; 0 for
      * all. Either way it may change the run's times as it finishes: see <ringtrace/clocks.h>. */
     uint64_t most_events;
+    bool lends_ideals;     /* Likewise, if its replay is to have them. */
     struct rt_task *sites; /* NULL if no events are to be read. */
 
     bool is_found;

@@ -28,8 +28,8 @@ static bool start(struct rt_task *task, struct rt_pass *pass)
 static bool finish(struct rt_task *task)
 {
     struct rt_replay *replay = &((struct critical_path *)task)->replay;
-    *replay =
-        (struct rt_replay){&task->trace, RT_REPLAY_PATH, .stacks = rt_stacks_open(&task->trace)};
+    *replay = (struct rt_replay){&task->trace, RT_REPLAY_PATH,
+                                 .stacks = rt_stacks_open(&task->trace), .skips_ideals = true};
     return rt_replay_run(replay, NULL, 0);
 }
 

@@ -29,6 +29,7 @@ static bool start(struct rt_task *task, struct rt_pass *pass)
         findings->times = rt_times_add(pass, trace, false);
     } else {
         findings->causes = find_causes(pass, trace);
+        findings->causes->lends_ideals = true;
         findings->times = findings->causes->times;
         findings->profile = findings->causes->profile;
     }

@@ -92,6 +92,7 @@ static void add_waits(struct rt_report *report, struct rt_pass *pass)
         return;
     report->waits = rt_pass_add(pass, &rt_analysis_waits, trace);
     report->waits->only_totals = true;
+    report->causes->lends_ideals = true;
     report->waits->lent = &report->causes->replay;
 }
 
