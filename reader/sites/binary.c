@@ -304,6 +304,13 @@ const char *rt_binary_symbol(struct rt_binary *binary, uint64_t address)
     return name && offset < symbol.st_size ? name : NULL;
 }
 
+uint64_t rt_binary_detail(struct rt_binary *binary)
+{
+    Dwarf_Addr bias;
+    int symbols = dwfl_module_getsymtab(binary->module);
+    return 2 * (uint64_t)RT_MAX(symbols, 0) + (dwfl_module_getdwarf(binary->module, &bias) != NULL);
+}
+
 #else
 
 struct rt_binary *rt_binary_open(const struct rt_binary_name *name, bool may_download,
@@ -338,6 +345,12 @@ const char *rt_binary_symbol(struct rt_binary *binary, uint64_t address)
 {
     (void)binary, (void)address;
     return NULL;
+}
+
+uint64_t rt_binary_detail(struct rt_binary *binary)
+{
+    (void)binary;
+    return 0;
 }
 
 #endif

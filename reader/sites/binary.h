@@ -38,6 +38,9 @@ size_t rt_binary_find(struct rt_binary *binary, uint64_t address,
 /* One of those, named as rt_name_of_function names its symbol; or NULL. */
 const char *rt_binary_function(struct rt_binary *binary, size_t index);
 
+/* Differs between copies of one binary if only one has its symbols or its debug information. */
+uint64_t rt_binary_detail(struct rt_binary *binary);
+
 /* The symbol that holds the address, or NULL. This searches them all. */
 const char *rt_binary_symbol(struct rt_binary *binary, uint64_t address);
 

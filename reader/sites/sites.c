@@ -1,6 +1,6 @@
 #include "formats/stacks.h"
+#include "reader/sites/agreement.h"
 #include "reader/sites/names.h"
-#include "reader/sites/resolver.h"
 #include "reader/store/definitions.h"
 
 #include <inttypes.h>
@@ -311,4 +311,11 @@ const char *ringtrace_sites_problem(struct ringtrace_sites *sites, size_t index)
         index < sites->problems.count ? *(const char **)rt_table_at(&sites->problems, index) : NULL;
     pthread_mutex_unlock(&sites->resolver.lock);
     return problem;
+}
+
+enum ringtrace_status ringtrace_sites_agree(struct ringtrace_sites *sites,
+                                            struct ringtrace_share *share,
+                                            struct ringtrace_error *error)
+{
+    return rt_resolver_agree(&sites->resolver, share, error);
 }

@@ -1,6 +1,7 @@
 /* Carries functions and frames to another reader of the same release. Structures go as they are,
  * each followed by its texts: the functions, the frames with callers first, and the unusable
  * binaries. */
+#include "reader/sites/agreement.h"
 #include "reader/stacks/stacks.h"
 
 #include <stdlib.h>
@@ -126,4 +127,11 @@ const void *ringtrace_stacks_imported(const struct ringtrace_stacks *stacks, con
 {
     const struct rt_imported *found = rt_table_find(&stacks->imported, (const void *)&theirs);
     return found ? found->own : NULL;
+}
+
+enum ringtrace_status ringtrace_stacks_agree(struct ringtrace_stacks *stacks,
+                                             struct ringtrace_share *share,
+                                             struct ringtrace_error *error)
+{
+    return rt_resolver_agree(&stacks->resolver, share, error);
 }

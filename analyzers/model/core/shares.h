@@ -26,7 +26,7 @@ struct rt_sharing {
     bool has_pointers; /* The work needs them, so in a parallel run rank 0 does all of it. */
 };
 
-/* If the matching refuses to be shared, one share does all the work again. */
+/* If the work refuses to be shared, one share does all the work again. */
 bool rt_shares_run(const struct rt_trace *trace, struct rt_sharing sharing);
 
 /* The same with a question that has been begun, which this ends and frees. Unless it `is_ready`,

@@ -82,6 +82,13 @@ void rt_sites_report(const struct rt_sites *sites, const struct rt_trace *trace)
         rt_trace_note(trace, "%s", problem);
 }
 
+bool rt_sites_agree(struct rt_sites *sites, const struct rt_trace *trace,
+                    struct ringtrace_share *share)
+{
+    struct ringtrace_error error;
+    return rt_trace_check(trace, ringtrace_sites_agree(sites->found, share, &error), &error);
+}
+
 void rt_sites_close(void *sites)
 {
     if (sites)

@@ -30,6 +30,11 @@ int rt_site_compare(const struct ringtrace_site *left, const struct ringtrace_si
 void rt_sites_report(const struct rt_sites *sites, const struct rt_trace *trace);
 void rt_sites_close(void *sites);
 
+/* As rt_stacks_agree. */
+struct ringtrace_share;
+bool rt_sites_agree(struct rt_sites *sites, const struct rt_trace *trace,
+                    struct ringtrace_share *share);
+
 /* For people: its line, or else its function, or else its address; owned. NULL for no site. */
 const char *rt_site_spell(const struct ringtrace_site *site);
 

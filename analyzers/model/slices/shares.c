@@ -143,7 +143,10 @@ bool rt_slices_share(const struct rt_trace *trace, struct ringtrace_share *share
     bool done = asked.source == TOTALS   ? rt_slicing_add_totals(slicing)
                 : asked.source == EVENTS ? rt_slicing_add_events(slicing, share)
                                          : rt_slicing_add_waits(slicing, share, &message, answer);
-    done = done && agree(slicing, share);
+    done =
+        done && agree(slicing, share) &&
+        (!is_far || asked.source != EVENTS || rt_sites_agree(slicing->sites, trace, share)) &&
+        (!is_far || !slicing->profile || rt_stacks_agree(slicing->profile->stacks, trace, share));
     if (done)
         put_sheets(slicing, is_far, answer);
     return done;

@@ -139,6 +139,13 @@ void rt_stacks_forget(struct rt_stacks *stacks, const struct ringtrace_process *
     ringtrace_stacks_forget(stacks->found, process);
 }
 
+bool rt_stacks_agree(struct rt_stacks *stacks, const struct rt_trace *trace,
+                     struct ringtrace_share *share)
+{
+    struct ringtrace_error error;
+    return rt_trace_check(trace, ringtrace_stacks_agree(stacks->found, share, &error), &error);
+}
+
 void rt_stacks_put(struct rt_stacks *stacks, struct rt_message *message)
 {
     struct heading heading = {0};

@@ -46,6 +46,11 @@ rt_stacks_thread(struct rt_stacks *stacks, const struct ringtrace_process *proce
 /* Saves memory, when a process is done with. */
 void rt_stacks_forget(struct rt_stacks *stacks, const struct ringtrace_process *process);
 
+/* All readers call it together, once they have found their stacks. Unless they see the binaries as
+ * rank 0 does, it refuses the work in shares, which rank 0 then does alone. */
+bool rt_stacks_agree(struct rt_stacks *stacks, const struct rt_trace *trace,
+                     struct ringtrace_share *share);
+
 /* A reader puts the stacks that it has found in its answer, and a thread that used its caller's
  * puts NULL. Once the caller has got them, and until it gets the next, the third gives its own
  * frame, file or function for that share's; NULL stays NULL. */

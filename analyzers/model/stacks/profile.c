@@ -465,11 +465,15 @@ struct name {
 bool rt_profile_share(const struct rt_trace *trace, struct ringtrace_share *share,
                       const void *question, struct rt_message *answer)
 {
-    (void)share, (void)question;
+    (void)question;
     RT_SCOPE;
     struct rt_pass *pass = rt_pass_new();
     struct rt_profile *profile = rt_profile_add(pass, trace, trace->by);
-    if (profile && !rt_pass_read(pass, NULL))
+    if (profile)
+        profile->task.takes_later = false;
+    struct rt_stacks *stacks =
+        profile ? profile->stacks : rt_own(rt_stacks_open(trace), rt_stacks_close);
+    if ((profile && !rt_pass_read(pass, NULL)) || !rt_stacks_agree(stacks, trace, share))
         return false;
     struct rt_table *entries = profile ? &profile->task.result.entries : RT_TABLE_NEW(struct entry);
     struct rt_table *names = RT_TABLE_NEW(struct name);
@@ -479,7 +483,7 @@ bool rt_profile_share(const struct rt_trace *trace, struct ringtrace_share *shar
         if (entry->key.section == THREADS)
             rt_table_get(names, (const void *)&entry->key.what);
     }
-    rt_stacks_put(profile ? profile->stacks : NULL, answer);
+    rt_stacks_put(stacks, answer);
     rt_carry_entries(answer, names);
     RT_EACH_ENTRY (struct name, name, names)
         rt_carry_text(answer, &name->key);

@@ -43,6 +43,14 @@ enum ringtrace_status ringtrace_sites_find(struct ringtrace_sites *sites,
 /* Why sites found so far lack a line, and the way out. NULL past the last. */
 const char *ringtrace_sites_problem(struct ringtrace_sites *sites, size_t index);
 
+/* For the readers of a parallel run, each with sites of its own, as ringtrace_share_gather. All get
+ * RINGTRACE_ERROR_NOT_FOUND if one has looked for a binary in which reader 0 finds more, or less.
+ */
+struct ringtrace_share;
+enum ringtrace_status ringtrace_sites_agree(struct ringtrace_sites *sites,
+                                            struct ringtrace_share *share,
+                                            struct ringtrace_error *error);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

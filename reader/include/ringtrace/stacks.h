@@ -87,6 +87,12 @@ void ringtrace_stacks_forget(struct ringtrace_stacks *stacks,
 /* One sentence on the binaries that could not be read so far, and the way out; or NULL. */
 const char *ringtrace_stacks_problem(struct ringtrace_stacks *stacks);
 
+/* As ringtrace_sites_agree. */
+struct ringtrace_share;
+enum ringtrace_status ringtrace_stacks_agree(struct ringtrace_stacks *stacks,
+                                             struct ringtrace_share *share,
+                                             struct ringtrace_error *error);
+
 /* For the readers of a parallel run, which each find the stacks of their own processes. The first
  * gives all that has been found, in memory from malloc. The second adds that to another's stacks.
  * Until the next import, the third then gives its own object for the exporter's address of a frame,
