@@ -24,4 +24,4 @@ target_link_libraries(print_causes PRIVATE rt_model rt_base ringtrace_reader)
 add_executable(print_shares print_shares.c)
 target_link_libraries(print_shares PRIVATE ringtrace_analysis)
 
-ringtrace_add_tests()
+ringtrace_add_tests(rt_model rt_base ringtrace_reader)

@@ -36,9 +36,8 @@ size_t rt_crossing_pack(int64_t note, void *bytes, void *argument)
         (struct packed_moment){party->now, party->met, moment->gain_ns, count};
     void *rest = (struct packed_moment *)bytes + 1;
     if (!reading->is_plain) {
-        *(struct packed_more *)rest =
-            (struct packed_more){rt_path_lend(reading->path, reading->share->number, moment->chain),
-                                 moment->sampled_ns, moment->log};
+        *(struct packed_more *)rest = (struct packed_more){
+            rt_path_lend(reading->path, moment->chain), moment->sampled_ns, moment->log};
         rest = (struct packed_more *)rest + 1;
         if (moment->log)
             moment->log->holds++;
@@ -65,7 +64,7 @@ void rt_crossing_unpack(struct ringtrace_call *call, const void *bytes, void *ar
                                  .gain_ns = packed->gain_ns};
     if (!reading->is_plain) {
         const struct packed_more *more = rest;
-        moment->chain = rt_path_borrow(reading->path, more->chain, call->process);
+        moment->chain = rt_path_borrow(reading->path, more->chain, call->process->index);
         moment->sampled_ns = more->sampled_ns;
         moment->log = more->log;
         rest = more + 1;
@@ -81,15 +80,16 @@ void rt_crossing_unpack(struct ringtrace_call *call, const void *bytes, void *ar
     }
 }
 
-void rt_crossing_hear(struct rt_reading *reading, const struct rt_word *word)
+void rt_crossing_hear(struct rt_reading *reading, const void *bytes)
 {
+    const struct rt_word *word = bytes;
     if (word->kind == RT_WORD_SAMPLES)
         rt_delays_add_samples(reading->delays, rt_delays_number(reading->delays, word->delay),
                               RT_CULPRIT, word->log, word->from_ns, word->to_ns);
     else if (word->kind == RT_WORD_LOG)
         rt_log_release(word->log);
     else
-        rt_path_release(reading->path, word->chain);
+        rt_path_hear(reading->path, &((const struct rt_told_path *)bytes)->word);
 }
 
 void rt_crossing_add_samples(struct rt_reading *reading, uint32_t delay,
@@ -110,24 +110,23 @@ void rt_crossing_add_samples(struct rt_reading *reading, uint32_t delay,
 }
 
 /* After the matching, what is not given back lasts until the replay ends. */
-static void give_back(const struct rt_reading *reading, const struct ringtrace_process *process,
-                      struct rt_word word)
-{
-    if (reading->is_matching)
-        ringtrace_share_tell(reading->share, process, &word, offsetof(struct rt_word, from_ns));
-}
-
 void rt_crossing_release_log(struct rt_reading *reading, const struct rt_moment *moment)
 {
-    if (reading->by_index[moment->party.process->index])
+    const struct ringtrace_process *process = moment->party.process;
+    if (reading->by_index[process->index])
         rt_log_release(moment->log);
-    else
-        give_back(reading, moment->party.process,
-                  (struct rt_word){RT_WORD_LOG, .log = moment->log});
+    else if (reading->is_matching)
+        ringtrace_share_tell(reading->share, process,
+                             &(struct rt_word){RT_WORD_LOG, .log = moment->log},
+                             offsetof(struct rt_word, from_ns));
 }
 
-void rt_crossing_return_chain(const struct ringtrace_process *process, uint32_t chain,
-                              void *reading)
+void rt_crossing_tell_path(uint32_t process, const struct rt_path_word *word, void *argument)
 {
-    give_back(reading, process, (struct rt_word){RT_WORD_CHAIN, .chain = chain});
+    const struct rt_reading *reading = argument;
+    const struct rt_told_path told = {RT_WORD_PATH, *word};
+    if (reading->is_matching)
+        ringtrace_share_tell(reading->share, &(struct ringtrace_process){.index = process}, &told,
+                             word->kind == RT_PATH_RETURN ? offsetof(struct rt_told_path, word.key)
+                                                          : sizeof told);
 }

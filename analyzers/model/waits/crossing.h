@@ -9,8 +9,8 @@
 enum rt_word_kind {
     RT_WORD_ENCOUNTER,
     RT_WORD_SAMPLES, /* Add those of a culprit to a delay. */
-    RT_WORD_LOG,     /* These two are given back. */
-    RT_WORD_CHAIN
+    RT_WORD_LOG,     /* It is given back. */
+    RT_WORD_PATH
 };
 
 struct rt_told_encounter {
@@ -20,10 +20,14 @@ struct rt_told_encounter {
     struct rt_encounter encounter;
 };
 
+struct rt_told_path {
+    enum rt_word_kind kind;
+    struct rt_path_word word;
+};
+
 /* Any other. */
 struct rt_word {
     enum rt_word_kind kind;
-    uint32_t chain;
     struct rt_log *log;
     int64_t from_ns;
     int64_t to_ns;
@@ -34,7 +38,7 @@ struct rt_word {
 size_t rt_crossing_pack(int64_t note, void *bytes, void *argument);
 void rt_crossing_unpack(struct ringtrace_call *call, const void *bytes, void *argument);
 
-void rt_crossing_hear(struct rt_reading *reading, const struct rt_word *word);
+void rt_crossing_hear(struct rt_reading *reading, const void *bytes);
 
 /* These two take a moment of any share, which has a log. The first adds its samples after
  * `from_ns`. */
@@ -42,6 +46,6 @@ void rt_crossing_add_samples(struct rt_reading *reading, uint32_t delay,
                              const struct rt_moment *culprit, int64_t from_ns);
 void rt_crossing_release_log(struct rt_reading *reading, const struct rt_moment *moment);
 
-rt_chain_returner rt_crossing_return_chain;
+rt_path_teller rt_crossing_tell_path;
 
 #endif

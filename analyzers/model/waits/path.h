@@ -21,15 +21,52 @@ struct rt_path_time {
 
 struct rt_path;
 
-/* Hands a chain back to the share of that process. */
-typedef void rt_chain_returner(const struct ringtrace_process *process, uint32_t chain,
-                               void *argument);
+/* A chain that another share holds for this one. */
+struct rt_loan {
+    uint32_t process; /* The index of one in that share. */
+    uint32_t share;
+    uint32_t chain;
+    enum {
+        RT_LOAN_NEW,
+        RT_LOAN_OLD,
+        RT_LOAN_CLAIMED,
+        RT_LOAN_PASSED_ON
+    } state;
+};
+
+/* What one share's path tells another's. `chain` is the hearer's. */
+struct rt_path_word {
+    /* The answer to a claim is a base and links, unless others hold the chain too, and an end. */
+    enum {
+        RT_PATH_RETURN,
+        RT_PATH_CLAIM,
+        RT_PATH_BASE,
+        RT_PATH_LINK,
+        RT_PATH_END
+    } kind;
+    uint32_t chain;
+    struct rt_path_key key;
+    union {
+        struct rt_loan loan;
+        struct {
+            int64_t work_ns;
+            int64_t time_ns;
+        } times;
+    };
+};
+
+/* Has the share of that process hear it, in order. From some word on, none may arrive; but not
+ * from the middle of an answer. */
+typedef void rt_path_teller(uint32_t process, const struct rt_path_word *word, void *argument);
 
 struct rt_path_options {
     int64_t from_ns; /* Only this time is summed. */
     int64_t to_ns;
     bool keeps_order; /* It gives up the functions for the legs, and takes memory for each call. */
-    rt_chain_returner *give_back;
+    uint32_t share;
+    const uint32_t *processes; /* The indexes of the share's; borrowed. */
+    size_t process_count;
+    rt_path_teller *tell;
     void *argument;
 };
 
@@ -48,10 +85,10 @@ struct rt_lent_chain {
 };
 
 /* The first holds a chain for another share. There the second makes a held chain of it, which is
- * given back once nothing leads to it. */
-struct rt_lent_chain rt_path_lend(struct rt_path *path, uint32_t share, uint32_t chain);
-uint32_t rt_path_borrow(struct rt_path *path, struct rt_lent_chain lent,
-                        const struct ringtrace_process *process);
+ * given back once nothing leads to it. For the empty chain, the path may be NULL. */
+struct rt_lent_chain rt_path_lend(struct rt_path *path, uint32_t chain);
+uint32_t rt_path_borrow(struct rt_path *path, struct rt_lent_chain lent, uint32_t process);
+void rt_path_hear(struct rt_path *path, const struct rt_path_word *word);
 
 /* Adds the samples of the process's work up to `until_ns`, so that any share can add that work. */
 void rt_path_prepare(struct rt_path *path, uint32_t *chain, const struct ringtrace_process *process,
@@ -77,11 +114,12 @@ void rt_path_put(struct rt_path *path, uint32_t last, struct rt_message *message
 struct rt_path_pieces {
     struct rt_path_piece *by_share;
     size_t count;
+    uint32_t *share_of; /* By process. */
 };
 
 /* Adds the next share's. `activities` is as from rt_samples_get. */
 void rt_path_get(struct rt_path_pieces *pieces, struct rt_message *message,
-                 const uint32_t *activities);
+                 const uint32_t *activities, size_t processes);
 void rt_path_pieces_close(struct rt_path_pieces *pieces);
 
 /* A table of struct rt_path_time, to be walked and closed. Each process's work is exact, and is

@@ -152,14 +152,23 @@ static void carry_replay(struct rt_message *message, struct rt_replay *replay)
     RT_CARRY(message, replay->polling_ns);
 }
 
-static bool read_share(struct rt_reading *reading, const struct question *asked)
+static void open_path(struct rt_reading *reading, const struct question *asked)
 {
     const struct ringtrace_filter *window = &reading->trace->filter;
+    uint32_t *processes = rt_new(reading->runner_count + 1, sizeof *processes);
+    for (size_t i = 0; i < reading->runner_count; i++)
+        processes[i] = reading->runners[i].present.party.process->index;
+    reading->path = rt_path_open(
+        reading->replay->samples,
+        (struct rt_path_options){window->from_ns, RT_SMALLER(window->to_ns, asked->path_end_ns),
+                                 asked->keeps_order, reading->share->number, processes,
+                                 reading->runner_count, rt_crossing_tell_path, reading});
+}
+
+static bool read_share(struct rt_reading *reading, const struct question *asked)
+{
     if (asked->wants & RT_REPLAY_PATH)
-        reading->path = rt_path_open(
-            reading->replay->samples,
-            (struct rt_path_options){window->from_ns, RT_SMALLER(window->to_ns, asked->path_end_ns),
-                                     asked->keeps_order, rt_crossing_return_chain, reading});
+        open_path(reading, asked);
     for (size_t i = 0; i < asked->count; i++)
         if (!read_stretch(reading, &asked->stretches[i]))
             return false;
@@ -203,6 +212,7 @@ bool rt_replay_work(struct rt_replay watcher, struct ringtrace_share *share,
         rt_delays_open(reading.delays = &delays);
     open_reading(&reading);
     bool done = read_share(&reading, &asked);
+    done = done && (!is_far || !replay.stacks || rt_stacks_agree(replay.stacks, trace, share));
     if (done && asked.wants)
         put_findings(&reading, is_far, answer);
     close_reading(&reading);
@@ -229,7 +239,7 @@ bool rt_replay_add(struct rt_message *answer, void *argument)
         replay->lateness ? rt_lateness_get(replay->lateness, answer, activities, replay->stacks)
                          : NULL;
     if (replay->wants & RT_REPLAY_PATH)
-        rt_path_get(&replay->pieces, answer, activities);
+        rt_path_get(&replay->pieces, answer, activities, replay->trace->info->processes);
     carry_replay(answer, &other);
     RT_EACH_ENTRY (struct rt_wait_sum, sum, &other.sums)
         sum->key.delay = delays ? delays[sum->key.delay] : 0;
