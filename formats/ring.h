@@ -115,7 +115,7 @@ struct rt_ring {
     uint64_t process; /* Names the process in every block. */
     int32_t pid;
     uint32_t definitions_capacity; /* In bytes, a power of two. */
-    uint32_t request_capacity;     /* It rises as slots are reserved. */
+    uint32_t request_capacity;     /* It rises as slots come into use. */
     uint32_t tally_capacity;
     uint64_t lanes_offset;
     uint64_t definitions_offset; /* Byte p of the stream is at p % definitions_capacity. */

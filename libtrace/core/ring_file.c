@@ -22,7 +22,6 @@
 #define FIRST_TALLY_ROWS 1024
 #define FIRST_LANE_HEADERS 8
 #define FIRST_LANE_BYTES 16384
-#define FIRST_REQUEST_SLOTS 256
 #define POPULATE_WRITE 23 /* madvise's, since Linux 5.14. */
 #define LEFT_FREE (UINT64_C(256) << 20)
 
@@ -164,7 +163,7 @@ static int reserve_start(const struct rt_ring *ring)
     if (!error)
         error = reserve(ring->definitions_offset, DEFINITIONS_BYTES);
     if (!error)
-        error = reserve(ring->requests_offset, FIRST_REQUEST_SLOTS * sizeof(struct rt_record));
+        error = reserve(ring->requests_offset, RT_REQUEST_SLOTS * sizeof(struct rt_record));
     if (!error)
         error = reserve_tally(ring, FIRST_TALLY_ROWS);
     if (!error)
@@ -367,19 +366,13 @@ uint64_t rt_ring_file_hold_records(unsigned number, uint64_t to)
 
 bool rt_ring_file_hold_requests(size_t count)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    struct rt_ring *ring = rt_state.ring;
-    RT_KEEP_ERRNO;
-    pthread_mutex_lock(&lock);
-    size_t from = ring->request_capacity * sizeof(struct rt_record);
-    size_t to = count * sizeof(struct rt_record);
-    /* Publishes the slots; rt_status_capture acquires. */
-    if (to > from && count <= RT_REQUEST_SLOTS &&
-        (count <= FIRST_REQUEST_SLOTS || grow(ring->requests_offset + from, to - from)))
-        __atomic_store_n(&ring->request_capacity, count, __ATOMIC_RELEASE);
-    bool held = count <= ring->request_capacity;
-    pthread_mutex_unlock(&lock);
-    return held;
+    uint32_t *capacity = &rt_state.ring->request_capacity;
+    uint32_t seen = __atomic_load_n(capacity, __ATOMIC_RELAXED);
+    while (seen < count && count <= RT_REQUEST_SLOTS &&
+           !__atomic_compare_exchange_n(capacity, &seen, (uint32_t)count, true, __ATOMIC_RELEASE,
+                                        __ATOMIC_RELAXED))
+        continue;
+    return count <= RT_REQUEST_SLOTS;
 }
 
 uint32_t rt_ring_file_hold_tally(size_t rows)
