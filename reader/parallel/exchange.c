@@ -255,7 +255,7 @@ bool rt_exchange_each(struct rt_leader *leader, rt_answer_taker *take_answer, vo
                       struct ringtrace_error *error)
 {
     struct ringtrace_error later = {RINGTRACE_OK, ""};
-    bool done = true;
+    bool done = leader->is_exchanging = true;
     for (uint32_t i = 0; i < leader->link.count; i++)
         leader->readers[i].owes_reply = send_request(leader, i, &leader->readers[i].wire);
     for (uint32_t i = 0; i <= leader->link.count; i++) {
@@ -268,6 +268,7 @@ bool rt_exchange_each(struct rt_leader *leader, rt_answer_taker *take_answer, vo
             rt_wire_close(&reader->wire);
         }
     }
+    leader->is_exchanging = false;
     return done;
 }
 

@@ -150,6 +150,8 @@ static enum ringtrace_status seek_region(struct rt_remote *remote, int32_t regio
     struct rt_leader *leader = (struct rt_leader *)remote;
     if (region == leader->known_region)
         return RINGTRACE_ERROR_STOPPED;
+    if (leader->is_exchanging)
+        return rt_region_seek(leader->run, region, error);
     if (ask_parts(leader, leader->run->processes, rt_serve_seek_region, &region, sizeof region,
                   (struct visiting){0}, error))
         return RINGTRACE_OK;

@@ -79,7 +79,8 @@ struct rt_leader {
      * were one more reader. */
     struct rt_part rest;
     struct rt_buffer unheld; /* Those of them that its request is about. */
-    pthread_mutex_t lock;    /* For single requests, which several threads may make. */
+    bool is_exchanging;      /* Only single requests can then be made. */
+    pthread_mutex_t lock;    /* For those, which several threads may make. */
     /* For fetching details: where it last began, and how far it looked. */
     pthread_mutex_t details_lock;
     uint32_t details_from, details_span;
@@ -106,7 +107,7 @@ static inline bool rt_is_request(const struct rt_wire *wire)
 bool rt_exchange(struct rt_leader *leader, struct ringtrace_error *error);
 
 /* The same, but `take_answer` gets each answer as it comes, which is then dropped, and it is not
- * called after a failure. It may make single requests. */
+ * called after a failure. It may make single requests only. */
 typedef bool rt_answer_taker(struct rt_leader *leader, uint32_t reader, void *argument,
                              struct ringtrace_error *error);
 bool rt_exchange_each(struct rt_leader *leader, rt_answer_taker *take_answer, void *argument,
@@ -137,7 +138,8 @@ bool rt_leader_gather(struct rt_leader *leader, struct ringtrace_error *error);
  * their communicators. */
 bool rt_leader_seat(struct rt_leader *leader, struct ringtrace_error *error);
 
-/* Tells the readers the finished run's info and clocks, unless they know. */
+/* Tells the readers the finished run's info and clocks, unless they know. It comes before every
+ * question to several, and so refuses those that are put within an exchange. */
 bool rt_leader_place(struct rt_leader *leader, struct ringtrace_error *error);
 
 /* comms.c: the `unite` of struct rt_remote. */

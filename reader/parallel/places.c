@@ -162,6 +162,9 @@ bool rt_leader_place(struct rt_leader *leader, struct ringtrace_error *error)
 {
     struct ringtrace_run *run = leader->run;
     int timeline = 1 + run->aligned.estimated + 2 * run->aligned.done;
+    if (leader->is_exchanging)
+        return RT_FAIL(error, RINGTRACE_ERROR_ARGUMENT,
+                       "the readers cannot be asked while their answers are being visited");
     if (leader->placed == timeline)
         return true;
     struct rt_buffer split = {0};

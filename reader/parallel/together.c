@@ -131,7 +131,7 @@ bool rt_leader_share(struct rt_remote *remote, rt_joint_work *work, const void *
 bool ringtrace_parallel_can_ask_all(const struct ringtrace_run *run)
 {
     const struct rt_leader *leader = (const struct rt_leader *)run->remote;
-    if (!leader || !leader->link.swap)
+    if (!leader || !leader->link.swap || leader->is_exchanging)
         return false;
     RT_EACH (const struct rt_process *, process, run->processes)
         if (!(*process)->holder)

@@ -2,6 +2,7 @@ add_library(parallel_mishap MODULE mishap.c)
 target_compile_options(parallel_mishap PRIVATE -fvisibility=default)
 if(NOT RINGTRACE_SANITIZE)
     add_library(parallel_heap MODULE heap.c)
+    target_link_libraries(parallel_heap PRIVATE ${CMAKE_DL_LIBS})
     target_compile_options(parallel_heap PRIVATE -fvisibility=default)
 endif()
 

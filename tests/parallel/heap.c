@@ -1,4 +1,6 @@
-/* Preloaded into one rank. Writes the most bytes that it held from malloc to the file "heap". */
+/* Preloaded into one rank. Writes the most bytes that it held from malloc, beyond those of MPI's
+ * start, to the file "heap". */
+#include <dlfcn.h>
 #include <malloc.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -41,6 +43,17 @@ void free(void *block)
     __libc_free(block);
 }
 /* NOLINTEND(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name) */
+
+/* On a large machine, MPI's look at the hardware may take more than all that follows. */
+int MPI_Init_thread(int *argc, char ***argv, int required, int *provided);
+int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
+{
+    __typeof__(MPI_Init_thread) *start;
+    *(void **)&start = dlsym(RTLD_DEFAULT, "PMPI_Init_thread");
+    int status = start(argc, argv, required, provided);
+    held = most = 0;
+    return status;
+}
 
 __attribute__((destructor)) static void tell(void)
 {

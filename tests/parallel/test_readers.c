@@ -183,6 +183,38 @@ TEST(readers_swap_and_one_that_fails_leaves_none_waiting)
     close_together(run);
 }
 
+static bool read_and_ask_again(void *answer, size_t size, void *run)
+{
+    (void)answer, (void)size;
+    struct ringtrace_error error;
+    struct ringtrace_cursor *cursor;
+    struct count sum = {0};
+    int64_t ns = 2500;
+    assert_int_equal(
+        ringtrace_cursor_open(run, FILTER(.region = "7"), RINGTRACE_BY_TIME, &cursor, &error),
+        RINGTRACE_ERROR_NOT_FOUND);
+    assert_int_equal(sum_totals(run, NULL).count, 400);
+    assert_int_equal(ringtrace_parallel_ask(run, NULL, &ns, sizeof ns, add_count, &sum, &error),
+                     RINGTRACE_ERROR_ARGUMENT);
+    assert_false(ringtrace_parallel_can_ask_all(run));
+    return true;
+}
+
+TEST(a_visit_that_reads_a_region_or_asks_again_leaves_the_readers_in_step)
+{
+    struct ringtrace_run *run = open_together(0);
+    struct ringtrace_error error;
+    struct count sum = {0};
+    int64_t ns = 2500;
+    assert_int_equal(
+        ringtrace_parallel_ask(run, NULL, &ns, sizeof ns, read_and_ask_again, run, &error),
+        RINGTRACE_OK);
+    assert_int_equal(ringtrace_parallel_ask(run, NULL, &ns, sizeof ns, add_count, &sum, &error),
+                     RINGTRACE_OK);
+    assert_true(sum.ranks == 15 && sum.calls == 100);
+    close_together(run);
+}
+
 TEST(each_window_gets_its_own_totals)
 {
     struct ringtrace_run *run = open_together(0);
@@ -226,6 +258,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(each_reader_answers_for_its_own_processes),
         CASE(readers_swap_and_one_that_fails_leaves_none_waiting),
+        CASE(a_visit_that_reads_a_region_or_asks_again_leaves_the_readers_in_step),
         CASE(each_window_gets_its_own_totals),
         CASE(the_leader_reads_the_events_of_every_reader),
         CASE(a_gap_starts_where_the_events_were_lost),
