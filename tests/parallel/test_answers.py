@@ -4,7 +4,7 @@ import shutil
 import unittest
 
 import synth
-from compare import REGION_ENTER, ParallelCase, flip, solver
+from compare import RANK, REGION_ENTER, ParallelCase, flip, solver
 from synth.solver import generate
 
 from harness import LAMMPS_HANGS, MPIS, PROGRAMS, SOURCE, long, require, unsanitized
@@ -98,6 +98,22 @@ class Answers(ParallelCase):
         self.same("diff U V --threshold time=1% --all", 1)
         self.ringtrace("baseline", "U", "-o", "U.json")
         self.same("diff U.json U --format json")
+
+    def test_diff_names_functions_whose_symbols_only_rank_0_finds(self):
+        require("strip")
+        for folder in ("ran", "empty"):
+            (self.dir / folder).mkdir()
+        program = self.dir / "ran/planted.mpich"
+        self.sh("strip", "-o", program, PROGRAMS / program.name)
+        for name, rounds in (("U", 1), ("V", 5)):
+            self.trace("mpich", 2, program, "allreduce", "sleep", rounds)
+            (self.dir / "trace").rename(self.dir / name)
+        # A program that is not where it ran is looked for in the current folder.
+        program.unlink()
+        shutil.copy(PROGRAMS / program.name, self.dir)
+        inside = ("sh", "-c", f'[ {RANK} = 0 ] || cd empty; exec "$@"', "sh")
+        question = f"diff {self.dir}/U {self.dir}/V --all --format json"
+        self.same(question, 1, ranks=2, inside=inside)
 
     def test_communicators_get_one_number_and_name_from_all_readers(self):
         with synth.Run(self.T, 6) as run:

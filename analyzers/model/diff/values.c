@@ -6,6 +6,7 @@
 #include "model/traffic/flow.h"
 
 #include <inttypes.h>
+#include <ringtrace/matching.h>
 
 #define GROUP_RANGES_SPELLED 4
 /* A function with less of the run's time is left out, which keeps baselines small. */
@@ -86,7 +87,8 @@ struct sum {
 enum {
     HAS_EVENTS = 1 << 16,
     NUMBERED = HAS_EVENTS << 1,
-    UNSIZED = NUMBERED << 1 /* And the next bits, by class. */
+    OTHER_BINARIES = NUMBERED << 1,
+    UNSIZED = OTHER_BINARIES << 1 /* And the next bits, by class. */
 };
 
 static bool start(struct rt_task *task, struct rt_pass *pass)
@@ -360,8 +362,9 @@ static void send_functions(const struct rt_profile *profile, struct rt_message *
 
 static void send_sums(const struct rt_summing *summing, struct rt_message *message)
 {
-    RT_CARRY(message, summing->task->result.omissions);
-    RT_EACH_ENTRY (struct sum, sum, &summing->task->result.entries)
+    struct rt_partial *result = summing->task ? &summing->task->result : &(struct rt_partial){0};
+    RT_CARRY(message, result->omissions);
+    RT_EACH_ENTRY (struct sum, sum, &result->entries)
         send_sum(sum, message);
     if (summing->profile)
         send_functions(summing->profile, message);
@@ -375,6 +378,7 @@ static bool take_sums(struct rt_message *message, void *argument)
     values->traits.omissions |= told % HAS_EVENTS;
     values->traits.has_events |= !!(told & HAS_EVENTS);
     values->traits.numbered |= !!(told & NUMBERED);
+    values->traits.lacks_functions |= !!(told & OTHER_BINARIES);
     for (size_t i = 0; i < RT_LENGTH(classes); i++)
         values->traits.unsized |= told & UNSIZED << i ? 1ULL << (classes[i] + 2) : 0;
     for (struct piece piece = {0}; message->size;) {
@@ -413,6 +417,35 @@ struct rt_summing rt_summing_add(struct rt_pass *pass, const struct rt_trace *wh
     return summing;
 }
 
+struct agreeing {
+    struct rt_trace trace;
+    struct rt_stacks *stacks;
+};
+
+static bool agree(struct ringtrace_share *share, void *argument, struct ringtrace_error *error)
+{
+    struct agreeing agreeing = *(const struct agreeing *)argument;
+    struct rt_error_keeper keeper = rt_error_keeper_of(error);
+    agreeing.trace.reporter = &keeper.reporter;
+    return rt_stacks_agree(agreeing.stacks, &agreeing.trace, share);
+}
+
+/* Unless all readers see the binaries as rank 0 does, they leave the functions to it. */
+static bool check_binaries(struct rt_summing *summing)
+{
+    const struct rt_trace *part = &summing->trace;
+    struct agreeing agreeing = {*part, summing->profile
+                                           ? summing->profile->stacks
+                                           : rt_own(rt_stacks_open(part), rt_stacks_close)};
+    struct ringtrace_error error;
+    enum ringtrace_status status = ringtrace_shares_run(part->run, 1, agree, &agreeing, &error);
+    if (status != RINGTRACE_ERROR_NOT_FOUND)
+        return rt_trace_check(part, status, &error);
+    summing->task->result.omissions |= OTHER_BINARIES;
+    summing->profile = NULL;
+    return true;
+}
+
 bool rt_errand_diff(const struct rt_trace *part, struct rt_message *question,
                     struct rt_message *answer)
 {
@@ -420,17 +453,24 @@ bool rt_errand_diff(const struct rt_trace *part, struct rt_message *question,
                                  .has_functions = *(bool *)rt_message_get(question, sizeof(bool))};
     struct rt_pass *pass = rt_pass_new();
     add_tasks(pass, &summing, true, true);
-    if (!rt_pass_run(pass))
+    if (!rt_pass_run(pass) || (summing.has_functions && !check_binaries(&summing)))
         return false;
     send_sums(&summing, answer);
     return true;
 }
 
-bool rt_summing_finish(const struct rt_summing *summing, struct rt_values *values)
+bool rt_summing_finish(struct rt_summing *summing, struct rt_values *values)
 {
-    if (!summing->task)
-        return rt_errand_run(&summing->trace, RT_ERRAND_DIFF, &summing->has_functions, sizeof(bool),
-                             take_sums, values);
+    if (!summing->task) {
+        bool done = rt_errand_run(&summing->trace, RT_ERRAND_DIFF, &summing->has_functions,
+                                  sizeof(bool), take_sums, values);
+        if (!done || !values->traits.lacks_functions)
+            return done;
+        struct rt_pass *pass = rt_pass_new();
+        add_tasks(pass, summing, false, !summing->profile);
+        if (!rt_pass_run(pass))
+            return false;
+    }
     struct rt_message message;
     rt_message_begin(&message);
     send_sums(summing, &message);

@@ -18,6 +18,7 @@ struct rt_values {
         uint64_t unsized; /* A bit for each metric of sizes that some messages are missing from. */
         unsigned omissions; /* enum rt_omission */
         bool has_events;
+        bool lacks_functions; /* The readers have left them out. */
         bool numbered; /* It has numbered regions besides 0, which is else the whole run again. */
     } traits;
 };
@@ -34,14 +35,14 @@ struct rt_summing {
     struct rt_trace trace; /* Of the whole run, with the classes that it has. */
     bool has_functions;
     struct rt_task *task;             /* NULL if the readers do it. */
-    const struct rt_profile *profile; /* Likewise, unless it was asked for. */
+    const struct rt_profile *profile; /* Likewise, unless it was asked for or they refuse. */
 };
 
 struct rt_summing rt_summing_add(struct rt_pass *pass, const struct rt_trace *whole,
                                  bool wants_profile);
 
 /* Once the pass has run. Region 0 gets its facts whether or not the run is `numbered`. */
-bool rt_summing_finish(const struct rt_summing *summing, struct rt_values *values);
+bool rt_summing_finish(struct rt_summing *summing, struct rt_values *values);
 
 /* The metric of each class's messages, in the order of their bits. Bytes and sizes follow it. */
 #define RT_CLASS_METRICS                                                               \
