@@ -102,6 +102,8 @@ class Disks(ParallelCase):
                 self.give(path, node)
             self.same_apart(QUESTION, warning=from_rings)
             self.same_apart("calls disk/T --from 0.000001 --format csv", warning=from_rings)
+        self.same_apart("hang disk/T --all")
+        self.same_apart("diff disk/T disk/T --allow-incomplete --all")
 
     @unsanitized("the hosts get none of the sanitizer's options, and MPI leaks")
     def test_hosts_that_write_to_their_own_memory(self):

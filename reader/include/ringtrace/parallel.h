@@ -65,7 +65,7 @@ ringtrace_parallel_ask(struct ringtrace_run *run, const struct ringtrace_filter 
                        bool (*visit)(void *answer, size_t size, void *argument), void *argument,
                        struct ringtrace_error *error);
 
-/* True for such a run if its readers can swap, and each process lies whole with one of them. */
+/* True outside a `visit`, if the readers can swap and each process lies whole with one of them. */
 bool ringtrace_parallel_can_ask_all(const struct ringtrace_run *run);
 
 /* Then this has every reader answer at the same time, even one without processes, and visits the
