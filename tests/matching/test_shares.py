@@ -79,6 +79,24 @@ class Shares(MatchingCase):
         self.same_page_on_ranks(3, "trace")
         self.same_page_on_ranks(2, "trace", "--from", 0.004, "--to", 0.009, "--ranks", "3-8")
 
+    @harness.long("it makes a page for each read")
+    def test_a_read_that_fails_on_another_rank_changes_no_page_silently(self):
+        solver = ("--ranks", 2, "--per-node", 1, "--steps", 5, "--samples", 100)
+        self.sh(harness.PROGRAMS / "bench_generate", "trace", *solver)
+        self.ringtrace("report", "trace", "-o", "whole.html")
+        report = (harness.RINGTRACE, "report", "trace", "-o", "page.html", "--parallel")
+        preload = f"LD_PRELOAD={harness.PROGRAMS}/libparallel_mishap.so"
+        warned = []
+        for at in range(1, 100):
+            other = ("env", preload, "MISHAP=once", f"MISHAP_AT={at}", *report)
+            launch = (*harness.launcher("mpich", 1), *report, ":", "-n", 1, *other)
+            result = self.sh(*launch, status=None, timeout=120)
+            warned.append("Cannot allocate memory" in result.stderr)
+            if not warned[-1]:
+                pages = [(self.dir / f"{name}.html").read_text() for name in ("whole", "page")]
+                self.assertTrue(result.returncode == 0 and pages[0] == pages[1], at)
+        self.assertEqual((any(warned), warned[-1]), (True, False))
+
     def bytes_to_rank_0(self, *words):
         """As Open MPI's monitoring counts them."""
         monitoring = {"pml": "ob1,monitoring", "pml_monitoring_enable": "1"}

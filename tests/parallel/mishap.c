@@ -1,5 +1,5 @@
 /* Preloaded into one rank. Its reads of trace files go wrong from the MISHAP_AT-th on, as MISHAP
- * says: kill, exit, or memory (they fail with ENOMEM). */
+ * says: kill, exit, or memory (they fail with ENOMEM). With once, only that one fails so. */
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -23,7 +23,8 @@ ssize_t pread(int fd, void *out, size_t size, off_t offset)
     static _Atomic long reads;
     const char *mishap = getenv("MISHAP");
     const char *at = getenv("MISHAP_AT");
-    if (!mishap || !at || !is_trace_file(fd) || ++reads < strtol(at, NULL, 10))
+    long past = mishap && at && is_trace_file(fd) ? ++reads - strtol(at, NULL, 10) : -1;
+    if (past < 0 || (past && strcmp(mishap, "once") == 0))
         return syscall(SYS_pread64, fd, out, size, offset);
     if (strcmp(mishap, "kill") == 0)
         raise(SIGKILL);

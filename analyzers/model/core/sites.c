@@ -1,5 +1,7 @@
 #include "model/core/sites.h"
 
+#include "model/core/message.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -73,10 +75,25 @@ int rt_site_compare(const struct ringtrace_site *left, const struct ringtrace_si
     return order ? order : compare_texts(left->module, right->module);
 }
 
-void rt_sites_report(const struct rt_sites *sites, const struct rt_trace *trace)
+void rt_sites_carry_failure(struct rt_sites *sites, struct rt_message *message)
+{
+    struct ringtrace_error error = {0};
+    if (sites && sites->failed)
+        error = sites->first_error;
+    RT_CARRY(message, error);
+    if (sites && error.status && !atomic_exchange(&sites->failed, true))
+        sites->first_error = error;
+}
+
+void rt_sites_warn(const struct rt_sites *sites, const struct rt_trace *trace)
 {
     if (sites && sites->failed)
         rt_trace_warn(trace, "some sites are unknown: %s", sites->first_error.message);
+}
+
+void rt_sites_report(const struct rt_sites *sites, const struct rt_trace *trace)
+{
+    rt_sites_warn(sites, trace);
     const char *problem;
     for (size_t i = 0; sites && (problem = ringtrace_sites_problem(sites->found, i)); i++)
         rt_trace_note(trace, "%s", problem);

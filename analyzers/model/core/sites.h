@@ -30,8 +30,13 @@ int rt_site_compare(const struct ringtrace_site *left, const struct ringtrace_si
 void rt_sites_report(const struct rt_sites *sites, const struct rt_trace *trace);
 void rt_sites_close(void *sites);
 
-/* As rt_stacks_agree. */
+/* Says only what could not be read. */
+void rt_sites_warn(const struct rt_sites *sites, const struct rt_trace *trace);
+
+/* As those for stacks. */
 struct ringtrace_share;
+struct rt_message;
+void rt_sites_carry_failure(struct rt_sites *sites, struct rt_message *message);
 bool rt_sites_agree(struct rt_sites *sites, const struct rt_trace *trace,
                     struct ringtrace_share *share);
 

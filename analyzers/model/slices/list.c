@@ -271,6 +271,7 @@ bool rt_slicing_list(struct rt_slicing *slicing, struct ringtrace_table *table)
     }
     if (slicing->profile)
         rt_profile_report(slicing->profile);
+    rt_sites_warn(slicing->sites, slicing->trace);
     return (!is_close || rt_slicing_list_messages(slicing, table)) &&
            (!slicing->has_events || rt_palette_tabulate(trace, table));
 }

@@ -80,10 +80,18 @@ static bool agree(struct rt_slicing *slicing, struct ringtrace_share *share)
     return true;
 }
 
+static void carry_failures(const struct rt_slicing *slicing, struct rt_message *answer)
+{
+    rt_stacks_carry_failure(slicing->profile ? slicing->profile->stacks : NULL, answer);
+    rt_sites_carry_failure(slicing->sites, answer);
+}
+
 static void put_sheets(struct rt_slicing *slicing, bool is_far, struct rt_message *answer)
 {
     RT_CARRY(answer, is_far);
     RT_CARRY(answer, slicing->omissions);
+    if (is_far)
+        carry_failures(slicing, answer);
     for (size_t i = 0; i < ALL_SHEETS; i++) {
         struct rt_sheet *sheet = sheet_at(slicing, i);
         if (is_far && i % RT_SHEETS == RT_SHEET_TRAFFIC)
@@ -105,6 +113,8 @@ static void get_sheets(struct rt_slicing *slicing, struct rt_message *answer)
     RT_CARRY(answer, is_far);
     RT_CARRY(answer, omissions);
     slicing->omissions |= omissions;
+    if (is_far)
+        carry_failures(slicing, answer);
     for (size_t i = 0; i < ALL_SHEETS; i++) {
         struct rt_sheet theirs = {.entries = &entries};
         RT_CARRY(answer, theirs.slice_ns);

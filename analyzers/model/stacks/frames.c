@@ -71,7 +71,6 @@ const struct ringtrace_stack rt_no_stack = {
 struct heading {
     const struct ringtrace_stack *no_stack; /* NULL if that share has the same objects. */
     const struct ringtrace_function *no_function;
-    bool failed;
     size_t size;
 };
 
@@ -146,19 +145,28 @@ bool rt_stacks_agree(struct rt_stacks *stacks, const struct rt_trace *trace,
     return rt_trace_check(trace, ringtrace_stacks_agree(stacks->found, share, &error), &error);
 }
 
+void rt_stacks_carry_failure(struct rt_stacks *stacks, struct rt_message *message)
+{
+    struct ringtrace_error error = {0};
+    if (stacks && stacks->failed)
+        error = stacks->first_error;
+    RT_CARRY(message, error);
+    if (stacks)
+        check(stacks, error.status, &error);
+}
+
 void rt_stacks_put(struct rt_stacks *stacks, struct rt_message *message)
 {
     struct heading heading = {0};
     void *bytes = NULL;
     if (stacks) {
-        heading = (struct heading){&rt_no_stack, rt_no_stack.function, .failed = stacks->failed};
+        heading = (struct heading){&rt_no_stack, rt_no_stack.function, 0};
         if (ringtrace_stacks_export(stacks->found, &bytes, &heading.size,
                                     &(struct ringtrace_error){0}))
             rt_must(NULL);
     }
     RT_CARRY(message, heading);
-    if (stacks && heading.failed)
-        RT_CARRY(message, stacks->first_error);
+    rt_stacks_carry_failure(stacks, message);
     rt_message_put(message, bytes, heading.size);
     free(bytes);
 }
@@ -167,9 +175,7 @@ void rt_stacks_get(struct rt_stacks *stacks, struct rt_message *message)
 {
     struct ringtrace_error error = {0};
     RT_CARRY(message, stacks->far);
-    if (stacks->far.failed)
-        RT_CARRY(message, error);
-    check(stacks, error.status, &error);
+    rt_stacks_carry_failure(stacks, message);
     if (ringtrace_stacks_import(stacks->found, rt_message_get(message, stacks->far.size),
                                 stacks->far.size, &error))
         rt_must(NULL);

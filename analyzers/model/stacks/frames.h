@@ -59,6 +59,9 @@ void rt_stacks_put(struct rt_stacks *stacks, struct rt_message *message);
 void rt_stacks_get(struct rt_stacks *stacks, struct rt_message *message);
 const void *rt_stacks_adopted(const struct rt_stacks *stacks, const void *theirs);
 
+/* Puts or gets only what a reader could not read, for the warning. The stacks may be NULL. */
+void rt_stacks_carry_failure(struct rt_stacks *stacks, struct rt_message *message);
+
 /* Warns of the selected ranks that lack stacks. */
 void rt_stacks_warn(const struct rt_stacks *stacks, const struct rt_trace *trace);
 

@@ -1,5 +1,6 @@
 /* What goes between the shares of a replay. A process's samples and its chain stay in its own
- * share, which holds them for each moment that it sends until they are given back. */
+ * share, which holds them for each moment that it sends until they are given back. The
+ * older links of a chain may move on: see loans.c. */
 #ifndef RT_WAITS_CROSSING_H
 #define RT_WAITS_CROSSING_H
 
