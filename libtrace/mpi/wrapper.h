@@ -1,5 +1,5 @@
 /* What the generated wrappers are made of. They are compact, and take any case. The commonest calls
- * have quick wrappers in front of them: see quick.c. */
+ * have quick wrappers in front of them: see quick.h. */
 #ifndef RT_WRAPPER_H
 #define RT_WRAPPER_H
 

@@ -29,7 +29,7 @@ struct rt_delay_times {
     rt_sum exact_ns[2][2]; /* By side, and then outside MPI and inside. A pool has none. */
 };
 
-/* The samples of one activity in one delay. Only a damaged trace could make the sums wrap. */
+/* The samples of one activity in one delay. A variance stops at the most that fits. */
 struct rt_delay_cell {
     struct rt_cell_key {
         uint32_t delay;
@@ -45,8 +45,10 @@ struct rt_delay_cell {
 static inline void rt_side_sum_add(struct rt_side_sum *sum, struct rt_side_sum term)
 {
     sum->ns += term.ns;
-    sum->variance += term.variance;
-    sum->edge_variance += term.edge_variance;
+    if (__builtin_add_overflow(sum->variance, term.variance, &sum->variance))
+        sum->variance = -1;
+    if (__builtin_add_overflow(sum->edge_variance, term.edge_variance, &sum->edge_variance))
+        sum->edge_variance = -1;
 }
 
 struct rt_frame_excess {
