@@ -10,6 +10,7 @@ PATTERNS = {
     "1 thread": (("-t", 1), 1),
     "2 threads": (("-t", 2), 2),
 }
+CHANGING = "new tags and sizes"
 ABOUT_THE_SAME = 1.25
 
 
@@ -19,13 +20,16 @@ def measure(bench):
         rounds = bench.scaled(1_500_000 / threads)
         return bench.loop_cost(case[1], rounds, *options, threads=threads, tries=3)[0]
 
-    results = bench.interleave([(p, tool) for p in PATTERNS for tool in ("bare", "trace")], cost)
+    cases = [(p, tool) for p in PATTERNS for tool in ("bare", "trace")]
+    results = bench.interleave([*cases, (CHANGING, "eztrace")], cost)
     costs = {p: added(results[p, "trace"], results[p, "bare"]) for p in PATTERNS}
     for pattern, samples in costs.items():
         yield Figure(f"Added: {pattern}", samples, "ns")
     for pattern, base in (
         ("10,000 pending", "plain"),
-        ("new tags and sizes", "plain"),
+        (CHANGING, "plain"),
         ("2 threads", "1 thread"),
     ):
         yield ratio(f"{pattern} / {base}", costs[pattern], costs[base], ABOUT_THE_SAME)
+    peer = added(results[CHANGING, "eztrace"], results[CHANGING, "bare"])
+    yield ratio(f"{CHANGING} / EZTrace on the same", costs[CHANGING], peer)
