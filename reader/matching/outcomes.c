@@ -50,14 +50,15 @@ static uint64_t outcome_of(const struct rt_endpoint *endpoint, const struct ring
     }
 }
 
-/* Marks the decoded block's own requests and, if asked, collects those of other blocks. */
+/* Marks the decoded block's own requests. With `failing`, which says whether the lane's last call
+ * failed, it collects those of other blocks too: a block may begin with the parts of that call. */
 static bool trace_back(struct rt_matcher *matcher, const struct rt_endpoint *endpoint,
-                       const struct rt_block *block, bool collect)
+                       const struct rt_block *block, bool *failing)
 {
     struct rt_decoded *events = RT_ITEMS(matcher->decoding.events, struct rt_decoded);
     const struct rt_row *rows = RT_ITEMS(matcher->decoding.rows, struct rt_row);
     uint64_t first_id = rt_event_id(block->lane, block->first);
-    bool call_failed = false;
+    bool call_failed = failing && *failing;
     for (uint32_t i = block->skip; i < block->count; i++) {
         const struct ringtrace_subject *subject = &rows[events[i].row].subject;
         if (!(subject->flags & RINGTRACE_PART))
@@ -70,7 +71,7 @@ static bool trace_back(struct rt_matcher *matcher, const struct rt_endpoint *end
             uint8_t kind = rows[events[index].row].subject.kind;
             if (kind == RINGTRACE_POST || kind == RINGTRACE_SEND)
                 events[index].value = packed;
-        } else if (collect) {
+        } else if (failing) {
             struct far_outcome far = {{endpoint->process->view.index, events[i].value}, packed};
             struct far_outcome *entry = rt_table_insert(&matcher->outcomes, &far.key);
             if (!entry)
@@ -78,6 +79,8 @@ static bool trace_back(struct rt_matcher *matcher, const struct rt_endpoint *end
             *entry = far;
         }
     }
+    if (failing)
+        *failing = call_failed;
     return true;
 }
 
@@ -87,7 +90,7 @@ static void mark_block(struct rt_decoding *decoding, const struct rt_process *pr
     struct rt_matcher *matcher = (struct rt_matcher *)decoding;
     const struct rt_endpoint *endpoint = matcher->partners[process->view.index].endpoint;
     if (endpoint->has_outcomes)
-        trace_back(matcher, endpoint, block, false);
+        trace_back(matcher, endpoint, block, NULL);
 }
 
 void rt_outcomes_open(struct rt_matcher *matcher)
@@ -115,12 +118,14 @@ static bool note_traits(struct rt_matcher *matcher, struct rt_endpoint *endpoint
 static bool look_ahead(struct rt_matcher *matcher, struct rt_endpoint *endpoint)
 {
     struct rt_decoding *decoding = &matcher->decoding;
+    bool failing[RT_MAX_LANES] = {false};
     RT_EACH (const struct rt_block, block, endpoint->process->blocks[RT_BLOCK_EVENTS]) {
         if (!rt_selection_meets(&endpoint->selection, endpoint->process, block))
             continue;
         if (!rt_decoding_load_rows(decoding, &endpoint->selection, endpoint->process, block,
                                    matcher->error) ||
-            (endpoint->has_outcomes && !trace_back(matcher, endpoint, block, true)))
+            (endpoint->has_outcomes &&
+             !trace_back(matcher, endpoint, block, &failing[block->lane])))
             return false;
         RT_EACH (const struct rt_total, total, decoding->totals)
             if (endpoint->partitions && total->count &&

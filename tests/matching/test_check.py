@@ -91,6 +91,19 @@ class Order(MatchingCase):
         self.assertEqual({m.match for m in self.matches()}, {AMBIGUOUS})
         self.assertEqual(self.findings(0), [("ambiguous", 1)])
 
+    def test_a_failed_wait_casts_doubt_wherever_its_block_ends(self):
+        for block_events in (2, 3, 100):
+            with self.run_of(2, str(block_events)) as run:
+                run[1].block_events = block_events
+                run[0].send(1, 10)
+                run[0].send(1, 20)
+                request = irecv(run[1], 0)
+                run[1].call("MPI_Cancel")
+                finish(run[1], {**request, "kind": synth.ABANDONED}, flags=synth.FAILED)
+                run[1].recv(0, 20)
+            found = {message.match for message in self.matches(trace=str(block_events))}
+            self.assertEqual(found, {AMBIGUOUS}, block_events)
+
     def race(self, name, second_start, sizes):
         with self.run_of(2, name) as run:
             run[0].send(1, 10, start=100, thread=0)
