@@ -30,7 +30,9 @@ static bool hold_status(struct rt_part *part, struct rt_process *process)
         rt_buffer_trim(&process->rare->salvaged);
         block->source = RT_SOURCE_SALVAGED;
         block->offset = rt_rare(process)->salvaged.size - size;
-        rt_lists_pack(part->run, process);
+        /* Lists that were kept for reading events must stay so. */
+        if (process->packed)
+            rt_lists_pack(part->run, process);
     }
     return true;
 }

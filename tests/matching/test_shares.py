@@ -55,6 +55,10 @@ class Shares(MatchingCase):
                 self.same_on_ranks(2 + seed % 3, "waits", seed, "--all", "--by", "region")
                 self.same_on_ranks(4 - seed % 3, "check", seed, "--format", "json")
 
+    def test_a_rank_still_matches_after_rank_0_has_asked_about_its_killed_process(self):
+        Tangle(self.dir / "trace", 85)
+        self.same_on_ranks(3, "waits", "trace", "--all", "--by", "region")
+
     def test_ranks_change_no_cause_path_or_page(self):
         for seed in range(FIRST + 2, LAST + 1, 5):
             with self.subTest(seed=seed):
