@@ -9,6 +9,7 @@
 #define BATCH 64
 #define MOST_ENTRIES (1 << 20)
 #define SLOTS_TRIED 4
+#define IDLE_SEARCH_EVERY 32 /* Once a whole lap of the slots has found nothing. */
 
 struct rt_shard rt_shards[RT_SHARDS];
 static _Atomic unsigned shards_used; /* Those from this one on have never had an entry. */
@@ -123,6 +124,8 @@ static void take_over_spares(struct rt_shard *shard)
  * forgotten. Otherwise such sends would hide every later request from outsiders. */
 static void take_slot_of_send(struct rt_shard *shard, struct rt_request *spare)
 {
+    if (++shard->searches > RT_REQUEST_SLOTS / SLOTS_TRIED && shard->searches % IDLE_SEARCH_EVERY)
+        return;
     for (int tries = 0; tries < SLOTS_TRIED; tries++) {
         unsigned slot = shard->next_slot++ % RT_REQUEST_SLOTS;
         struct rt_request *owner = slot_owners[slot];
@@ -139,6 +142,7 @@ static void take_slot_of_send(struct rt_shard *shard, struct rt_request *spare)
         spare->began = in_ring;
         spare->in_ring = true;
         slot_owners[slot] = spare;
+        shard->searches = 0;
         return;
     }
 }

@@ -52,6 +52,7 @@ struct rt_shard {
     size_t entry_count;
     unsigned misses; /* How often it has lacked a slot in the ring, with none left to deal out. */
     unsigned next_slot;              /* Of the ring, to look at when it needs one back. */
+    uint64_t searches;               /* For one, since the last that found one. */
     struct rt_request **by_variable; /* Buckets of the entries that share their keys. */
     bool has_listed;
     bool has_forgotten; /* Some of them. */
