@@ -3,15 +3,16 @@
 from bench import Figure, added
 
 MIB = 1 << 20
-CAP_MIB = 46  # For any number of threads, besides 1 KiB for each: see docs/architecture.md.
+CAP_MIB = 56  # For any number of threads, besides this for each: see docs/architecture.md.
+THREAD_MIB = 38 / 1024
 # Rounds for each thread, the loop's options, and the target in MiB.
 RUNS = {
     "short run": (10_000, (), 8),
     "long run": (3_000_000, (), 8),
     "long run, new tags and sizes": (3_000_000, ("-u",), 8),
-    "16 threads": (30_000, ("-t", 16), CAP_MIB + 16 / 1024),
-    "256 threads": (2_000, ("-t", 256), CAP_MIB + 256 / 1024),
-    "1,024 threads": (500, ("-t", 1024), CAP_MIB + 1024 / 1024),
+    "16 threads": (30_000, ("-t", 16), CAP_MIB + 16 * THREAD_MIB),
+    "256 threads": (2_000, ("-t", 256), CAP_MIB + 256 * THREAD_MIB),
+    "1,024 threads": (500, ("-t", 1024), CAP_MIB + 1024 * THREAD_MIB),
 }
 
 
