@@ -1,7 +1,7 @@
 """The public libraries export exactly the symbols of exports/, which their headers declare.
 
-Programs are linked against those names and versions: a release may add to a list, and drops from one
-only with an upgrade step in docs/changelog.md."""
+Programs are linked against those names and versions: a release may add to a list, and drops from
+one only with an upgrade step in docs/changelog.md."""
 
 # unsanitized: the sanitizers add symbols and libraries.
 

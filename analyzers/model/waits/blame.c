@@ -68,9 +68,9 @@ static struct rt_past *make_history(uint32_t room)
 /* Copies of the party keep the old history. */
 static void make_room(struct rt_party *party, uint32_t most)
 {
-    uint32_t kept = count_recent(party, most);
+    uint32_t kept = party->history ? count_recent(party, most) : 0;
     struct rt_past *history = make_history(RT_LARGER(2 * kept, LEAST_ROOM));
-    if (kept && party->history) {
+    if (kept) {
         const struct rt_past_wait *old = party->history->waits, *first = old + party->waits - kept;
         memcpy(history->waits, first, kept * sizeof *first);
         /* A culprit outlasts its causes. */
