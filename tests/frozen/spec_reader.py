@@ -148,15 +148,24 @@ def totals_of(block):
 
 
 def _codes(length, widths, patches, planes, used):
-    codes = []
+    codes, stride = [], 1
     while len(codes) < length:
-        patched, width = divmod(*widths.fields("B"), 32)
+        (byte,) = widths.fields("B")
+        if byte > 64:
+            stride = byte - 64
+            used["strides"] += 1
+            continue
+        patched, width = divmod(byte, 32)
         group = planes.fields(f"{width}I")
         (marks,) = planes.fields("I") if patched else (0,)
         used["patches"] += patched
         for i in range(32):
             code = sum((plane >> i & 1) << bit for bit, plane in enumerate(group))
             codes.append(code | patches.take(1)[0] << width if marks >> i & 1 else code)
+    tile = 32 * stride
+    for first in range(0, length - length % tile, tile):
+        dealt = codes[first : first + tile]
+        codes[first : first + tile] = [dealt[at % stride * 32 + at // stride] for at in range(tile)]
     return iter(codes[:length])
 
 

@@ -6,6 +6,7 @@ import unittest
 from collections import Counter, defaultdict
 
 import spec_reader as spec
+import synth
 from frozen import TRACES, TRACES_OF_V2, V1, V2, Frozen
 
 from harness import PROGRAMS
@@ -113,6 +114,18 @@ class Version2(EventsAndTotals, Frozen):
                 self.assertEqual(sum(key[-1] for key in own[:-1]), closing.first)
                 accounted += closing.first + closing.end + entry[-1]
             self.assertEqual(accounted, file.stat().st_size)
+
+    def test_the_times_of_a_cycle_are_dealt_out_by_a_stride(self):
+        durations = [(1000, 30_000, 2000)[turn % 3] + 8 * (turn % 11) for turn in range(1000)]
+        with synth.Run(self.dir / "cycle", 1) as run:
+            for duration in durations:
+                run[0].call("MPI_Wait", duration=duration)
+        used = Counter()
+        (process,) = spec.read(self.dir / "cycle")
+        blocks = process.of_kind(spec.EVENTS)
+        events = [event for block in blocks for event in spec.events_of(block, used)]
+        self.assertGreater(used["strides"], 0)
+        self.assertEqual([event.end - event.start for event in events], durations)
 
     def test_they_have_slices_and_name_no_real_machine(self):
         processes = [process for run in self.runs.values() for process in run]
