@@ -269,13 +269,12 @@ class Times(Case):
             if rank.mishap in ("lost", "dropped"):
                 continue
             # Region 0 is left out where it is the only one.
-            for name in {name for number, name in rows if number == rank.number}:
-                alone = name == "0" and len({visit.name for visit in rank.visits}) == 1
-                if not alone:
-                    row, region = energy[f"node{rank.node}", name], rows[rank.number, name]
-                    self.assertEqual(row["seconds"], region["rank_mean_seconds"], row)
-                    joules = rank.millijoules(ns(row["seconds"])) / 1000
-                    self.assertAlmostEqual(row["joules"], joules, 9, row)
+            names = {name for number, name in rows if number == rank.number}
+            for name in names if names != {"0"} else ():
+                row, region = energy[f"node{rank.node}", name], rows[rank.number, name]
+                self.assertEqual(row["seconds"], region["rank_mean_seconds"], row)
+                joules = rank.millijoules(ns(row["seconds"])) / 1000
+                self.assertAlmostEqual(row["joules"], joules, 9, row)
         self.assertAlmostEqual(energy["all", "all"]["joules"] or 0, self.joules(), 9)
 
     @each_run
