@@ -47,13 +47,18 @@ size_t rt_blame_assign(const struct rt_party *late, int32_t waiting_rank, int64_
     return count;
 }
 
-/* How many of the last waits, at most `most`, end after the party met all others. */
-static uint32_t count_recent(const struct rt_party *party, uint32_t most)
+/* How many of the last waits end after the party met all others, within those limits. */
+static uint32_t count_recent(const struct rt_party *party, uint32_t most, uint32_t most_culprits)
 {
-    uint32_t count = 0;
-    int64_t to = party->now.waited_ns;
-    while (count < RT_SMALLER(party->waits, most) && to > party->met.waited_ns)
-        to = party->history->waits[party->waits - ++count].from;
+    uint32_t count = 0, culprits = 0;
+    for (int64_t to = party->now.waited_ns;
+         count < RT_SMALLER(party->waits, most) && to > party->met.waited_ns; count++) {
+        const struct rt_past_wait *wait = &party->history->waits[party->waits - 1 - count];
+        culprits += !count || wait->culprit != wait[1].culprit;
+        if (culprits > most_culprits)
+            break;
+        to = wait->from;
+    }
     return count;
 }
 
@@ -68,7 +73,7 @@ static struct rt_past *make_history(uint32_t room)
 /* Copies of the party keep the old history. */
 static void make_room(struct rt_party *party, uint32_t most)
 {
-    uint32_t kept = party->history ? count_recent(party, most) : 0;
+    uint32_t kept = party->history ? count_recent(party, most, UINT32_MAX) : 0;
     struct rt_past *history = make_history(RT_LARGER(2 * kept, LEAST_ROOM));
     if (kept) {
         const struct rt_past_wait *old = party->history->waits, *first = old + party->waits - kept;
@@ -92,16 +97,7 @@ void rt_blame_add_wait(struct rt_party *party, struct rt_blame_share share, bool
 
 uint32_t rt_party_count_excuses(const struct rt_party *party)
 {
-    uint32_t count = 0, culprits = 0;
-    for (int64_t to = party->now.waited_ns; count < party->waits && to > party->met.waited_ns;
-         count++) {
-        const struct rt_past_wait *wait = &party->history->waits[party->waits - 1 - count];
-        culprits += !count || wait->culprit != wait[1].culprit;
-        if (culprits > RT_BLAME_CULPRITS)
-            break;
-        to = wait->from;
-    }
-    return count;
+    return count_recent(party, UINT32_MAX, RT_BLAME_CULPRITS);
 }
 
 void rt_party_make_history(struct rt_party *party, uint32_t count)
