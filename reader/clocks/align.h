@@ -74,7 +74,8 @@ bool rt_survey_read(const struct ringtrace_run *run, struct rt_survey *survey,
                     struct ringtrace_error *error);
 
 /* A reader's part of that. */
-rt_joint_work rt_clocks_serve;
+bool rt_clocks_serve(struct ringtrace_run *part, const void *question, size_t size,
+                     struct rt_buffer *answer, struct ringtrace_error *error);
 
 /* lines.c */
 

@@ -107,8 +107,8 @@ bool rt_survey_read(const struct ringtrace_run *run, struct rt_survey *survey,
                     struct ringtrace_error *error)
 {
     const struct question question = {!survey->hulls, survey->skips_messages};
-    bool done = run->remote && run->remote->share(run->remote, rt_clocks_serve, &question,
-                                                  sizeof question, add_answer, survey, error);
+    bool done = run->remote && run->remote->survey(run->remote, &question, sizeof question,
+                                                   add_answer, survey, error);
     if (!done && (!run->remote || error->status == RINGTRACE_ERROR_NOT_FOUND))
         done = survey_here(run, UINT32_MAX, survey, error);
     return done && (!survey->refused || survey_here(run, 0, survey, error));

@@ -8,12 +8,6 @@
 /* A caller that goes through the processes in order gets ever more at once, up to this many. */
 #define WIDEST_SPAN 512
 
-void rt_blocks_adopt(const struct rt_reader *reader, const struct rt_buffer *blocks)
-{
-    RT_EACH (struct rt_block, block, *blocks)
-        block->source += block->source == RT_SOURCE_SALVAGED ? 0 : reader->first_source;
-}
-
 /* Most answers ask where an unfinished process stands, so its status goes with it. One that cannot
  * be read is left where it is, so that it fails when it is used, and only then. */
 static bool hold_status(struct rt_part *part, struct rt_process *process)
@@ -30,9 +24,7 @@ static bool hold_status(struct rt_part *part, struct rt_process *process)
         rt_buffer_trim(&process->rare->salvaged);
         block->source = RT_SOURCE_SALVAGED;
         block->offset = rt_rare(process)->salvaged.size - size;
-        /* Lists that were kept for reading events must stay so. */
-        if (process->packed)
-            rt_lists_pack(part->run, process);
+        rt_lists_pack(part->run, process);
     }
     return true;
 }

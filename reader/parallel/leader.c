@@ -67,7 +67,8 @@ static bool list(struct rt_remote *remote, const struct rt_process *process, str
     struct rt_leader *leader = (struct rt_leader *)remote;
     uint64_t id = process->id;
     bool done = ask_one(leader, process->holder - 1, rt_serve_list, &id, sizeof id, out, error);
-    rt_blocks_adopt(&leader->readers[process->holder - 1], out);
+    RT_EACH (struct rt_block, block, *out)
+        rt_block_renumber(block, leader->readers[process->holder - 1].first_source);
     return done;
 }
 
@@ -185,7 +186,7 @@ static bool gather(struct ringtrace_run *run, const char *path, const void *read
     if (!leader)
         return rt_fail_memory(error);
     *leader = (struct rt_leader){{fetch, list, seek_region, rt_leader_unite, rt_leader_complete,
-                                  close_leader, rt_leader_share},
+                                  close_leader, rt_leader_survey},
                                  link,
                                  run,
                                  {.readers = &leader->link},

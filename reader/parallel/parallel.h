@@ -151,12 +151,8 @@ bool rt_comms_send(struct ringtrace_run *run, struct rt_wire *wire);
 /* details.c: the `complete` of struct rt_remote. */
 bool rt_leader_complete(struct rt_remote *remote, const struct rt_process *process);
 
-/* Renumbers the sources of blocks that came from the reader. */
-void rt_blocks_adopt(const struct rt_reader *reader, const struct rt_buffer *blocks);
-
-/* together.c: the `share` of struct rt_remote. */
-bool rt_leader_share(struct rt_remote *remote, rt_joint_work *work, const void *question,
-                     size_t size, rt_answer_visitor *visit, void *argument,
-                     struct ringtrace_error *error);
+/* together.c: the `survey` of struct rt_remote. */
+bool rt_leader_survey(struct rt_remote *remote, const void *question, size_t size,
+                      rt_answer_visitor *visit, void *argument, struct ringtrace_error *error);
 
 #endif

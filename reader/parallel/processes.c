@@ -209,7 +209,8 @@ static void receive_process(struct rt_leader *leader, uint32_t from, uint32_t fi
     struct rt_process got = {0}, *process;
     carry_process(shipment, &got);
     for (int i = 0; got.blocks && i < RT_LISTS; i++)
-        rt_blocks_adopt(reader, &got.blocks[i]);
+        RT_EACH (struct rt_block, block, got.blocks[i])
+            rt_block_renumber(block, reader->first_source);
     got.file += got.file ? files : 0;
     got.holder *= from + 1;
     if (!reader->wire.failed && got.holder &&

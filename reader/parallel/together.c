@@ -13,13 +13,11 @@ static bool answer_for_caller(struct ringtrace_run *part, const void *question, 
     return answer->data;
 }
 
-static rt_joint_work *const works[] = {answer_for_caller, rt_clocks_serve};
-
 /* A request is this, the question and the holdings. */
 struct heading {
-    _Alignas(max_align_t) size_t work;
-    size_t size;
+    _Alignas(max_align_t) size_t size;
     uint32_t reader;
+    bool is_survey;
 };
 
 /* The reply is the answer, and a byte that is 0 if another reader's leaving stopped this one. */
@@ -34,9 +32,9 @@ bool rt_serve_together(struct rt_part *part, struct rt_wire *request, struct rt_
     rt_carry_buffer(request, &peers.holdings);
     struct rt_buffer answer = {0};
     part->run->peers = &peers;
-    bool done = request->failed
-                    ? rt_fail_memory(error)
-                    : works[heading.work](part->run, question, heading.size, &answer, error);
+    bool done = request->failed ? rt_fail_memory(error)
+                                : (heading.is_survey ? rt_clocks_serve : answer_for_caller)(
+                                      part->run, question, heading.size, &answer, error);
     bool stopped = !done && peers.parted;
     part->run->peers = NULL;
     rt_peers_leave(&peers, part->farewells);
@@ -101,12 +99,9 @@ static bool visit_answer(struct rt_leader *leader, uint32_t reader, void *argume
            rt_fail_stopped(error);
 }
 
-static bool ask(struct rt_leader *leader, rt_joint_work *work, const void *question, size_t size,
+static bool ask(struct rt_leader *leader, struct heading heading, const void *question,
                 rt_answer_visitor *visit, void *argument, struct ringtrace_error *error)
 {
-    struct heading heading = {.size = size};
-    while (heading.work + 1 < sizeof works / sizeof *works && works[heading.work] != work)
-        heading.work++;
     struct visiting visiting = {visit, argument, false};
     return rt_leader_place(leader, error) &&
            (put_requests(leader, heading, question) || rt_fail_memory(error)) &&
@@ -115,15 +110,15 @@ static bool ask(struct rt_leader *leader, rt_joint_work *work, const void *quest
             RT_FAIL(error, RINGTRACE_ERROR_ARGUMENT, "the readers did not swap equally often"));
 }
 
-bool rt_leader_share(struct rt_remote *remote, rt_joint_work *work, const void *question,
-                     size_t size, rt_answer_visitor *visit, void *argument,
-                     struct ringtrace_error *error)
+bool rt_leader_survey(struct rt_remote *remote, const void *question, size_t size,
+                      rt_answer_visitor *visit, void *argument, struct ringtrace_error *error)
 {
     struct rt_leader *leader = (struct rt_leader *)remote;
     if (!ringtrace_parallel_can_ask_all(leader->run))
         return RT_FAIL(error, RINGTRACE_ERROR_NOT_FOUND, "the readers cannot all be asked at once");
     leader->placed = 0;
-    bool done = ask(leader, work, question, size, visit, argument, error);
+    bool done =
+        ask(leader, (struct heading){size, .is_survey = true}, question, visit, argument, error);
     leader->placed = 0;
     return done;
 }
@@ -146,8 +141,8 @@ enum ringtrace_status ringtrace_parallel_ask_all(struct ringtrace_run *run, cons
     if (!ringtrace_parallel_can_ask_all(run))
         return rt_error_set(error, RINGTRACE_ERROR_ARGUMENT,
                             "this run has no readers that can all be asked at once");
-    return ask((struct rt_leader *)run->remote, answer_for_caller, question, size, visit, argument,
-               error)
+    return ask((struct rt_leader *)run->remote, (struct heading){.size = size}, question, visit,
+               argument, error)
                ? RINGTRACE_OK
                : error->status;
 }

@@ -7,6 +7,7 @@
 #define NUMBERS 12
 #define LOCKS 64
 #define USUAL_BYTES 4096
+#define KEPT 0x8000 /* Among the borrowers: one that never returns the lists. */
 
 static pthread_mutex_t *lock(const struct rt_process *process)
 {
@@ -103,6 +104,12 @@ static size_t most_bytes(const struct rt_buffer *lists)
     return count * RT_VARINT_MAX;
 }
 
+void rt_block_renumber(struct rt_block *block, uint32_t first_source)
+{
+    if (block->source != RT_SOURCE_SALVAGED)
+        block->source += first_source;
+}
+
 bool rt_lists_encode(const struct rt_buffer *lists, uint32_t first_source, struct rt_buffer *out)
 {
     if (!rt_buffer_reserve(out, most_bytes(lists)))
@@ -114,7 +121,7 @@ bool rt_lists_encode(const struct rt_buffer *lists, uint32_t first_source, struc
         end = rt_varint_put(end, RT_COUNT(lists[list], struct rt_block));
         RT_EACH (const struct rt_block, block, lists[list]) {
             struct rt_block moved = *block;
-            moved.source += moved.source == RT_SOURCE_SALVAGED ? 0 : first_source;
+            rt_block_renumber(&moved, first_source);
             end = put_block(end, list, &moved, &guess);
         }
     }
@@ -216,6 +223,9 @@ static void replace_packed(struct rt_process *process, uint8_t *packed)
 
 void rt_lists_keep(struct rt_process *process)
 {
+    pthread_mutex_t *mutex = lock(process);
+    process->borrowers |= KEPT;
+    pthread_mutex_unlock(mutex);
     replace_packed(process, NULL);
 }
 

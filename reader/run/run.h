@@ -199,9 +199,6 @@ static inline struct rt_buffer rt_process_tallied(const struct rt_process *proce
 /* Keeps a copy of those. False without memory. */
 bool rt_process_set_tallied(struct rt_process *process, const struct rt_buffer *spans);
 
-/* What every reader does with its part, at the same time. `answer` starts empty. */
-typedef bool rt_joint_work(struct ringtrace_run *part, const void *question, size_t size,
-                           struct rt_buffer *answer, struct ringtrace_error *error);
 typedef bool rt_answer_visitor(void *answer, size_t size, void *argument);
 
 /* How a run gets at the files that other readers have; parallel/ fills it in. */
@@ -220,10 +217,10 @@ struct rt_remote {
     /* For rt_process_fetch, from any thread. */
     bool (*complete)(struct rt_remote *remote, const struct rt_process *process);
     void (*close)(struct rt_remote *remote);
-    /* As ringtrace_parallel_ask_all, for the works that parallel/together.c lists. The parts first
-     * get the clocks as they are now. */
-    bool (*share)(struct rt_remote *remote, rt_joint_work *work, const void *question, size_t size,
-                  rt_answer_visitor *visit, void *argument, struct ringtrace_error *error);
+    /* As ringtrace_parallel_ask_all, but rt_clocks_serve answers. The parts first get the clocks as
+     * they are now. */
+    bool (*survey)(struct rt_remote *remote, const void *question, size_t size,
+                   rt_answer_visitor *visit, void *argument, struct ringtrace_error *error);
 };
 
 /* Each process has a communicator of itself alone, which a leader makes only when it fetches that
@@ -306,13 +303,16 @@ bool rt_lists_are_away(const struct rt_process *process);
 bool rt_lists_borrow(const struct rt_process *process);
 void rt_lists_return(const struct rt_process *process);
 
-/* One of these must follow any change to the lists. The first makes them the process's for good.
+/* One of these must follow any change to the lists. The first makes them readable for good.
  * The second packs them, if the run does and there is memory for it. */
 void rt_lists_keep(struct rt_process *process);
 void rt_lists_pack(const struct ringtrace_run *run, struct rt_process *process);
 
-/* The first appends, for a run in which this one's sources begin at `first_source`. The second is
- * for a process without lists, and takes NULL for empty ones. */
+/* For a run in which this one's sources begin at `first_source`. */
+void rt_block_renumber(struct rt_block *block, uint32_t first_source);
+
+/* The first appends, and renumbers likewise. The second is for a process without lists, and takes
+ * NULL for empty ones. */
 bool rt_lists_encode(const struct rt_buffer *lists, uint32_t first_source, struct rt_buffer *out);
 bool rt_lists_decode(const uint8_t *packed, struct rt_process *process);
 void rt_lists_close(struct rt_process *process);
