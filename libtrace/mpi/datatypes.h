@@ -43,12 +43,12 @@ RT_INLINE bool rt_type_cached(MPI_Count count, MPI_Datatype type, struct rt_data
     uint64_t mark = key << RT_TYPE_VALUE_BITS;
     uint64_t size = atomic_load_explicit(&slot->size, memory_order_relaxed) ^ mark;
     uint64_t detail = atomic_load_explicit(&slot->detail, memory_order_relaxed) ^ mark;
-    *data = (struct rt_data){(uint64_t)count * size, (uint16_t)detail};
+    *data = (struct rt_data){(uint64_t)count * size, count ? (uint16_t)detail : 0};
     return (size | detail) <= UINT16_MAX;
 }
 
 /* Unless MPI has `accepted` the arguments, all is 0 for a type that is not known to be valid. With
- * a count of 0, the type is not looked at. */
+ * a count of 0 the type need not be valid, so all is 0 then too, whether it is cached or not. */
 RT_INLINE struct rt_data rt_type_data(MPI_Count count, MPI_Datatype type, bool accepted)
 {
     struct rt_data data;

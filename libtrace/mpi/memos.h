@@ -34,7 +34,8 @@ struct rt_memo {
 
     /* If any of these does, the memo is adjusted, and the call is written whole. */
     int count, rank, tag;
-    uint16_t unit; /* The bytes of one element. */
+    uint16_t unit; /* The bytes of one element, and their detail. */
+    uint16_t detail;
     bool receives;
     struct rt_arrival arrival;
     union {

@@ -53,6 +53,7 @@ RT_INLINE bool adjust(struct rt_memo *memo, struct message message)
         !address(&memo->sig, message.kind, memo->comm, message.rank, message.tag))
         return false;
     memo->sig.bytes = (uint64_t)message.count * memo->unit;
+    memo->sig.site = rt_site_with_detail(message.site, message.count ? memo->detail : 0);
     memo->count = message.count;
     memo->rank = message.rank;
     memo->tag = message.tag;
@@ -88,6 +89,7 @@ RT_INLINE struct rt_memo *learn(struct rt_producer *producer, struct message mes
     uint64_t stamp = rt_memo_stamp(producer, message.call), place = place_of(producer);
     struct rt_comm *comm = rt_registry_cached(&rt_comms, RT_KEY_OF(message.comm));
     struct rt_data unit;
+    /* A call to MPI_PROC_NULL must not push another's memo out. */
     if (RT_UNLIKELY(!comm) || !measure(1, message.type, &unit) ||
         !(is_member(comm, message.rank) || message.rank == MPI_ANY_SOURCE))
         return NULL;
@@ -104,14 +106,13 @@ RT_INLINE struct rt_memo *learn(struct rt_producer *producer, struct message mes
     memo->type = message.type;
     memo->handle = message.comm;
     memo->unit = (uint16_t)unit.bytes;
+    memo->detail = unit.detail;
     memo->comm = comm;
     memo->sig = (struct rt_signature){.call = message.call,
                                       .region = rt_place_region(place),
-                                      .site = rt_site_with_detail(message.site, unit.detail),
                                       .scope = producer->scope,
                                       .phase = rt_place_phase(place),
                                       .comm = comm->number};
-    memo->origin = RT_NO_ORIGIN;
     if (!adjust(memo, message))
         return NULL;
     memo->stamp = stamp;

@@ -1,6 +1,7 @@
 """The datatypes, operations and errors that events carry."""
 
 import unittest
+from collections import Counter
 
 import traced
 from traced import ABANDONED, COLLECTIVE, EXPECTED, FAILED, RECV, SEND
@@ -25,6 +26,14 @@ class Details(traced.TracedCase):
         ]
         self.assertEqual(details(events, SEND), expected)
         self.assertEqual(details(events, RECV), expected)
+
+    def check_nothing(self, events):
+        """A count of 0 has no type, whatever the tracer has in its caches."""
+        moves = [e for e in events if e.kind in (SEND, RECV)]
+        self.assertEqual(
+            Counter((e.bytes, e.detail) for e in moves), {(4, "type=MPI_INT:4"): 24, (0, ""): 12}
+        )
+        self.assertEqual(details(events, COLLECTIVE), 4 * ["type=MPI_INT:4", "", "type=MPI_INT:4"])
 
     def check_requests(self, events):
         for kind in (SEND, RECV):

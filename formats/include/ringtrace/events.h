@@ -64,6 +64,7 @@ enum ringtrace_name_space {
      *
      *   type=MPI_INT:4*2,MPI_DOUBLE:8   Basic types, each with its size in bytes and any count. The
      *                                   data is some number of repeats of these.
+     *                                   Left out where the count is 0.
      *   op=MPI_SUM                      A reduction's operation, or `user`.
      *   error=MPI_ERR_TRUNCATE          The class of a failure, or `class-N` for a rare one. */
     RINGTRACE_NAME_DETAIL = 8

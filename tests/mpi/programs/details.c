@@ -43,6 +43,17 @@ static void types(void)
     MPI_Type_free(&mixed);
 }
 
+/* The type is by then well known, and each call comes from a site that has also moved data. */
+static void nothing(void)
+{
+    for (int i = 0; i < 6; i++) {
+        const int count = i % 3 != 1;
+        pass(count, MPI_INT);
+        MPI_Sendrecv(out, count, MPI_INT, !rank, 0, in, count, MPI_INT, !rank, 0, WORLD, IGNORE);
+        MPI_Bcast(in, count, MPI_INT, 0, WORLD);
+    }
+}
+
 static void requests(void)
 {
     MPI_Request request;
@@ -116,6 +127,7 @@ int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     RUN(types);
+    RUN(nothing);
     RUN(requests);
     RUN(operations);
     RUN(expectations);
