@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the formats are little-endian");
 
@@ -52,6 +53,14 @@ struct rt_record {
 
 _Static_assert(sizeof(struct rt_signature) == 40, "no padding");
 _Static_assert(sizeof(struct rt_record) == 64, "one cache line");
+
+/* For comparing and hashing signatures, eight bytes at a time. */
+static inline uint64_t rt_word_at(const void *words, size_t index)
+{
+    uint64_t word;
+    memcpy(&word, (const char *)words + index * sizeof word, sizeof word);
+    return word;
+}
 
 /* Bits 48 to 62 of a signature's site are the number of a RINGTRACE_NAME_DETAIL, or 0. */
 #define RT_DETAIL_SHIFT 48

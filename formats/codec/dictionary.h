@@ -9,8 +9,6 @@
 
 #include "formats/codec.h"
 
-#include <string.h>
-
 #define RT_DICTIONARY_SLOT_BITS 14
 #define RT_SIZE_BINS 65
 
@@ -54,13 +52,6 @@ struct rt_open_row *rt_dictionary_search(struct rt_dictionary *dictionary,
 
 struct rt_open_row *rt_dictionary_add_sibling(struct rt_dictionary *dictionary,
                                               const struct rt_open_row *row, uint64_t bytes);
-
-static inline uint64_t rt_word_at(const void *words, size_t index)
-{
-    uint64_t word;
-    memcpy(&word, (const char *)words + index * sizeof word, sizeof word);
-    return word;
-}
 
 static inline bool rt_row_takes(const struct rt_open_row *row, const struct rt_signature *sig,
                                 uint64_t first)

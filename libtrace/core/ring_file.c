@@ -119,11 +119,6 @@ static bool may_grow_by(uint64_t bytes)
            (rt_descriptor_is_ours(file.descriptor) && rt_ring_file_can_spare(bytes));
 }
 
-static bool grow(uint64_t offset, uint64_t bytes)
-{
-    return may_grow_by(bytes) && (file.is_private || !reserve(offset, bytes));
-}
-
 /* Of a lane at `offset` with `size` bytes of records: those `from` to `to`, and their repeats. */
 static int reserve_slots(uint64_t offset, uint64_t size, uint64_t from, uint64_t to)
 {
@@ -261,9 +256,10 @@ struct rt_ring *rt_ring_file_create(uint64_t process)
     return memcpy(memory, &layout, sizeof layout);
 }
 
-static bool grow_lane(uint64_t offset, uint64_t size, uint64_t from, uint64_t to)
+/* Reserves as reserve_slots does, if there is room for `room` bytes of records. */
+static bool grow_lane(uint64_t offset, uint64_t size, uint64_t from, uint64_t to, uint64_t room)
 {
-    return may_grow_by(to - from + repeat_bytes(to - from)) &&
+    return may_grow_by(room + repeat_bytes(room)) &&
            (file.is_private || !reserve_slots(offset, size, from, to));
 }
 
@@ -273,16 +269,16 @@ static uint64_t reserve_records(uint64_t bytes)
     if (!rt_state.ring->lanes_used)
         return bytes; /* As reserve_start found. */
     for (; bytes >= MIN_LANE_BYTES; bytes /= 2)
-        if (may_grow_by(bytes) && grow_lane(file.next_offset, bytes, 0, first_bytes(bytes)))
+        if (grow_lane(file.next_offset, bytes, 0, first_bytes(bytes), bytes))
             return bytes;
     return 0;
 }
 
 static bool hold_lane_headers(const struct rt_ring *ring, uint32_t count)
 {
-    if (count > file.lane_headers && count <= ring->lane_count &&
-        grow(ring->lanes_offset + file.lane_headers * sizeof(struct rt_lane),
-             (ring->lane_count - file.lane_headers) * sizeof(struct rt_lane)))
+    uint64_t rest = (ring->lane_count - file.lane_headers) * sizeof(struct rt_lane);
+    if (count > file.lane_headers && count <= ring->lane_count && may_grow_by(rest) &&
+        !reserve(ring->lanes_offset + file.lane_headers * sizeof(struct rt_lane), rest))
         file.lane_headers = ring->lane_count;
     return count <= file.lane_headers;
 }
@@ -350,7 +346,7 @@ uint64_t rt_ring_file_hold_records(unsigned number, uint64_t to)
         RT_KEEP_ERRNO;
         RT_BUSY;
         uint64_t size = lane->repeats_offset - lane->records_offset;
-        if (grow_lane(lane->records_offset, size, *held, 2 * (uint64_t)*held)) {
+        if (grow_lane(lane->records_offset, size, *held, 2 * (uint64_t)*held, *held)) {
             /* Mapping pages in one call costs a quarter of a fault for each. */
             if (wrote_many_pages(lane, records))
                 madvise(rt_ring_at(rt_state.ring, lane->records_offset + *held), *held,
@@ -364,7 +360,7 @@ uint64_t rt_ring_file_hold_records(unsigned number, uint64_t to)
     }
 }
 
-bool rt_ring_file_hold_requests(size_t count)
+bool rt_ring_file_show_requests(size_t count)
 {
     uint32_t *capacity = &rt_state.ring->request_capacity;
     uint32_t seen = __atomic_load_n(capacity, __ATOMIC_RELAXED);

@@ -27,7 +27,7 @@ struct rt_lane *rt_ring_file_add_lane(enum rt_lane_size size);
 uint64_t rt_ring_file_hold_records(unsigned number, uint64_t to);
 
 /* Raises `request_capacity` to so many slots, unless there are fewer. Readers look at no others. */
-__attribute__((visibility("default"))) bool rt_ring_file_hold_requests(size_t count);
+__attribute__((visibility("default"))) bool rt_ring_file_show_requests(size_t count);
 
 /* Tries to make room for a tally of so many rows, and returns how many there is room for. Needs the
  * lock. */

@@ -49,8 +49,8 @@ static bool add_times(const struct making *making, struct rt_span span, enum rt_
     bool of_calls = column == RT_TIMES_OF_CALLS;
     for (int backwards = 0; backwards < 2; backwards++) {
         for (uint64_t i = 0, seen = 0; i < span.to - span.from && seen <= RT_FOLDS; i++) {
-            const struct rt_record record =
-                rt_lane_record(making->lane, backwards ? span.to - 1 - i : span.from + i);
+            const struct rt_record record = rt_lane_event(
+                rt_state.ring, making->lane, backwards ? span.to - 1 - i : span.from + i);
             if (rt_kind_is_mpi(record.sig.kind) != of_calls)
                 continue;
             uint64_t from_ticks = of_calls ? record.start_ticks : record.end_ticks;
@@ -75,7 +75,7 @@ bool rt_slice_rows_make(unsigned lane, struct rt_span span, struct rt_encoder *e
         done = done && (!exact || add_events(&making, &total->sig, total->count));
     }
     for (uint64_t position = span.from; !exact && position < span.to; position++) {
-        const struct rt_record record = rt_lane_record(making.lane, position);
+        const struct rt_record record = rt_lane_event(rt_state.ring, making.lane, position);
         done = done && add_events(&making, &record.sig, 1);
     }
     for (unsigned column = 0; column < 2; column++)

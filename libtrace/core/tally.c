@@ -50,11 +50,6 @@ uint64_t rt_lane_encode(const struct rt_lane *lane, struct rt_span span, struct 
     return position - span.from;
 }
 
-struct rt_record rt_lane_record(const struct rt_lane *lane, uint64_t position)
-{
-    return rt_lane_event(rt_state.ring, lane, position);
-}
-
 static void add_running_totals(const struct rt_total *totals, size_t count)
 {
     struct rt_running_totals running = rt_state.ring->running;

@@ -12,9 +12,6 @@ bool rt_tally_open(void);
 uint64_t rt_lane_encode(const struct rt_lane *lane, struct rt_span span,
                         struct rt_encoder *encoder);
 
-/* The record at a position from the tail to the head. */
-struct rt_record rt_lane_record(const struct rt_lane *lane, uint64_t position);
-
 /* Advances `summed` over the `count` events in `encoder`, which are now safe elsewhere, and the
  * tail to `held` behind it. */
 void rt_lane_release(struct rt_lane *lane, uint64_t count, uint64_t held,

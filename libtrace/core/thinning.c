@@ -110,7 +110,7 @@ static bool is_stretch_over(void)
 static void end_stretch(unsigned number)
 {
     const struct rt_lane *lane = rt_ring_lane(rt_state.ring, number);
-    uint64_t ticks = rt_lane_record(lane, lane->summed).end_ticks;
+    uint64_t ticks = rt_lane_event(rt_state.ring, lane, lane->summed).end_ticks;
     if (!thinning.on) {
         thinning.on = true;
         thinning.end_bytes =
@@ -131,7 +131,7 @@ static uint64_t position_at(unsigned number, uint64_t to, uint64_t ticks)
     uint64_t low = lane->summed;
     while (low < to) {
         uint64_t middle = low + (to - low) / 2;
-        if (rt_lane_record(lane, middle).end_ticks < ticks)
+        if (rt_lane_event(rt_state.ring, lane, middle).end_ticks < ticks)
             low = middle + 1;
         else
             to = middle;
@@ -167,7 +167,7 @@ uint64_t rt_thinning_stretch_end(unsigned number, uint64_t to)
     if (thinning.on && rt_tally_has(number))
         return from;
     uint64_t end = least(to, from + count);
-    while (end < to && rt_lane_record(lane, end).sig.flags & RINGTRACE_PART)
+    while (end < to && rt_lane_event(rt_state.ring, lane, end).sig.flags & RINGTRACE_PART)
         end++;
     return end;
 }

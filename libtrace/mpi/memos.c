@@ -19,11 +19,6 @@ struct rt_memos {
     struct rt_memo memos[MEMOS];
 };
 
-static uint32_t mix(uint64_t name)
-{
-    return (uint32_t)(name * UINT64_C(0x9e3779b97f4a7c15) >> 32) | 1;
-}
-
 static struct rt_memo *find(struct rt_memos *table, uint32_t name)
 {
     for (unsigned probe = 0; probe < PROBES; probe++) {
@@ -47,10 +42,10 @@ struct rt_memo *rt_memo_choose(struct rt_producer *producer, uint64_t name, uint
         producer->memo = &producer->memos->memos[0];
     }
     struct rt_memos *table = producer->memos;
-    struct rt_memo *memo = find(table, mix(name));
+    struct rt_memo *memo = find(table, (uint32_t)(name >> 32) | 1);
     if (!memo) {
         /* Calls that never repeat come to share one memo for each site, and go on adjusting it. */
-        memo = &table->memos[mix(family) >> (32 - MEMO_BITS)];
+        memo = &table->memos[family >> (64 - MEMO_BITS)];
         if (!memo->follower)
             memo->follower = &table->nobody;
         if (producer->head >= table->next_clearing) {

@@ -1,8 +1,6 @@
 /* Quick wrappers for the calls that end one request. */
 #include "mpi/quick.h"
 
-#include <string.h>
-
 APART struct rt_request *claim_slowly(const struct rt_producer *producer, enum rt_call call,
                                       const MPI_Request *handle)
 {
@@ -36,19 +34,12 @@ RT_INLINE struct rt_request *begin_completion(struct rt_producer *producer, stru
     return claimed;
 }
 
-RT_INLINE uint64_t word_of(const struct rt_signature *sig, size_t index)
-{
-    uint64_t word;
-    memcpy(&word, (const char *)sig + index * sizeof word, sizeof word);
-    return word;
-}
-
 /* Whether the memo is of the call that `current` shows. It is then that of a request's end. */
 RT_INLINE bool is_of_current(const struct rt_memo *memo, const struct rt_signature *current)
 {
-    return RT_LIKELY(word_of(&memo->sig, 0) == word_of(current, 0)) &&
-           RT_LIKELY(word_of(&memo->sig, 1) == word_of(current, 1)) &&
-           RT_LIKELY(word_of(&memo->sig, 2) == word_of(current, 2));
+    return RT_LIKELY(rt_word_at(&memo->sig, 0) == rt_word_at(current, 0)) &&
+           RT_LIKELY(rt_word_at(&memo->sig, 1) == rt_word_at(current, 1)) &&
+           RT_LIKELY(rt_word_at(&memo->sig, 2) == rt_word_at(current, 2));
 }
 
 RT_INLINE int finish_completion(struct rt_producer *producer, struct rt_request *request)
@@ -68,7 +59,7 @@ RT_INLINE void remember_completion(struct rt_producer *producer, const struct rt
     struct rt_memo *memo = producer->memo->follower;
     if (!is_of_current(memo, current)) {
         uint64_t family =
-            rt_memo_name(word_of(current, 0) + (word_of(current, 2) << 8), current->site);
+            rt_memo_name(rt_word_at(current, 0) + (rt_word_at(current, 2) << 8), current->site);
         memo = rt_memo_choose(producer, rt_memo_name(family, request->origin), family);
         memo->sig = *current;
         memo->stamp = 0;

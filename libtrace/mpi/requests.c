@@ -78,7 +78,7 @@ size_t rt_shard_add_spares(struct rt_shard *shard, bool may_use_ring)
         return 0;
     const struct rt_ring *ring = may_use_ring ? rt_recorder_ring() : NULL;
     size_t first_slot = ring ? atomic_fetch_add(&slots_taken, BATCH) : 0;
-    bool in_ring = ring && rt_ring_file_hold_requests(first_slot + BATCH);
+    bool in_ring = ring && rt_ring_file_show_requests(first_slot + BATCH);
     _Static_assert(BATCH * sizeof(struct rt_request) % 16 == 0, "slots are copied as vectors");
     struct rt_request *batch =
         rt_allocate(BATCH, sizeof *batch + (in_ring ? 0 : sizeof(struct rt_record)));
