@@ -76,15 +76,26 @@ static enum ringtrace_match match_of(const struct rt_matcher *matcher,
     return doubted ? RINGTRACE_AMBIGUOUS : RINGTRACE_UNMATCHED;
 }
 
+/* False if none of that share's processes knows the communicator, as when they were killed before
+ * its definition was written. No side can then have a counterpart there. */
+static bool can_cross(const struct rt_matcher *matcher, const struct rt_message *message,
+                      uint32_t share)
+{
+    const struct rt_buffer *list = &matcher->comms[message->comm->index]->shares;
+    const uint32_t *shares = RT_ITEMS(*list, uint32_t);
+    size_t count = RT_COUNT(*list, uint32_t), at = RT_BISECT(i, count, shares[i] >= share);
+    return at < count && shares[at] == share;
+}
+
 /* A message that crosses shares is the receiver's to deliver. One that is hopeless has not. */
 void rt_message_deliver(struct rt_matcher *matcher, const struct rt_message *message)
 {
     bool sent = rt_message_has(message, RT_SENDING),
          received = rt_message_has(message, RT_RECEIVING);
     int32_t destination = message->route.ranks[RT_RECEIVING];
+    const struct rt_partner *receiver = message->is.hopeless ? NULL : matcher->by_rank[destination];
     if (matcher->failed || !(sent || received) ||
-        (!rt_matcher_is_alone(matcher) && !message->is.hopeless && matcher->by_rank[destination] &&
-         !matcher->by_rank[destination]->endpoint))
+        (receiver && !receiver->endpoint && can_cross(matcher, message, receiver->share)))
         return;
     struct ringtrace_message view = {
         .match = match_of(matcher, message),
@@ -222,6 +233,8 @@ __attribute__((noinline)) static void cross_side(struct rt_matcher *matcher,
                                                  struct rt_link link, uint32_t share)
 {
     struct rt_message *message = link.message;
+    if (!can_cross(matcher, message, share))
+        return;
     const struct ringtrace_side *side = &message->sides[link.index];
     struct crossing_side record = {side->posted,
                                    message->route,
@@ -248,12 +261,12 @@ void rt_hear_side(struct rt_matcher *matcher, uint32_t from, const void *record)
     const struct crossing_side *got = record;
     struct rt_partner *partner = &matcher->partners[got->process];
     const struct rt_partner *own = matcher->by_rank[got->route.ranks[!got->side]];
-    const struct rt_comm_state *comm = matcher->comms[got->comm];
+    const struct ringtrace_comm *comm = matcher->comms[got->comm]->comm;
     if (partner->recent.size)
         rt_messages_age(matcher, partner, got->posted.start_ns);
     struct rt_queue *queue = look_up_queue(matcher, got->route, &(uint32_t){0});
     struct rt_message *message =
-        queue ? find_message(matcher, queue, comm ? comm->comm : NULL, got->side, NULL, own,
+        queue ? find_message(matcher, queue, comm, got->side, NULL, own,
                              !(is_resumed(matcher, got->route) ? own->finished : own->closed))
               : NULL;
     if (!message)

@@ -59,6 +59,19 @@ class Shares(MatchingCase):
         Tangle(self.dir / "trace", 85)
         self.same_on_ranks(3, "waits", "trace", "--all", "--by", "region")
 
+    def test_a_communicator_keeps_its_name_where_the_receiver_died_without_it(self):
+        with self.run_of(2) as run:
+            run[0].comm(3, [0, 1])
+            run[0].name("comm", 3, "halo")
+            run[0].send(1, 8, comm=3)
+            run[0].recv(1, 8, comm=3)
+            run[1].call("MPI_Wait")
+            run[1].ending = "killed"
+        alone = self.on_threads("trace", 1)
+        self.assertIn("MPI_Send to rank 1 on halo", alone)
+        self.assertEqual(self.on_threads("trace", 2), alone)
+        self.same_on_ranks(2, "check", "trace")
+
     def test_ranks_change_no_cause_path_or_page(self):
         for seed in range(FIRST + 2, LAST + 1, 5):
             with self.subTest(seed=seed):
