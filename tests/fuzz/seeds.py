@@ -53,11 +53,15 @@ class Seeds(harness.Case):
     def files(self, name):
         return sorted((self.dir / name).glob("*/*"))
 
-    def add_run(self, name, merged=True):
-        self.add("trace", name, self.files(name))
+    def add_run(self, name, merged=True, indexed=False):
+        targets = {"trace": self.files(name)}
         if merged:
             self.ringtrace("merge", name, "-o", f"{name}.rt")
-            self.add("merged", name, [self.dir / f"{name}.rt"])
+            targets["merged"] = [self.dir / f"{name}.rt"]
+        for target, files in targets.items():
+            self.add(target, name, files)
+            if indexed:
+                self.add(target, f"{name}-index", files, "--index")
 
     def synthetic(self):
         for level in ("trace", "profile", "counts"):
@@ -97,8 +101,7 @@ class Seeds(harness.Case):
                     if part % 2:
                         process.slice(kept=part - 1)
                     process.fate("kept")
-        self.add_run("thinned", merged=False)
-        self.add("trace", "thinned-index", self.files("thinned"), "--index")
+        self.add_run("thinned", indexed=True)
 
     def vast(self):
         """Sums overflow only if several values are large, which mutations seldom bring about."""
@@ -116,8 +119,7 @@ class Seeds(harness.Case):
 
     def recorded(self):
         self.trace("openmpi", 2, SUBJECT, output="whole", run_options=["--internal"])
-        self.add_run("whole")
-        self.add("trace", "whole-index", self.files("whole"), "--index")
+        self.add_run("whole", indexed=True)
         gpus = {"LD_LIBRARY_PATH": str(PROGRAMS / "nvml"), "STUB": str(self.dir)}
         options = ["--level", "profile"]
         self.trace("openmpi", 1, SUBJECT, output="gpus", run_options=options, env=gpus)

@@ -90,6 +90,8 @@ static int test(const uint8_t *input, size_t size)
     RT_CHECK(!getenv("RT_FUZZ_SEEDS") || (run && reached_all(input + 1, size - 1)));
     if (run) {
         rt_tour_run(run);
+        if (rt_fuzz_reached.index)
+            rt_tour_compare_with_scan(run, RT_RECIPE_PATH);
         uint32_t ranks = ringtrace_run_info(run)->ranks;
         ringtrace_run_close(run);
         if (ranks <= MAX_RANKS_FOR_COMMANDS)

@@ -325,6 +325,30 @@ void rt_tour_run(const struct ringtrace_run *run)
     succeeds(ringtrace_matches_read(run, &matching, &error));
 }
 
+/* Sums up the events in any order. False if they cannot all be read. */
+static bool digest_events(const struct ringtrace_run *run, uint64_t *digest)
+{
+    struct ringtrace_cursor *cursor;
+    const struct ringtrace_event *event;
+    bool done = succeeds(ringtrace_cursor_open(run, NULL, RINGTRACE_BY_PROCESS, &cursor, &error));
+    while (done && (done = succeeds(ringtrace_cursor_next(cursor, &event, &error))) && event)
+        *digest += (event->id + (uint64_t)event->subject->process->rank) *
+                   (1 + 2 * ((uint64_t)event->subject->call + event->subject->kind));
+    ringtrace_cursor_close(cursor);
+    return done;
+}
+
+void rt_tour_compare_with_scan(const struct ringtrace_run *run, const char *path)
+{
+    uint64_t listed = 0, found = 0;
+    struct ringtrace_run *scanned;
+    if (!ringtrace_run_info(run)->complete || !digest_events(run, &listed))
+        return;
+    RT_CHECK(succeeds(ringtrace_run_open(path, NULL, &scanned, &error)));
+    RT_CHECK(digest_events(scanned, &found) && found == listed);
+    ringtrace_run_close(scanned);
+}
+
 static bool see_run(const struct ringtrace_run_entry *entry, void *unused)
 {
     (void)unused;

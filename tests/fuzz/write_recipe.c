@@ -1,6 +1,7 @@
 /* write_recipe [--index|--outbox] FILE...: prints the recipe for these trace, state, merged, ring
- * and .prof files. --index makes the trace files such that they are opened by their index. --outbox
- * moves their second halves into the outbox. */
+ * and .prof files. --index makes the trace files, or the first that a merged file has a copy of,
+ * such that they are opened by their listings. --outbox moves their second halves into the outbox.
+ */
 #include "check.h"
 #include "formats/definitions.h"
 #include "formats/listing.h"
@@ -125,8 +126,8 @@ static void put_listing(struct indexed *process, uint64_t *offset)
 }
 
 /* Each process gets a LISTING block, a block without an entry, and a CLOSING block. The zeros that
- * make the file large enough count as the first one's torn blocks. */
-static void put_indexed(const struct rt_buffer *file)
+ * make the file large enough count as the first one's torn blocks. Returns the size of it all. */
+static uint64_t put_indexed(const struct rt_buffer *file)
 {
     struct indexed all[MOST_PROCESSES] = {0};
     struct rt_block_header header;
@@ -145,15 +146,68 @@ static void put_indexed(const struct rt_buffer *file)
             put_listing(process, &offset);
     }
     put(RT_PART_ZEROS, &(uint32_t){RT_RECIPE_MOST_ZEROS}, sizeof(uint32_t));
-    all->header.max_ticks = RT_RECIPE_MOST_ZEROS;
+    offset += all->header.max_ticks = RT_RECIPE_MOST_ZEROS;
     for (struct indexed *each = all; each < all + MOST_PROCESSES && each->last.size; each++) {
         struct rt_buffer end = {0};
         RT_CHECK(rt_buffer_append(&end, each->last.data, each->last.size));
         rt_listing_finish(&each->listing, each->header, (uint32_t)each->last.size, &end);
         put_blocks(&end, true, false);
+        offset += end.size;
         rt_listing_close(&each->listing);
         free(end.data);
     }
+    return offset - sizeof(struct rt_file_header);
+}
+
+/* Returns its size. */
+static uint64_t put_new_block(struct rt_block_header header, const void *section, size_t size)
+{
+    struct rt_buffer block = {0};
+    RT_CHECK(
+        rt_block_append(header, (struct rt_bytes){section, size}, (struct rt_bytes){0}, &block));
+    put_blocks(&block, true, false);
+    free(block.data);
+    return block.size;
+}
+
+/* The pieces move, so each gets a new note, and the file a new index. */
+static void put_merged_indexed(const struct rt_buffer *file)
+{
+    struct rt_block_header header, last = {.kind = RT_BLOCK_MERGED};
+    struct rt_buffer index = {0};
+    uint64_t offset = sizeof(struct rt_file_header) + put_new_block(last, NULL, 0);
+    bool has_padded = false;
+    for (size_t at = 0; find_block(file, &at, &header); at += rt_block_size(&header)) {
+        if (header.kind != RT_BLOCK_NOTE)
+            continue;
+        size_t size = header.sections[0].size;
+        struct rt_piece_note *note = malloc(size);
+        RT_CHECK(note && rt_section_unpack(header.sections, file->data + at + sizeof header, note));
+        const struct rt_buffer piece = {file->data + note->offset, .size = note->stored_size};
+        if (has_padded || note->flags & (RT_PIECE_STATE | RT_PIECE_RING)) {
+            put_blocks(&piece, true, false);
+        } else {
+            note->stored_size = put_indexed(&piece);
+            has_padded = true;
+        }
+        note->offset = offset;
+        offset += note->stored_size;
+        offset += put_new_block((struct rt_block_header){.kind = RT_BLOCK_NOTE, .first = offset},
+                                note, size);
+        RT_CHECK(rt_buffer_append(&index, note, size));
+        last.count++;
+        free(note);
+    }
+    last.first = offset;
+    put_new_block((struct rt_block_header){.kind = RT_BLOCK_INDEX}, index.data, index.size);
+    put_new_block(last, NULL, 0);
+    free(index.data);
+}
+
+static bool is_merged(const struct rt_buffer *file)
+{
+    struct rt_block_header first;
+    return find_block(file, &(size_t){0}, &first) && rt_block_is_of_merging(&first);
 }
 
 /* Returns the offset of that many new zeros. */
@@ -251,7 +305,9 @@ int main(int argc, char **argv)
             bool state = strcmp(suffix, RT_STATE_SUFFIX) == 0;
             size_t header = state || !file.size ? 0 : sizeof(struct rt_file_header);
             put(state ? RT_PART_STATE : RT_PART_FILE, file.data, header);
-            if (index && !state)
+            if (index && is_merged(&file))
+                put_merged_indexed(&file);
+            else if (index && !state)
                 put_indexed(&file);
             else
                 put_blocks(&file, false, outbox && !state);
