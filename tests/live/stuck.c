@@ -3,6 +3,7 @@
 #include <mpi.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -13,9 +14,15 @@
 static int rank;
 static int out[256], in[256];
 
+static bool stalls;
+
+static void announce(const char *name);
+
 /* Open MPI calls this while it waits. To sleep instead leaves the cores to those who watch. */
 int sched_yield(void)
 {
+    if (stalls)
+        announce("stalled");
     return usleep(500);
 }
 
@@ -214,6 +221,20 @@ static void forgetful(void)
         receive(rank ^ 1, 0);
 }
 
+/* Rank 1 stands still inside MPI, although its message is on the way. */
+static void stalled(void)
+{
+    MPI_Request request;
+    stalls = rank == 1;
+    if (rank == 1)
+        receive(0, 5);
+    while (access("stalled", F_OK))
+        usleep(1000);
+    if (rank == 0)
+        MPI_Isend(out, 1, MPI_INT, 1, 5, WORLD, &request);
+    receive(1, 6);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -238,6 +259,7 @@ int main(int argc, char **argv)
         {"unheard", unheard},
         {"slow", slow},
         {"forgetful", forgetful},
+        {"stalled", stalled},
     };
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);

@@ -85,6 +85,11 @@ class Hang(JobCase):
         self.launch("forgetful")
         self.said(1, "0 -> 1 -> 0; 2 -> 3 -> 2")
 
+    def test_totals_without_tags_do_not_make_a_pending_send_seem_received(self):
+        self.launch("stalled", level="profile")
+        begun = "tag 5 from rank 0, which the other side has begun too"
+        self.said(1, "^No progress", begun, after="1.2")
+
     def test_the_level_counts_keeps_enough_to_tell(self):
         job = self.launch("healthy", level="counts")
         self.said(0, "is progressing")

@@ -21,6 +21,7 @@ struct channel {
     int64_t under_way; /* Sent, less received. */
     bool delivered;    /* The message of its source's open MPI_Sendrecv. */
     bool lacks_tags;   /* Some were counted without theirs. */
+    bool has_zeros;    /* Some have the tag 0, as have all that were kept only as totals. */
 };
 
 /* One with the rank RINGTRACE_NONE marks a communicator that was asked about. */
@@ -55,13 +56,14 @@ static struct channel *find_channel(const struct rt_history *history,
 static void count_messages(const struct rt_history *history, struct channel_key key, int64_t count)
 {
     struct channel *tagged = key.tag >= 0 ? rt_table_find(history->channels, &key) : NULL;
-    bool untagged = key.tag == RINGTRACE_NONE;
+    int32_t tag = key.tag;
     key.tag = RINGTRACE_ANY;
     struct channel *all = rt_table_find(history->channels, &key);
-    if (all)
+    if (all) {
         all->under_way += count;
-    if (all && untagged)
-        all->lacks_tags = true;
+        all->lacks_tags |= tag == RINGTRACE_NONE;
+        all->has_zeros |= tag == 0;
+    }
     if (tagged)
         tagged->under_way += count;
 }
@@ -113,6 +115,16 @@ struct counting {
     const struct rt_history *history;
 };
 
+/* Tags that nobody asked about are counted together. */
+static int32_t counted_tag(const struct rt_history *history,
+                           const struct ringtrace_subject *subject)
+{
+    if (subject->tag < 0)
+        return RINGTRACE_NONE;
+    return !subject->tag || find_channel(history, subject, subject->tag) ? subject->tag
+                                                                         : RINGTRACE_ANY;
+}
+
 static void take(const struct rt_task *task, const struct rt_batch *batch,
                  struct rt_partial *partial)
 {
@@ -128,10 +140,7 @@ static void take(const struct rt_task *task, const struct rt_batch *batch,
             key = (struct channel_key){subject->comm->comm->index, rank, RINGTRACE_NONE, 0};
         else if (subject->comm && (takes_back || subject->kind == RINGTRACE_SEND) &&
                  subject->peer >= 0 && rank >= 0 && find_channel(history, subject, RINGTRACE_ANY))
-            key =
-                channel_of(subject, subject->tag < 0                               ? RINGTRACE_NONE
-                                    : find_channel(history, subject, subject->tag) ? subject->tag
-                                                                                   : RINGTRACE_ANY);
+            key = channel_of(subject, counted_tag(history, subject));
         else
             continue;
         struct term *term = rt_table_get(&partial->entries, &key);
@@ -256,12 +265,24 @@ bool rt_history_delivered(const struct rt_history *history, const struct ringtra
     return find_channel(history, send, RINGTRACE_ANY)->delivered;
 }
 
+/* Whether the count under the tag of `send` holds all messages with that tag, and no others. */
+static bool knows_tag(const struct rt_history *history, const struct channel *all,
+                      const struct ringtrace_subject *send)
+{
+    if (all->lacks_tags || send->tag)
+        return !all->lacks_tags && !all->has_zeros;
+    const struct ringtrace_process *peer = ringtrace_run_rank(history->trace->run, send->peer);
+    return peer && !rt_coverage_of(history->trace, peer).has_gap &&
+           !rt_coverage_of(history->trace, send->process).has_gap;
+}
+
 bool rt_history_received(const struct rt_history *history, const struct ringtrace_subject *send)
 {
     const struct channel *all = find_channel(history, send, RINGTRACE_ANY);
     if (!all || !rt_coverage_of(history->trace, send->process).has_all_calls)
         return false;
-    const struct channel *tagged = all->lacks_tags ? NULL : find_channel(history, send, send->tag);
+    const struct channel *tagged =
+        knows_tag(history, all, send) ? find_channel(history, send, send->tag) : NULL;
     return (tagged ? tagged : all)->under_way == 0;
 }
 
