@@ -70,6 +70,11 @@ const uint8_t *rt_loader_read(struct rt_loader *loader, const struct rt_block *b
 static bool is_as_indexed(const struct rt_block_header *header, const struct rt_process *process,
                           const struct rt_block *block)
 {
+    /* Opening may have taken these from a listing, and has placed the events by them. */
+    if (block->kind == RT_BLOCK_EVENTS &&
+        (header->lane != block->lane || header->shift != block->shift ||
+         header->min_ticks != block->min_ticks || header->max_ticks != block->max_ticks))
+        return false;
     return rt_block_header_valid(header) && header->process == process->id &&
            header->kind == block->kind && header->first == block->first &&
            header->count == block->count &&

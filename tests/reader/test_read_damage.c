@@ -177,6 +177,35 @@ TEST(a_file_that_changes_after_opening_is_an_error)
     free(file.data);
 }
 
+TEST(events_of_another_lane_or_time_than_was_indexed_are_an_error)
+{
+    static const size_t fields[] = {
+        offsetof(struct rt_block_header, lane), offsetof(struct rt_block_header, shift),
+        offsetof(struct rt_block_header, min_ticks), offsetof(struct rt_block_header, max_ticks)};
+    struct rt_buffer file = write_trace(1, "trace");
+    struct ringtrace_run *run = open_run("T");
+    uint8_t *stored = file.data + find_block(&file, RT_BLOCK_EVENTS, 0);
+    struct rt_block_header header;
+    memcpy(&header, stored, sizeof header);
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
+        struct rt_block_header changed = header;
+        ((uint8_t *)&changed)[fields[i]] ^= 1;
+        changed.checksum = rt_checksum(&changed, offsetof(struct rt_block_header, checksum));
+        assert_true(rt_block_header_valid(&changed));
+        memcpy(stored, &changed, sizeof changed);
+        write_file(FILE_0, file.data, file.size);
+        struct ringtrace_cursor *cursor;
+        struct ringtrace_error error;
+        const struct ringtrace_event *event;
+        assert_int_equal(ringtrace_cursor_open(run, NULL, RINGTRACE_BY_PROCESS, &cursor, &error),
+                         0);
+        assert_int_equal(ringtrace_cursor_next(cursor, &event, &error), RINGTRACE_ERROR_DAMAGED);
+        ringtrace_cursor_close(cursor);
+    }
+    ringtrace_run_close(run);
+    free(file.data);
+}
+
 /* Copies the file with a few bytes changed inside one block, whose checksums are then right. */
 static struct rt_buffer forge(const struct rt_buffer *file, uint64_t *seed)
 {
@@ -258,6 +287,7 @@ int main(void)
         CASE(a_newer_format_is_refused),
         CASE(unknown_blocks_and_definitions_are_skipped),
         CASE(a_file_that_changes_after_opening_is_an_error),
+        CASE(events_of_another_lane_or_time_than_was_indexed_are_an_error),
         CASE(wrong_bytes_with_right_checksums_do_no_harm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
