@@ -4,6 +4,7 @@
 #include "events.h"
 #include "observe.h"
 #include "sensors/threads.h"
+#include "starved.h"
 
 #define MOST_MOMENTS 16
 #define LONGEST_IDLE_NS UINT64_C(1000000000)
@@ -25,6 +26,7 @@ static void add_running(struct rt_thread *thread, struct rt_sample sample, uint6
 {
     rt_events_add(thread->number, sample, at_ns, length_ns);
     thread->account.ran_ns += length_ns;
+    thread->account.placed_ns[sample.call != 0] += length_ns;
 }
 
 static void take_sample(const struct rt_feed_sample *taken, void *argument)
@@ -149,6 +151,7 @@ static void add_off(struct rt_thread *thread, struct rt_sample sample, uint64_t 
 {
     rt_events_add(thread->number, sample, at_ns, (uint64_t)length_ns);
     thread->account.off_ns += (uint64_t)length_ns;
+    thread->account.placed_ns[sample.call != 0] += (uint64_t)length_ns;
 }
 
 static void save_idle(struct rt_thread *thread, uint64_t at_ns)
@@ -230,23 +233,6 @@ static bool add_blocked(struct settling *settling, int64_t length_ns, bool ran, 
     return true;
 }
 
-/* A thread loses its core at any point of its work, so the latest sample stands in. */
-static void add_starved(struct settling *settling, int64_t length_ns)
-{
-    struct rt_thread *thread = settling->thread;
-    const struct rt_account *account = settling->account;
-    const struct rt_round *round = settling->round;
-    struct rt_sample sample =
-        account->running_at_ns >= account->blocked_at_ns ? account->running : account->blocked;
-    bool is_new = account->running_at_ns > round->before_ns;
-    if (!sample.stack)
-        sample.where = rt_where_at(thread->tid, rt_events_ticks(round->now_ns));
-    sample.state = RINGTRACE_STATE_STARVED;
-    sample.guessed = true;
-    add_off(thread, sample, is_new ? account->running_at_ns : round->now_ns, length_ns);
-    settling->account->starved_due_ns -= length_ns;
-}
-
 /* No function is to blame for that time. Returns its length. */
 static int64_t add_stopped(struct rt_thread *thread, const struct rt_round *round, int64_t off_ns)
 {
@@ -292,8 +278,11 @@ static void settle_off(struct settling *settling, bool ran)
     if (off_ns - starved_ns >= least_ns &&
         !add_blocked(settling, off_ns - starved_ns, ran, was_blocked))
         starved_ns = off_ns;
-    if (starved_ns >= least_ns)
-        add_starved(settling, starved_ns);
+    if (starved_ns < least_ns)
+        return;
+    rt_starved_add(thread, round, starved_ns);
+    account->off_ns += (uint64_t)starved_ns;
+    account->starved_due_ns -= starved_ns;
 }
 
 bool rt_account_settle(struct rt_thread *thread, struct rt_round *round)
@@ -313,6 +302,7 @@ bool rt_account_settle(struct rt_thread *thread, struct rt_round *round)
     if (thread->is_tracers || account->has_ended)
         return lives;
 
+    account->placed_ns[false] = account->placed_ns[true] = 0;
     bool overflowed = rt_feed_is_full(&thread->feed);
     rt_feed_read(&thread->feed, round->now_ns, take_sample, &settling);
     if (!lives) {

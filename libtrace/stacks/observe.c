@@ -98,12 +98,30 @@ static bool is_same_call(const struct rt_account *account, const struct rt_recor
            call->sig.call == account->in_call.call;
 }
 
+/* RT_SEEN_CALLS if none was seen from that place. */
+static size_t find_seen(const struct rt_account *account, uint16_t call, uint64_t site)
+{
+    size_t at = 0;
+    while (at < RT_SEEN_CALLS &&
+           (account->seen_calls[at].sample.call != call || account->seen_calls[at].site != site))
+        at++;
+    return at;
+}
+
+static void note_seen(struct rt_account *account, struct rt_sample sample, uint64_t site)
+{
+    size_t at = find_seen(account, sample.call, site);
+    memmove(account->seen_calls + 1, account->seen_calls,
+            (at - (at == RT_SEEN_CALLS)) * sizeof *account->seen_calls);
+    account->seen_calls[0] = (struct rt_seen_call){site, sample};
+}
+
 static void remember_call(struct rt_account *account, struct rt_sample sample,
                           const struct rt_record *call)
 {
     bool is_whole = walk.complete && call->sig.kind != RINGTRACE_POLLS;
     account->in_call = sample;
-    account->in_call_site = call->sig.site;
+    note_seen(account, sample, call->sig.site);
     account->in_call_since = is_whole ? call->start_ticks : 0;
 }
 
@@ -244,32 +262,42 @@ struct rt_sample rt_observe_unsampled(struct rt_thread *thread, uint64_t now_ns)
     return sample;
 }
 
-/* The latest sample in a call has its callers, if that was from the same place. */
+/* An earlier sample in a call has its callers, if that was from the same place. */
 static struct rt_sample describe_call(const struct rt_account *account,
                                       const struct rt_sighting *sighting)
 {
-    bool same = account->in_call.call == sighting->call.sig.call &&
-                account->in_call_site == sighting->call.sig.site;
-    return same ? account->in_call : rt_describe(sighting);
+    size_t at = find_seen(account, sighting->call.sig.call, sighting->call.sig.site);
+    return at < RT_SEEN_CALLS ? account->seen_calls[at].sample : rt_describe(sighting);
+}
+
+struct rt_sample rt_observe_in_call(struct rt_thread *thread, const struct rt_record *call,
+                                    uint64_t at_ns)
+{
+    struct rt_sighting sighting = {
+        .tid = thread->tid, .walk = &walk, .is_stale = true, .call = *call};
+    struct rt_record present = rt_call_at(thread->tid, rt_clock_ticks());
+    clear_walk();
+    /* A call in which the thread hardly runs may never get a sample. */
+    if (present.sig.call == call->sig.call && present.sig.site == call->sig.site &&
+        find_seen(&thread->account, call->sig.call, call->sig.site) == RT_SEEN_CALLS)
+        find_call(thread, 0, &present);
+    struct rt_sample sample = describe_call(&thread->account, &sighting);
+    if (walk.count)
+        note_seen(&thread->account, sample, call->sig.site);
+    sample.guessed = true;
+    sample.where = rt_where_at(thread->tid, rt_events_ticks(at_ns));
+    return sample;
 }
 
 struct rt_sample rt_observe_call(struct rt_thread *thread, uint64_t from_ns, uint64_t to_ns)
 {
-    uint64_t from = rt_events_ticks(from_ns), to = rt_events_ticks(to_ns),
-             middle = from / 2 + to / 2;
-    struct rt_sighting sighting = {.tid = thread->tid,
-                                   .walk = &walk,
-                                   .is_stale = true,
-                                   .call = rt_call_at(thread->tid, middle)};
-    const struct rt_record *call = &sighting.call;
-    uint64_t end = call->end_ticks > call->start_ticks ? call->end_ticks : to;
-    if (!call->sig.kind || end - call->start_ticks < (to - from) / 2)
+    uint64_t from = rt_events_ticks(from_ns), to = rt_events_ticks(to_ns);
+    uint64_t middle_ns = from_ns / 2 + to_ns / 2;
+    struct rt_record call = rt_call_at(thread->tid, rt_events_ticks(middle_ns));
+    uint64_t end = call.end_ticks > call.start_ticks ? call.end_ticks : to;
+    if (!call.sig.kind || end - call.start_ticks < (to - from) / 2)
         return (struct rt_sample){0};
-    clear_walk();
-    struct rt_sample sample = describe_call(&thread->account, &sighting);
-    sample.guessed = true;
-    sample.where = rt_where_at(thread->tid, middle);
-    return sample;
+    return rt_observe_in_call(thread, &call, middle_ns);
 }
 
 static bool calls_io(uint64_t return_address, uint64_t callee)

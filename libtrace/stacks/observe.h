@@ -19,6 +19,10 @@ struct rt_sample rt_observe_blocked(struct rt_thread *thread, uint64_t now_ns);
 /* What can be told of a running thread without a sample: its MPI call, and its Python frames. */
 struct rt_sample rt_observe_unsampled(struct rt_thread *thread, uint64_t now_ns);
 
+/* For a moment at which the lane has the thread in that call. */
+struct rt_sample rt_observe_in_call(struct rt_thread *thread, const struct rt_record *call,
+                                    uint64_t at_ns);
+
 /* Its state is 0 unless the thread was in one MPI call for most of that time. */
 struct rt_sample rt_observe_call(struct rt_thread *thread, uint64_t from_ns, uint64_t to_ns);
 

@@ -5,6 +5,8 @@
 #include "describe.h"
 #include "feed.h"
 
+#define RT_SEEN_CALLS 16
+
 /* How much of a thread's life is in samples already. */
 struct rt_account {
     uint64_t began_ns;
@@ -15,7 +17,9 @@ struct rt_account {
     uint64_t off_ns;
     uint64_t idle_ns; /* The part of that which is kept back, to be one long sample. */
     int64_t starved_due_ns;
-    uint64_t waited_ns; /* The kernel's counters, when they were last read. */
+    uint64_t placed_ns[2]; /* In this round's samples: outside MPI calls, and inside. */
+    int64_t inside_due_ns; /* By how much those inside fell short, in the rounds with starving. */
+    uint64_t waited_ns;    /* The kernel's counters, when they were last read. */
     uint64_t kernel_ns;
     uint64_t switches;
     uint64_t io_cost_ns;
@@ -29,7 +33,10 @@ struct rt_account {
     unsigned misses; /* Rounds in a row that had blocked time to place, and found it running. */
     struct rt_sample in_work;
     struct rt_sample in_call;
-    uint64_t in_call_site;
+    struct rt_seen_call {
+        uint64_t site;
+        struct rt_sample sample;
+    } seen_calls[RT_SEEN_CALLS]; /* The latest from each place, with the newest first. */
     uint64_t
         in_call_since; /* The start of that very call, if all its callers were found; else 0. */
     struct rt_sample in_io;

@@ -126,12 +126,14 @@ struct rt_where rt_where_sampled(int32_t tid, uint64_t ticks, const struct rt_tr
     return where;
 }
 
-/* The first that ends after the moment, among the newer half of the records. */
-static struct rt_record recorded_at(const struct rt_ring *ring, const struct rt_lane *lane,
-                                    uint64_t ticks)
+/* The first that ends after the moment, among the newer half of the records. False if an older one
+ * may have, or polls that are no record yet. */
+static bool recorded_at(const struct rt_ring *ring, const struct rt_lane *lane, uint64_t ticks,
+                        struct rt_record *record)
 {
+    bool polls = lane->fold_count;
     uint64_t head = lane->head, mask = lane->capacity - 1;
-    uint64_t low = head > mask / 2 ? head - mask / 2 : 0;
+    uint64_t oldest = head > mask / 2 ? head - mask / 2 : 0, low = oldest;
     for (uint64_t high = head; low < high;) {
         uint64_t middle = (low + high) / 2;
         if (rt_lane_event(ring, lane, middle).end_ticks < ticks)
@@ -140,23 +142,38 @@ static struct rt_record recorded_at(const struct rt_ring *ring, const struct rt_
             high = middle;
     }
     /* The slot at the head may have no memory yet. */
-    struct rt_record record = low < head ? rt_lane_event(ring, lane, low) : (struct rt_record){0};
-    return lane->head - low < mask - mask / 8 ? record : (struct rt_record){0};
+    *record = low < head ? rt_lane_event(ring, lane, low) : (struct rt_record){0};
+    if (lane->head - low >= mask - mask / 8) {
+        *record = (struct rt_record){0};
+        return false;
+    }
+    return low == head ? !polls : !oldest || low > oldest;
+}
+
+bool rt_call_find(int32_t tid, uint64_t ticks, struct rt_record *call)
+{
+    const struct rt_ring *ring = rt_recorder_ring();
+    const struct rt_lane *lane = lane_of(ring, tid);
+    *call = (struct rt_record){0};
+    if (!lane)
+        return false;
+    struct rt_record next = lane->current;
+    atomic_thread_fence(memory_order_acquire); /* So that it is read twice. */
+    bool is_known = (next.sig.kind && next.start_ticks <= ticks &&
+                     !memcmp(&next, &lane->current, sizeof next)) ||
+                    recorded_at(ring, lane, ticks, &next);
+    if (!rt_kind_is_mpi(next.sig.kind) || next.start_ticks > ticks)
+        return is_known;
+    /* Folded polls span the work between them too. */
+    bool is_folded = next.sig.kind == RINGTRACE_POLLS;
+    if (!is_folded || next.sig.poll_ticks > (next.end_ticks - next.start_ticks) / 2)
+        *call = next;
+    return is_known && !is_folded;
 }
 
 struct rt_record rt_call_at(int32_t tid, uint64_t ticks)
 {
-    const struct rt_ring *ring = rt_recorder_ring();
-    const struct rt_lane *lane = lane_of(ring, tid);
-    if (!lane)
-        return (struct rt_record){0};
-    struct rt_record call = lane->current;
-    atomic_thread_fence(memory_order_acquire); /* So that it is read twice. */
-    if (!call.sig.kind || call.start_ticks > ticks || memcmp(&call, &lane->current, sizeof call))
-        call = recorded_at(ring, lane, ticks);
-    /* Folded polls span the work between them too. */
-    bool inside = rt_kind_is_mpi(call.sig.kind) && call.start_ticks <= ticks &&
-                  (call.sig.kind != RINGTRACE_POLLS ||
-                   call.sig.poll_ticks > (call.end_ticks - call.start_ticks) / 2);
-    return inside ? call : (struct rt_record){0};
+    struct rt_record call;
+    rt_call_find(tid, ticks, &call);
+    return call;
 }

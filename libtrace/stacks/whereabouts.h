@@ -46,4 +46,8 @@ struct rt_where rt_where_sampled(int32_t tid, uint64_t ticks, const struct rt_tr
 /* The MPI call that the thread was in, as far as its lane still tells. Its kind is 0 if none. */
 struct rt_record rt_call_at(int32_t tid, uint64_t ticks);
 
+/* The same. False if that is only a guess: the thread has no lane, the moment has left it, or it is
+ * among folded polls. */
+bool rt_call_find(int32_t tid, uint64_t ticks, struct rt_record *call);
+
 #endif
