@@ -204,6 +204,36 @@ class Diagnoses(Case):
             idle.collective("MPI_Barrier", to=synth.TO_ALL, start=start, end=end)
         self.assertEqual([finding["kind"] for finding in self.findings(run)], ["serial"])
 
+    def test_ranks_that_yield_one_core_to_each_other_save_half(self):
+        """Each starves in MPI while the other works, wherever the samples put that."""
+        for name, stack in (("call", f"{at('meet', 90)};MPI_Barrier"), ("work", SOLVE[0])):
+            run = synth.Run(self.dir / name, ranks=2)
+            for step in range(STEPS + 1):
+                for process in run:
+                    start = (2 * step + process.rank) * 100 * MS
+                    middle, end = start + 100 * MS, start + 200 * MS
+                    process.sample(SOLVE[0], start=start, end=middle)
+                    process.sample(stack, STARVED, start=middle, end=end)
+                    process.collective("MPI_Barrier", to=synth.TO_ALL, start=middle, end=end)
+            with self.subTest(name):
+                (finding,) = self.findings(run)
+                self.assertEqual(finding["kind"], "starved")
+                self.assertAlmostEqual(finding["seconds"], 3.1, delta=0.15)
+
+    def test_a_rank_that_is_late_for_no_known_reason_is_so_as_much_as_it_starves(self):
+        run = synth.Run(self.dir / "trace", ranks=2)
+        for step in range(STEPS):
+            start, end = step * 200 * MS, (step + 1) * 200 * MS
+            run[0].collective("MPI_Barrier", to=synth.TO_ALL, start=start + 20 * MS, end=end)
+            run[1].collective("MPI_Barrier", to=synth.TO_ALL, start=end - 1000, end=end)
+        for process in run:  # Alike, and after the last wait, so they tell of no delay.
+            process.sample(SOLVE[0], start=end - end // 4, end=end, every=end)
+            process.sample(SOLVE[0], STARVED, start=end // 4, end=end, every=end)
+        # The mean of rank 1's 4.5 s without a core, and 3/4 of rank 0's 5.4 s of waiting.
+        (finding,) = self.findings(run)
+        self.assertAlmostEqual(finding["seconds"], 4.275, places=2)
+        self.assertIsNone(self.json("waits", "trace", "--causes")[0]["state"])
+
     def test_polling_for_a_late_rank_is_only_a_symptom(self):
         run = self.play(("MPI_Test", [SOLVE], [SOLVE, (at("rebin", 212), 100)]))
         self.only(run, "imbalance", 1, "rebin", 1.5)

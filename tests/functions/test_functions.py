@@ -166,6 +166,21 @@ class Summary(Case):
         top = [(row["function"], row["self_seconds"]) for row in summary["top_functions"]]
         self.assertEqual(top, [("solve", 6), ("write", 2)])
 
+    def test_starved_time_that_was_put_on_the_wrong_side_does_not_change_the_running(self):
+        """Of 10 s it ran for 3 outside MPI and 1 inside, and starved for 1 and 5."""
+        for stack in ("main;solve", "main;MPI_Barrier"):
+            name = stack.partition(";")[2]
+            with self.subTest(stack):
+                with self.run_of(ranks=1, name=name) as run:
+                    run[0].sample("main;solve", duration=3 * S)
+                    run[0].sample(stack, STARVED, duration=6 * S)
+                    run[0].sample("main;MPI_Barrier", duration=S)
+                    run[0].collective("MPI_Barrier", start=4 * S, end=10 * S)
+                summary = self.json("summary", name)
+                names = ("running", "starved", "mpi", "mpi_starved")
+                shares = [round(summary[f"{name}_share"], 6) for name in names]
+                self.assertEqual(shares, [0.3, 0.1, 0.6, 0.5])
+
     def test_time_after_mpi_finalize_is_not_passed_off_as_the_spans(self):
         with self.run_of(ranks=1) as run:
             run[0].sample("main;solve", duration=S)

@@ -39,8 +39,14 @@ static bool is_crowded(const struct rt_rank_facts *rank)
     return rank->cpus->own >= 1 && rank->cpus->threads > rank->cpus->own;
 }
 
-static bool is_for_a_core(const struct rt_cause *cause, bool crowded)
+/* Where the samples cannot tell why a rank was late, it is the share of all that rank's time. */
+static double share_for_a_core(const struct rt_evidence *evidence, const struct rt_cause *cause,
+                               bool crowded)
 {
+    const struct ringtrace_process *culprit =
+        cause->state ? NULL : ringtrace_run_rank(evidence->trace->run, cause->rank);
+    if (culprit)
+        return fmin(starved_ns(&evidence->ranks[culprit->index]) / evidence->span_ns, 1);
     return cause->state == RINGTRACE_STATE_STARVED ||
            (crowded && cause->state == RINGTRACE_STATE_THREAD_WAIT);
 }
@@ -57,7 +63,7 @@ static double lost_ns(const struct rt_verdict *verdict, bool crowded)
         inside_ns += rank->starved_in_mpi_ns / count;
     }
     RT_EACH_CAUSE (cause, evidence) {
-        waits_ns += is_for_a_core(cause, crowded) ? (double)cause->waited_ns / count : 0;
+        waits_ns += share_for_a_core(evidence, cause, crowded) * (double)cause->waited_ns / count;
         transfer_ns -= cause->state == RINGTRACE_STATE_MPI ? 0 : (double)cause->waited_ns / count;
     }
     /* A transfer stalls while either end has no core. */
@@ -198,7 +204,7 @@ void rt_judge_cores(struct rt_verdict *verdict)
                                     (struct rt_activity_key){.state = RINGTRACE_STATE_STARVED});
     verdict->starved_ns = finding.saving_ns;
     RT_EACH_CAUSE (cause, evidence)
-        *rt_verdict_left(verdict, cause) *= !is_for_a_core(cause, crowded);
+        *rt_verdict_left(verdict, cause) *= 1 - share_for_a_core(evidence, cause, crowded);
     rt_verdict_add(verdict, finding);
 }
 

@@ -13,6 +13,17 @@ static void scale(double parts[RT_STATE_COUNT], double sum, double whole)
         parts[i] = sum > 0 ? parts[i] / sum * whole : whole * 0;
 }
 
+/* How long threads lacked a core is measured, but where is a guess. So that time gives way first:
+ * inside calls it is what the other states leave of `mpi_ns`. Returns what it moved there. */
+static double move_starved(struct rt_split *split, double inside, double mpi_ns)
+{
+    size_t starved = RT_STATE_INDEX(RINGTRACE_STATE_STARVED);
+    double moved = fmax(fmin(mpi_ns - inside, split->outside[starved]), -split->inside[starved]);
+    split->inside[starved] += moved;
+    split->outside[starved] -= moved;
+    return moved;
+}
+
 struct rt_split rt_profile_split(const struct rt_profile *profile, const struct rt_time_sum *times)
 {
     struct rt_split split = {0};
@@ -49,6 +60,10 @@ struct rt_split rt_profile_split(const struct rt_profile *profile, const struct 
     split.agrees = times && times->mpi_share <= 1 && workers_inside <= 0.01 * all && all > 0 &&
                    fabs(all - (double)times->measured_ns) <= 0.05 * all + slack;
     double mpi_share = split.agrees ? times->mpi_share : inside / all;
+    if (split.agrees) {
+        inside += move_starved(&split, inside, mpi_share * fmin(all, (double)times->measured_ns));
+        outside = all - inside;
+    }
     scale(split.outside, outside, 1 - mpi_share);
     scale(split.inside, inside, mpi_share);
     if (!inside)
