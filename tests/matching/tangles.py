@@ -48,7 +48,8 @@ class Tangle:
         for start in range(self.tick, self.now[process.rank], 4 * self.tick):
             start += self.skew[process.host]
             stack = self.chance.choice(stacks)
-            process.sample(stack, start=start, end=start + 4 * self.tick, every=every)
+            state = synth.STARVED if process.rank % 2 and "all" in stack else None
+            process.sample(stack, state, start=start, end=start + 4 * self.tick, every=every)
 
     def begin(self, rank):
         self.now[rank] += self.chance.choice((0, 0, 1, 2, 9)) * self.tick
