@@ -396,6 +396,33 @@ class Finding(Case):
                             job.shift("halo")
                 self.assertEqual(len(self.steps()), 100)
 
+    def held_up_after_checks(self, seed, delay, outputs, output_time, lists):
+        """137 steps, most of which have a reduction and then lose their core."""
+        draw = random.Random(seed)
+        with self.job(2) as job:
+            for step in range(1, 138):
+                if (step in outputs and not lists) or draw.random() < 0.6:
+                    job.collective("check")
+                    job.compute(delay)
+                    if lists and draw.random() < 0.3:
+                        job.collective("lists")
+                        job.compute(5 * delay)
+                job.compute(100 * US)
+                job.shift("forces")
+                if step in outputs:
+                    job.collective("output", "MPI_Gather")
+                    job.compute(output_time)
+
+    def test_steps_that_their_times_barely_rule_out_are_not_called_no_repetition(self):
+        for seed in (0, 2, 8):
+            self.held_up_after_checks(seed, 130 * US, (2, 4, 6, 8, 70, 136), 300 * US, lists=False)
+            self.assertEqual(len(self.steps()), 137)
+
+    def test_a_few_steps_that_are_left_of_many_say_so(self):
+        for seed in (0, 3, 5):
+            self.held_up_after_checks(seed, 230 * US, (3, 5, 90, 92, 94, 136), 20 * MS, lists=True)
+            self.assertIn("also be read as about 137", self.ringtrace("steps", "trace").stderr)
+
     def test_a_call_of_a_slow_set_up_and_of_the_end_marks_no_steps(self):
         with self.job() as job:
             for site in ("velocities", "lists"):

@@ -682,19 +682,23 @@ static const struct candidate *choose(const struct sample *sample)
     return NULL;
 }
 
-/* A choice that slightly other times would change has a rival. */
+/* A choice that slightly other times would change has a rival; the finer one, if there are two. */
 static struct rt_beats choose_with_rival(struct sample *sample)
 {
-    const struct candidate *chosen = choose(sample);
-    if (!chosen)
-        return (struct rt_beats){0};
-    struct rt_beats beats = complete(sample, chosen);
-    const double slants[] = {SLANT, 1 / SLANT};
-    for (size_t i = 0; i < RT_LENGTH(slants); i++) {
+    const struct candidate *chosen = NULL;
+    struct rt_beats beats = {0};
+    const double slants[] = {1, SLANT, SLANT * SLANT, 1 / SLANT};
+    for (size_t i = 0; i < RT_LENGTH(slants) && !beats.rival; i++) {
+        /* A few laps, or none, are what is left whenever the steps were wrongly ruled out. */
+        bool few = !chosen || chosen->count <= 3 * RT_FEWEST_STEPS;
+        if ((slants[i] > SLANT && !few) || (slants[i] < 1 && !chosen))
+            continue;
         sample->slant = slants[i];
         const struct candidate *other = choose(sample);
+        if (other && !chosen)
+            beats = complete(sample, chosen = other);
         double ratio = other ? (double)other->count / (double)chosen->count : 1;
-        beats.rival = fabs(log(ratio)) > log(1.25) ? ratio : beats.rival;
+        beats.rival = fabs(log(ratio)) > log(1.25) ? ratio : 0;
     }
     return beats;
 }
