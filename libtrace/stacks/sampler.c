@@ -15,6 +15,7 @@
 
 #include <inttypes.h>
 #include <poll.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -25,8 +26,8 @@
 /* Reading symbol tables may take this part of the time. */
 #define SYMBOLS_DIVISOR 10000
 #define MOST_WAKING 16
-/* If this thread wakes any later, the whole process was stopped. */
-#define LATEST_WAKING_NS SECOND_NS
+/* If this thread is any later, the whole process was stopped. */
+#define MOST_DELAY_NS SECOND_NS
 
 /* The choices of the setting `stacks`, and what is left when the first is refused. */
 enum way {
@@ -210,6 +211,22 @@ static uint64_t share_waking(uint64_t now_ns, uint64_t wait_ns, uint64_t period_
     return tick_ns > now_ns + period_ns ? tick_ns - now_ns : wait_ns;
 }
 
+/* For how long the process was stopped, if this thread should have come here by then. */
+static uint64_t stopped_since(uint64_t due_ns)
+{
+    uint64_t now_ns = rt_clock_ns(CLOCK_MONOTONIC);
+    return now_ns > due_ns + MOST_DELAY_NS ? now_ns - due_ns : 0;
+}
+
+/* A round is also held up if it needs a library's tables from a slow disk. */
+static uint64_t stopped_during(const struct rt_round *round)
+{
+    static struct rusage usage;
+    long faults_before = usage.ru_majflt;
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_majflt == faults_before ? stopped_since(round->now_ns) : 0;
+}
+
 static void *run(void *unused)
 {
     (void)unused;
@@ -240,6 +257,7 @@ static void *run(void *unused)
             rt_define_property(RT_KEY_STACKS_PERIOD, "%" PRIu64, round.next_period_ns);
         round.period_ns = round.next_period_ns;
         rt_events_end();
+        round.stopped_ns = stopped_during(&round);
         name_functions(&round);
         if (round.is_last)
             break;
@@ -252,10 +270,8 @@ static void *run(void *unused)
             wait_ns = round.period_ns;
         uint64_t now_ns = rt_clock_ns(CLOCK_MONOTONIC);
         wait_ns = share_waking(now_ns, wait_ns, round.period_ns);
-        uint64_t due_ns = now_ns + wait_ns;
         wait_for_round(rings_seen, &round, wait_ns);
-        uint64_t woke_ns = rt_clock_ns(CLOCK_MONOTONIC);
-        round.stopped_ns = woke_ns > due_ns + LATEST_WAKING_NS ? woke_ns - due_ns : 0;
+        round.stopped_ns += stopped_since(now_ns + wait_ns);
     }
     stopped = true;
     rt_bell_ring(&progress);

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <link.h>
 #include <mpi.h>
 #include <poll.h>
 #include <pthread.h>
@@ -313,7 +314,14 @@ static void await_sampler(void)
     globfree(&threads);
 }
 
-/* As if a batch system suspended it. It naps as soon as it goes on. */
+static int stop_during_round(struct dl_phdr_info *info, size_t size, void *unused)
+{
+    usleep(250000); /* The next round begins, and waits for the loader's lock. */
+    return raise(SIGSTOP) == 0;
+}
+
+/* As if a batch system suspended it; with an argument, while the sampler is at work. It naps as
+ * soon as it goes on. */
 STEP suspended(const char *argument)
 {
     pid_t self = getpid();
@@ -327,7 +335,10 @@ STEP suspended(const char *argument)
             ;
         _exit(0);
     }
-    raise(SIGSTOP);
+    if (*argument)
+        dl_iterate_phdr(stop_during_round, NULL);
+    else
+        raise(SIGSTOP);
     nap(argument);
 }
 

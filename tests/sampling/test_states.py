@@ -59,9 +59,11 @@ class States(user.Case):
         self.assert_about(self.seconds("nap", "asleep"), 0.6, steps["nap_without_descriptors"][0])
 
     def test_the_time_in_which_a_process_is_stopped_is_no_functions(self):
-        self.record(SAMPLED, "nap", "suspended")
-        self.assertLess(self.seconds("main", "asleep"), self.elapsed - 0.9)
-        self.assertGreater(self.in_state("asleep"), 1.4)
+        for step in ("suspended", "suspended=in a round"):
+            with self.subTest(step):
+                self.record(SAMPLED, "nap", step)
+                self.assertLess(self.seconds("main", "asleep"), self.elapsed - 0.9)
+                self.assertGreater(self.in_state("asleep"), 1.4)
 
     def test_other_threads_are_sampled_and_waiting_for_them_is_told_apart(self):
         steps = self.record(SAMPLED, "seconds=0.4", "wait_for_thread", "lopsided")
