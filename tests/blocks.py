@@ -11,6 +11,7 @@ from pathlib import Path
 MAGIC = b"\x89TBK"
 DEFINITIONS, EVENTS, TALLY, STATUS = range(1, 5)
 LISTING, CLOSING = 9, 10
+HEADER_BYTES = 96
 
 Block = namedtuple("Block", "offset kind process data")
 
@@ -18,11 +19,11 @@ Block = namedtuple("Block", "offset kind process data")
 def blocks_of(path):
     """Those of an undamaged file. Of a state file, some may be stale or torn."""
     data, at = path.read_bytes(), 0
-    while 0 <= (at := data.find(MAGIC, at)) <= len(data) - 96:
+    while 0 <= (at := data.find(MAGIC, at)) <= len(data) - HEADER_BYTES:
         kind, process, *sizes = struct.unpack_from("<4xB3xQ48xI8xI", data, at)
-        size = 96 + sum(sizes)
+        size = HEADER_BYTES + sum(sizes)
         yield Block(at, kind, process, data[at : at + size])
-        at += 96 if path.suffix == ".state" else size
+        at += HEADER_BYTES if path.suffix == ".state" else size
 
 
 def with_a_state(trace):

@@ -2,6 +2,8 @@
 
 import unittest
 
+import blocks
+
 import harness
 from harness import PROGRAMS
 
@@ -33,9 +35,13 @@ class Levels(harness.Case):
     def size_and_samples(self, level, steps):
         output = f"{level}{steps}"
         fast = ["--set", "flush_interval=2ms", "--set", "sample_interval=1ms"]
-        options = ["--level", level, *fast]
+        # One more stack, by chance, brings its names along. tests/sampling bounds those.
+        options = ["--level", level, "--set", "stacks=off", *fast]
         self.trace("openmpi", 1, PROGRAM, steps, output=output, run_options=options)
-        size = sum(file.stat().st_size for file in (self.dir / output).glob("*/*"))
+        (file,) = (self.dir / output).glob("*/*")
+        # How many blocks the start's definitions take depends on when the flushes come.
+        kinds = [block.kind for block in blocks.blocks_of(file)]
+        size = file.stat().st_size - blocks.HEADER_BYTES * kinds.count(blocks.DEFINITIONS)
         return size, max(row["samples"] or 0 for row in self.json("usage", output))
 
     def test_twelve_hours_fit_in_a_megabyte(self):
