@@ -289,8 +289,10 @@ int rt_node_files_save_state(struct rt_arena *arena, const struct rt_buffer *blo
     uint64_t file_end = (uint64_t)file.st_size;
     for (int attempt = 0; !error && place_in(arena, blocks->size) + blocks->size > arena->size;) {
         bool is_last = arena->offset + arena->size == file_end && ++attempt < ATTEMPTS;
-        uint64_t more =
-            is_last ? place_in(arena, blocks->size) + blocks->size - arena->size : 3 * blocks->size;
+        /* A state's size wavers, so with room for just three the arena would move and move again.
+         */
+        uint64_t more = is_last ? place_in(arena, blocks->size) + blocks->size - arena->size
+                                : 3 * blocks->size + blocks->size / 2;
         uint64_t offset;
         if ((error = allot(more, &offset, wasted)))
             break;

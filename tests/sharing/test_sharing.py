@@ -95,12 +95,13 @@ class Files(Ranks):
         self.assertEqual(self.kinds(), [".rt", ".rt", ".state", ".state"])
 
     def test_the_state_file_does_not_grow_with_the_flushes(self):
-        self.begin(3, "own rings")
+        """An outbox that moved to a larger place would leave its old one empty."""
+        self.begin(12, "own rings")
         for _ in range(100):
             self.tell("send 1")
         (file,) = self.dir.glob("trace/*/*.state")
         status = max(len(b.data) for b in blocks.blocks_of(file) if b.kind == blocks.STATUS)
-        self.assertLess(file.stat().st_size, 3 * 15 * (status + 96))
+        self.assertLess(file.stat().st_size, 12 * 8 * (status + blocks.HEADER_BYTES))
 
     def test_a_link_in_the_place_of_the_nodes_file_is_not_followed(self):
         self.begin(1)
