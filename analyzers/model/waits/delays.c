@@ -32,10 +32,79 @@ void rt_delays_close(struct rt_delays *delays)
     rt_table_close(&delays->frames);
 }
 
+/* Seven bits in each byte, and the eighth if more follow. */
+static char *pack(rt_wide number, char *bytes)
+{
+    for (; number >= 128; number >>= 7)
+        *bytes++ = (char)(number | 128);
+    *bytes++ = (char)number;
+    return bytes;
+}
+
+static const char *unpack(const char *bytes, rt_wide *number)
+{
+    const char *last = bytes;
+    while (*last & 128)
+        last++;
+    rt_wide sum = 0;
+    for (const char *at = last + 1; at > bytes;)
+        sum = sum << 7 | (*--at & 127);
+    *number = sum;
+    return last + 1;
+}
+
+char *rt_delay_term_pack(const struct rt_delay_term *term, char *bytes)
+{
+    bytes = pack(term->subject, pack(term->delay, bytes));
+    bytes = pack(term->sampled.variance, pack(term->sampled.ns, bytes));
+    return pack(term->sampled.edge_variance, bytes);
+}
+
+const char *rt_delay_term_unpack(const char *bytes, struct rt_delay_term *term)
+{
+    bytes = unpack(unpack(bytes, &term->delay), &term->subject);
+    bytes = unpack(unpack(bytes, &term->sampled.ns), &term->sampled.variance);
+    return unpack(bytes, &term->sampled.edge_variance);
+}
+
+static void put_term(const struct rt_delay_term *term, FILE *stream)
+{
+    char bytes[RT_MOST_TERM_BYTES];
+    fwrite_unlocked(bytes, 1, (size_t)(rt_delay_term_pack(term, bytes) - bytes), stream);
+}
+
 void rt_delays_put(struct rt_delays *delays, struct rt_message *message)
 {
-    rt_carry_entries(message, &delays->times);
-    rt_carry_entries(message, &delays->cells);
+    RT_SCOPE;
+    size_t count = delays->times.count;
+    struct rt_delay_key *keys = rt_new(count, sizeof *keys);
+    struct rt_message terms;
+    rt_message_begin(&terms);
+    RT_EACH_ENTRY (const struct rt_delay_times, times, &delays->times)
+        for (size_t i = 0; times->pool && i < 4; i++)
+            rt_delays_at(delays, times->pool)->exact_ns[i / 2][i % 2] +=
+                times->exact_ns[i / 2][i % 2];
+    for (uint32_t i = 0; i < count; i++) {
+        const struct rt_delay_times *times = rt_delays_at(delays, i);
+        keys[i] = times->key;
+        for (enum rt_delay_side side = RT_WAITER; side <= RT_CULPRIT; side++) {
+            const rt_sum *ns = times->exact_ns[side];
+            if (ns[false] || ns[true])
+                put_term(&(struct rt_delay_term){i, side, .sampled = {ns[false], ns[true], 0}},
+                         terms.stream);
+        }
+    }
+    RT_EACH_ENTRY (const struct rt_delay_cell, cell, &delays->cells)
+        for (enum rt_delay_side side = RT_WAITER; side <= RT_CULPRIT; side++)
+            if (cell->sides[side].ns)
+                put_term(&(struct rt_delay_term){cell->key.delay,
+                                                 2 * (cell->key.activity + UINT64_C(1)) + side,
+                                                 .sampled = cell->sides[side]},
+                         terms.stream);
+    rt_message_end(&terms);
+    rt_keep(terms.bytes);
+    RT_CARRY_ARRAY(message, keys, count);
+    RT_CARRY_ARRAY(message, terms.bytes, terms.size);
     rt_carry_entries(message, &delays->frames);
 }
 

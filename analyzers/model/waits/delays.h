@@ -8,6 +8,8 @@
 
 #include <ringtrace/matching.h>
 
+__extension__ typedef unsigned __int128 rt_wide;
+
 enum rt_delay_side {
     RT_WAITER,
     RT_CULPRIT
@@ -26,7 +28,7 @@ struct rt_delay_key {
 struct rt_delay_times {
     struct rt_delay_key key;
     uint32_t pool;
-    rt_sum exact_ns[2][2]; /* By side, and then outside MPI and inside. A pool has none. */
+    rt_sum exact_ns[2][2]; /* By side, and then outside MPI and inside. A pool has none yet. */
 };
 
 /* The samples of one activity in one delay. A variance stops at the most that fits. */
@@ -36,9 +38,8 @@ struct rt_delay_cell {
         uint32_t activity;
     } key;
     struct rt_side_sum {
-        __extension__ unsigned __int128 ns, variance;
-        /* That of the samples which follow one of another activity. */
-        __extension__ unsigned __int128 edge_variance;
+        rt_wide ns, variance;
+        rt_wide edge_variance; /* That of the samples which follow one of another activity. */
     } sides[2];
 };
 
@@ -50,6 +51,23 @@ static inline void rt_side_sum_add(struct rt_side_sum *sum, struct rt_side_sum t
     if (__builtin_add_overflow(sum->edge_variance, term.edge_variance, &sum->edge_variance))
         sum->edge_variance = -1;
 }
+
+/* One side of a cell, or of a delay's exact times. Whoever weighs them has those of all processes,
+ * so they go and are kept packed, in about 20 bytes. */
+struct rt_delay_term {
+    rt_wide delay;
+    rt_wide subject; /* The side, plus twice this: 0 for the exact times, or 1 + the activity. */
+    union {
+        struct rt_side_sum sampled;
+        rt_wide exact_ns[2];
+    };
+};
+
+#define RT_MOST_TERM_BYTES 96
+
+/* Both return the end of its bytes. */
+char *rt_delay_term_pack(const struct rt_delay_term *term, char *bytes);
+const char *rt_delay_term_unpack(const char *bytes, struct rt_delay_term *term);
 
 struct rt_frame_excess {
     struct rt_frame_key {
@@ -67,6 +85,8 @@ struct rt_delays {
 
 void rt_delays_open(struct rt_delays *delays);
 void rt_delays_close(struct rt_delays *delays);
+
+/* Call it once: it adds up the pools' times, and puts the keys, the terms and the frames. */
 void rt_delays_put(struct rt_delays *delays, struct rt_message *message);
 
 /* For how many delays a process is told apart from the others that wait. */

@@ -37,13 +37,20 @@ struct row {
     size_t count;
 };
 
+struct known_delay {
+    struct rt_delay_key key;
+    size_t last_term; /* 1 + its offset, or 0. */
+};
+
 struct rt_lateness {
     struct rt_samples *samples;
-    struct rt_table times;  /* struct rt_delay_times */
+    struct rt_table delays; /* struct known_delay */
     struct rt_table frames; /* struct rt_frame_excess */
-    /* As they came, so a key may be there several times. */
-    struct rt_delay_cell *terms;
-    size_t term_count;
+    /* Packed, as they came, so a subject may be there several times. In place of its delay, each
+     * has the distance back to that delay's previous one, or 0. */
+    char *terms;
+    size_t size;
+    size_t room;
     /* Once it is finished: */
     struct rt_delay *views;
     size_t count;
@@ -52,48 +59,58 @@ struct rt_lateness {
 struct rt_lateness *rt_lateness_open(struct rt_samples *samples)
 {
     struct rt_lateness *lateness = rt_allocate(1, sizeof *lateness);
-    *lateness = (struct rt_lateness){samples, RT_TABLE_OF(struct rt_delay_times),
+    *lateness = (struct rt_lateness){samples, RT_TABLE_OF(struct known_delay),
                                      .frames = RT_TABLE_OF(struct rt_frame_excess)};
     return lateness;
 }
 
 void rt_lateness_close(struct rt_lateness *lateness)
 {
+    if (!lateness)
+        return;
     RT_EACH_IN (struct rt_delay, view, lateness->views, lateness->count)
         free(view->excesses);
-    rt_table_close(&lateness->times);
+    rt_table_close(&lateness->delays);
     rt_table_close(&lateness->frames);
     free(lateness->terms);
     free(lateness->views);
     free(lateness);
 }
 
-static void add_times(struct rt_delay_times *sum, const struct rt_delay_times *term)
+static void keep_term(struct rt_lateness *lateness, struct known_delay *delay,
+                      struct rt_delay_term *term)
 {
-    for (enum rt_delay_side side = RT_WAITER; side <= RT_CULPRIT; side++)
-        for (size_t in_mpi = 0; in_mpi < 2; in_mpi++)
-            sum->exact_ns[side][in_mpi] += term->exact_ns[side][in_mpi];
+    if (lateness->room - lateness->size < RT_MOST_TERM_BYTES) {
+        lateness->room += lateness->room / 4 + RT_MOST_TERM_BYTES;
+        lateness->terms = rt_must(realloc(lateness->terms, lateness->room));
+    }
+    term->delay = delay->last_term ? lateness->size + 1 - delay->last_term : 0;
+    delay->last_term = lateness->size + 1;
+    lateness->size =
+        (size_t)(rt_delay_term_pack(term, lateness->terms + lateness->size) - lateness->terms);
 }
 
 uint32_t *rt_lateness_get(struct rt_lateness *lateness, struct rt_message *message,
                           const uint32_t *activities, struct rt_stacks *stacks)
 {
-    struct rt_table times = {0}, cells = {0}, frames = {0};
-    rt_carry_entries(message, &times);
-    rt_carry_entries(message, &cells);
+    const struct rt_delay_key *keys = NULL;
+    const char *terms = NULL;
+    size_t count = 0, size = 0;
+    struct rt_table frames = {0};
+    RT_CARRY_ARRAY(message, keys, count);
+    RT_CARRY_ARRAY(message, terms, size);
     rt_carry_entries(message, &frames);
-    uint32_t *numbers = rt_new(times.count, sizeof *numbers), *number = numbers;
-    RT_EACH_ENTRY (const struct rt_delay_times, term, &times) {
-        struct rt_delay_times *sum = rt_table_get(&lateness->times, &term->key);
-        *number++ = (uint32_t)(sum - (struct rt_delay_times *)lateness->times.entries);
-        add_times(sum, term);
+    uint32_t *numbers = rt_new(count, sizeof *numbers);
+    for (size_t i = 0; i < count; i++) {
+        const struct known_delay *delay = rt_table_get(&lateness->delays, &keys[i]);
+        numbers[i] = (uint32_t)(delay - (struct known_delay *)lateness->delays.entries);
     }
-    lateness->terms = rt_must(reallocarray(lateness->terms, lateness->term_count + cells.count + 1,
-                                           sizeof *lateness->terms));
-    RT_EACH_ENTRY (const struct rt_delay_cell, cell, &cells) {
-        struct rt_delay_cell *term = &lateness->terms[lateness->term_count++];
-        *term = *cell;
-        term->key = (struct rt_cell_key){numbers[cell->key.delay], activities[cell->key.activity]};
+    for (size_t at = 0; at < size;) {
+        struct rt_delay_term term;
+        at = (size_t)(rt_delay_term_unpack(terms + at, &term) - terms);
+        if (term.subject / 2)
+            term.subject = 2 * (activities[term.subject / 2 - 1] + UINT64_C(1)) + term.subject % 2;
+        keep_term(lateness, rt_table_at(&lateness->delays, numbers[term.delay]), &term);
     }
     RT_EACH_ENTRY (const struct rt_frame_excess, frame, &frames)
         ((struct rt_frame_excess *)rt_table_get(
@@ -172,11 +189,9 @@ struct finishing {
     struct rt_lateness *lateness;
     const uint32_t *places; /* Of the activities. */
     uint32_t unsampled[2];  /* The activities for time without samples, outside MPI and inside. */
-    struct term {
-        uint32_t place;
-        uint32_t index;
-    } * terms;
-    size_t *ends; /* Of each delay's terms. */
+    /* Room for one delay: its sums by place, which are else zero, and the places that it has. */
+    struct rt_delay_cell *sums;
+    uint32_t *used;
 };
 
 /* Without samples, the events still tell how much longer the culprit was in MPI, and outside. */
@@ -190,26 +205,45 @@ static void add_unsampled(const struct delay *delay, struct row *row, uint32_t a
         (struct cell){activity, in_mpi, .is_real = true, .excess.ns = excess_ns};
 }
 
-static int compare_terms(const void *a, const void *b)
+static int compare_places(const void *a, const void *b)
 {
-    return RT_COMPARE(((const struct term *)a)->place, ((const struct term *)b)->place);
+    return RT_COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
-/* Has room for all of the delay's terms, and two more. */
-static struct row weigh_delay(const struct finishing *finishing, uint32_t number,
+/* Sets the exact times, and returns how many places are used. */
+static size_t sum_terms(const struct finishing *finishing, size_t next, struct delay *delay)
+{
+    rt_wide exact_ns[2][2] = {0};
+    size_t count = 0;
+    for (struct rt_delay_term term; next; next = term.delay ? next - (size_t)term.delay : 0) {
+        rt_delay_term_unpack(finishing->lateness->terms + next - 1, &term);
+        size_t side = term.subject % 2;
+        if (!(term.subject / 2)) {
+            for (size_t in_mpi = 0; in_mpi < 2; in_mpi++)
+                delay->exact_ns[side][in_mpi] =
+                    (double)(exact_ns[side][in_mpi] += term.exact_ns[in_mpi]);
+            continue;
+        }
+        uint32_t activity = (uint32_t)(term.subject / 2 - 1), place = finishing->places[activity];
+        struct rt_delay_cell *sum = &finishing->sums[place];
+        if (!sum->sides[RT_WAITER].ns && !sum->sides[RT_CULPRIT].ns)
+            finishing->used[count++] = place;
+        sum->key.activity = activity;
+        rt_side_sum_add(&sum->sides[side], term.sampled);
+    }
+    RT_SORT(finishing->used, count, compare_places);
+    return count;
+}
+
+/* Has room for all activities, and two more. */
+static struct row weigh_delay(const struct finishing *finishing, size_t last_term,
                               struct delay *delay, struct cell *room)
 {
     const struct rt_lateness *lateness = finishing->lateness;
-    struct term *term = finishing->terms + (number ? finishing->ends[number - 1] : 0);
-    const struct term *end = finishing->terms + finishing->ends[number];
     struct row row = {room, 0};
-    if (end - term > 1)
-        qsort(term, (size_t)(end - term), sizeof *term, compare_terms);
-    while (term < end) {
-        struct rt_delay_cell sum = lateness->terms[term->index];
-        while (++term < end && term->place == term[-1].place)
-            for (enum rt_delay_side side = RT_WAITER; side <= RT_CULPRIT; side++)
-                rt_side_sum_add(&sum.sides[side], lateness->terms[term->index].sides[side]);
+    for (size_t count = sum_terms(finishing, last_term, delay); row.count < count;) {
+        const struct rt_delay_cell sum = finishing->sums[finishing->used[row.count]];
+        finishing->sums[finishing->used[row.count]] = (struct rt_delay_cell){0};
         struct cell *cell = &row.cells[row.count++];
         *cell = (struct cell){
             sum.key.activity,
@@ -268,21 +302,7 @@ static int compare_delays(const void *a, const void *b)
                                              : RT_COMPARE(left->waiter, right->waiter);
 }
 
-static void sort_terms(struct finishing *finishing, const uint32_t *numbers)
-{
-    const struct rt_lateness *lateness = finishing->lateness;
-    size_t *ends = finishing->ends = rt_new(lateness->count + 1, sizeof *ends);
-    finishing->terms = rt_new(lateness->term_count + 1, sizeof *finishing->terms);
-    RT_EACH_IN (const struct rt_delay_cell, term, lateness->terms, lateness->term_count)
-        ends[numbers[term->key.delay] + 1]++;
-    for (size_t i = 1; i < lateness->count; i++)
-        ends[i] += ends[i - 1];
-    RT_EACH_IN (const struct rt_delay_cell, term, lateness->terms, lateness->term_count)
-        finishing->terms[ends[numbers[term->key.delay]]++] = (struct term){
-            finishing->places[term->key.activity], (uint32_t)(term - lateness->terms)};
-}
-
-static void weigh_all(const struct finishing *finishing, struct rt_delay_times *const *all,
+static void weigh_all(const struct finishing *finishing, struct known_delay *const *all,
                       size_t activities)
 {
     struct rt_lateness *lateness = finishing->lateness;
@@ -291,16 +311,12 @@ static void weigh_all(const struct finishing *finishing, struct rt_delay_times *
     struct row pool = {0};
     for (uint32_t i = 0; i < lateness->count; i++) {
         bool is_pool = all[i]->key.culprit < 0;
-        for (size_t k = i + 1; is_pool && k < lateness->count && all[k]->key.culprit >= 0; k++)
-            add_times(all[i], all[k]);
         struct delay delay = {.view = &lateness->views[i]};
         delay.view->key = all[i]->key;
-        for (enum rt_delay_side side = RT_WAITER; side <= RT_CULPRIT; side++)
-            for (size_t in_mpi = 0; in_mpi < 2; in_mpi++)
-                delay.exact_ns[side][in_mpi] = (double)all[i]->exact_ns[side][in_mpi];
         for (size_t k = 0; is_pool && k < pool.count; k++)
             pooled[pool.cells[k].activity] = NULL;
-        struct row row = weigh_delay(finishing, i, &delay, rooms + (is_pool ? activities + 2 : 0));
+        struct row row = weigh_delay(finishing, all[i]->last_term, &delay,
+                                     rooms + (is_pool ? activities + 2 : 0));
         pool = is_pool ? row : pool;
         for (size_t k = 0; is_pool && k < pool.count; k++)
             pooled[pool.cells[k].activity] = &pool.cells[k];
@@ -310,7 +326,7 @@ static void weigh_all(const struct finishing *finishing, struct rt_delay_times *
 
 uint32_t *rt_lateness_finish(struct rt_lateness *lateness)
 {
-    size_t count = lateness->count = lateness->times.count;
+    size_t count = lateness->count = lateness->delays.count;
     uint32_t *numbers = rt_new(count, sizeof *numbers);
     RT_SCOPE;
     struct finishing finishing = {
@@ -320,16 +336,18 @@ uint32_t *rt_lateness_finish(struct rt_lateness *lateness)
                           lateness->samples,
                           (struct rt_activity_key){.state = RINGTRACE_STATE_MPI, .in_mpi = true})}};
     finishing.places = rt_samples_order(lateness->samples);
+    size_t activities = rt_samples_activity_count(lateness->samples);
+    finishing.sums = rt_new(activities, sizeof *finishing.sums);
+    finishing.used = rt_new(activities, sizeof *finishing.used);
     lateness->views = rt_allocate(count, sizeof *lateness->views);
-    struct rt_delay_times **all = (struct rt_delay_times **)rt_new(count, sizeof(void *));
+    struct known_delay **all = (struct known_delay **)rt_new(count, sizeof(void *));
     for (size_t i = 0; i < count; i++)
-        all[i] = rt_table_at(&lateness->times, i);
+        all[i] = rt_table_at(&lateness->delays, i);
     qsort((void *)all, count, sizeof(void *), compare_delays);
     for (uint32_t i = 0; i < count; i++)
-        numbers[all[i] - (struct rt_delay_times *)lateness->times.entries] = i;
-    sort_terms(&finishing, numbers);
-    weigh_all(&finishing, all, rt_samples_activity_count(lateness->samples));
-    rt_table_close(&lateness->times);
+        numbers[all[i] - (struct known_delay *)lateness->delays.entries] = i;
+    weigh_all(&finishing, all, activities);
+    rt_table_close(&lateness->delays);
     free(lateness->terms);
     lateness->terms = NULL;
     return numbers;

@@ -369,8 +369,7 @@ void rt_replay_close(struct rt_replay *replay)
     rt_table_close(&replay->on_path);
     rt_path_pieces_close(&replay->pieces);
     free(replay->kept.list);
-    if (replay->lateness)
-        rt_lateness_close(replay->lateness);
+    rt_lateness_close(replay->lateness);
     if (replay->samples)
         rt_samples_close(replay->samples);
 }
