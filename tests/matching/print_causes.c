@@ -26,9 +26,9 @@ static bool print(void *argument)
     struct rt_pass pass = {0};
     bool done = rt_trace_init(&trace, run, &(struct ringtrace_query){.size = 0}, &reporter);
     if (done) {
-        struct rt_causes *causes = rt_pass_add(&pass, &rt_analysis_causes, &trace);
+        struct rt_causes *causes = rt_pass_add(&pass, &rt_analysis_quick_causes, &trace);
         causes->most_events = strtoull(argv[2], NULL, 10);
-        done = rt_pass_run(&pass);
+        done = rt_pass_run(&pass) && rt_causes_find(causes);
         printf("%g %.0f\n", causes->share_read, (double)causes->waited_ns);
         for (size_t i = 0; i < causes->count; i++) {
             const struct rt_cause *cause = &causes->items[i];

@@ -50,6 +50,15 @@ static void merge(void *entry, const void *other)
 const struct rt_analysis rt_analysis_site_times = {
     .start = start_sites, .take = take, .merge = merge};
 
+/* Else all events are read, and nothing is scaled up. */
+static bool has_gaps(const struct rt_trace *trace)
+{
+    RT_EACH_OF (process, ringtrace_run_process, trace->run)
+        if (rt_coverage_of(trace, process).has_gap)
+            return true;
+    return trace->info->tallied_events;
+}
+
 static bool start(struct rt_task *task, struct rt_pass *pass)
 {
     struct rt_causes *causes = (struct rt_causes *)task;
@@ -63,8 +72,9 @@ static bool start(struct rt_task *task, struct rt_pass *pass)
                                     "record it with --level trace");
     bool is_quick = task->analysis == &rt_analysis_quick_causes;
     causes->most_events = is_quick ? QUICK_EVENTS : 0;
-    if (trace->info->level == RINGTRACE_LEVEL_TRACE &&
-        (!is_quick || trace->info->processes <= QUICK_PROCESSES))
+    causes->reads_events = trace->info->level == RINGTRACE_LEVEL_TRACE &&
+                           (!is_quick || trace->info->processes <= QUICK_PROCESSES);
+    if (causes->reads_events && (is_quick || has_gaps(trace)))
         causes->sites = rt_pass_add(pass, &rt_analysis_site_times, trace);
     causes->times = rt_times_add(pass, trace, false);
     causes->profile = rt_profile_add(pass, trace, is_quick ? RT_PROFILE_QUICK : 0);
@@ -88,8 +98,12 @@ static size_t choose_stretches(struct rt_causes *causes,
     }
     struct rt_stretches *kept = &causes->replay.kept;
     int64_t to_ns = kept->thinned ? end_ns : RT_SMALLER(end_ns, whole_ns);
-    if (!causes->sites || to_ns <= from_ns)
+    if (!causes->reads_events || to_ns <= from_ns)
         return 0;
+    if (!causes->sites) {
+        causes->share_read = 1;
+        return 0;
+    }
     const struct rt_site_time *all = rt_table_get(&causes->sites->result.entries, &all_events);
     double events = fmax((double)(all->time_ns - trace->info->tallied_events), 1);
     double least = (double)LEAST_STRETCH_EVENTS * trace->info->processes;
@@ -132,7 +146,7 @@ bool rt_causes_find(struct rt_causes *causes)
     struct ringtrace_stretch stretches[MOST_STRETCHES];
     struct ringtrace_error error;
     /* A whole replay aligns the clocks, which would move the stretches. */
-    if (causes->sites &&
+    if (causes->reads_events &&
         !((causes->most_events ||
            rt_trace_check(&task->trace, ringtrace_clocks_align(task->trace.run, NULL, &error),
                           &error)) &&
@@ -151,7 +165,9 @@ bool rt_causes_find(struct rt_causes *causes)
         replay->samples = rt_samples_open(&task->trace, replay->stacks);
     else if (!rt_replay_run(replay, stretches, count))
         return false;
-    rt_causes_weigh(causes, causes->sites ? &causes->sites->result.entries : NULL);
+    rt_causes_weigh(causes, causes->sites ? &causes->sites->result.entries : &(struct rt_table){0});
+    rt_lateness_close(replay->lateness);
+    replay->lateness = NULL;
     return true;
 }
 

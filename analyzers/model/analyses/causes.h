@@ -3,9 +3,6 @@
  * It joins the delays of waits/lateness.h over all ranks, so a cause that moves from rank to rank
  * is one cause. Waiting in MPI_Finalize counts too. It makes do with what there is: from a part of
  * the events it scales up by the totals, and without any it sees only ranks that are always late.
- *
- *     struct rt_causes *causes = rt_pass_add(pass, &rt_analysis_causes, trace);
- *     causes->most_events = 1000000;
  */
 #ifndef RT_ANALYSES_CAUSES_H
 #define RT_ANALYSES_CAUSES_H
@@ -47,11 +44,12 @@ struct rt_cause {
 
 struct rt_causes {
     struct rt_task task;
-    /* Set it before the pass runs, to read only about so many events, in a few stretches; 0 for
-     * all. Either way it may change the run's times as it finishes: see <ringtrace/clocks.h>. */
+    /* Quick causes read only about so many events, in a few stretches, and it may be changed; 0 is
+     * for all. Either way finding them may change the run's times: see <ringtrace/clocks.h>. */
     uint64_t most_events;
-    bool lends_ideals;     /* Likewise, if its replay is to have them. */
-    struct rt_task *sites; /* NULL if no events are to be read. */
+    bool lends_ideals; /* Set it before the pass runs, if its replay is to have them. */
+    bool reads_events;
+    struct rt_task *sites; /* NULL unless only a part of those may be read. */
 
     bool is_found;
     struct rt_cause *items;
@@ -63,7 +61,7 @@ struct rt_causes {
     /* Of the whole run, for the caller too. The profile is NULL if there are no samples. */
     const struct rt_times *times;
     const struct rt_profile *profile;
-    struct rt_replay replay; /* Its figures are those of the part that was read. */
+    struct rt_replay replay; /* Of the part that was read. Its `lateness` is used up. */
 };
 
 /* It fails at the level `counts`. */

@@ -25,11 +25,18 @@ static bool start(struct rt_task *task, struct rt_pass *pass)
     return rt_waits_prepare(trace, NULL);
 }
 
+static void drop_sums(struct rt_table *sums, void *argument)
+{
+    (void)argument;
+    sums->count = 0;
+}
+
 static bool finish(struct rt_task *task)
 {
     struct rt_replay *replay = &((struct critical_path *)task)->replay;
-    *replay = (struct rt_replay){&task->trace, RT_REPLAY_PATH,
-                                 .stacks = rt_stacks_open(&task->trace), .skips_ideals = true};
+    *replay =
+        (struct rt_replay){&task->trace, RT_REPLAY_PATH, .stacks = rt_stacks_open(&task->trace),
+                           .take_sums = drop_sums, .skips_ideals = true};
     return rt_replay_run(replay, NULL, 0);
 }
 

@@ -268,8 +268,8 @@ static bool finish(struct rt_task *task)
     bool by_function = trace->by & RINGTRACE_KEY_FUNCTION;
     waits->waited_ns = rt_allocate(trace->info->ranks + 1, sizeof *waits->waited_ns);
     waits->caused_ns = rt_allocate(trace->info->ranks + 1, sizeof *waits->caused_ns);
-    /* The notes on sites and functions are of all items. */
-    bool drops = waits->most_items && !waits->sites && !by_function;
+    /* The notes on sites go by the order of all items. */
+    bool drops = waits->most_items && !waits->sites;
     if (waits->lent && (!waits->lent->is_of_whole_run || waits->lent->kept.thinned))
         waits->lent = NULL;
     if (waits->lent) {
@@ -280,7 +280,7 @@ static bool finish(struct rt_task *task)
         waits->replay = (struct rt_replay){trace,
                                            by_function ? RT_REPLAY_DELAYS : 0,
                                            .stacks = by_function ? rt_stacks_open(trace) : NULL,
-                                           .take_sums = drops ? take_sums : NULL,
+                                           .take_sums = drops && !by_function ? take_sums : NULL,
                                            .argument = waits,
                                            .skips_ideals = !waits->lends_ideals};
         if (!rt_replay_run(&waits->replay, NULL, 0))
@@ -289,10 +289,11 @@ static bool finish(struct rt_task *task)
     if (drops)
         take_sums(&waits->replay.sums, waits);
     add_totals(waits, &waits->replay.sums);
-    if (!waits->only_totals) {
+    if (!waits->only_totals)
         sum_up(waits, &waits->replay.sums);
+    if (!waits->lent)
         rt_table_close(&waits->replay.sums);
-    }
+    waits->replay.sums = (struct rt_table){0};
     if (drops)
         RT_SORT(waits->items, waits->count, compare_waits);
     RT_EACH_OF (process, ringtrace_run_process, trace->run)

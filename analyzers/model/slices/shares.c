@@ -216,7 +216,8 @@ static bool read_waits(struct rt_slicing *slicing)
     /* The path's order takes memory for each of its calls, which only a close view can show. */
     bool is_close = !slicing->timed[RT_SHEET_CALLS].slice_ns;
     struct rt_replay replay = {slicing->trace, is_close ? RT_REPLAY_PATH : 0,
-                               .see_leg = rt_slicing_add_leg, .argument = slicing};
+                               .see_leg = rt_slicing_add_leg, .argument = slicing,
+                               .skips_ideals = true};
     bool done = ask(slicing, WAITS, &replay);
     if (done)
         rt_replay_finish(&replay);

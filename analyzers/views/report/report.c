@@ -64,8 +64,12 @@ static bool add_comparisons(const struct rt_report *report)
 
 static bool add_sections(struct rt_report *report)
 {
-    if (!rt_report_story(report) || !add_comparisons(report) || !rt_report_findings(report) ||
-        !rt_report_explorer(report))
+    if (!rt_report_story(report) || !add_comparisons(report) || !rt_report_findings(report))
+        return false;
+    /* Nothing later needs each process's waits, and the explorer is the peak of memory. */
+    if (report->causes)
+        rt_table_close(&report->causes->replay.sums);
+    if (!rt_report_explorer(report))
         return false;
     return !report->times ||
            (rt_report_time(report) && rt_report_waits(report) && rt_report_steps(report) &&
