@@ -32,32 +32,34 @@ void rt_delays_close(struct rt_delays *delays)
     rt_table_close(&delays->frames);
 }
 
-/* Seven bits in each byte, and the eighth if more follow. */
-static char *pack(rt_wide number, char *bytes)
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a number's low bytes come first");
+
+/* How many bytes it needs, and then those. The others are written too, for the next to replace. */
+static inline char *pack(rt_wide number, char *bytes)
 {
-    for (; number >= 128; number >>= 7)
-        *bytes++ = (char)(number | 128);
-    *bytes++ = (char)number;
-    return bytes;
+    uint64_t high = (uint64_t)(number >> 64);
+    int size = (high ? 16 : 8) - __builtin_clzll((high ? high : (uint64_t)number) | 1) / 8;
+    *bytes = (char)size;
+    memcpy(bytes + 1, &number, sizeof number);
+    return bytes + 1 + size;
 }
 
-static const char *unpack(const char *bytes, rt_wide *number)
+static inline const char *unpack(const char *bytes, rt_wide *number)
 {
-    const char *last = bytes;
-    while (*last & 128)
-        last++;
-    rt_wide sum = 0;
-    for (const char *at = last + 1; at > bytes;)
-        sum = sum << 7 | (*--at & 127);
-    *number = sum;
-    return last + 1;
+    size_t size = (unsigned char)*bytes;
+    *number = 0;
+    memcpy(number, bytes + 1, size);
+    return bytes + 1 + size;
 }
 
-char *rt_delay_term_pack(const struct rt_delay_term *term, char *bytes)
+void rt_delay_term_pack(const struct rt_delay_term *term, struct rt_packed_terms *terms)
 {
-    bytes = pack(term->subject, pack(term->delay, bytes));
-    bytes = pack(term->sampled.variance, pack(term->sampled.ns, bytes));
-    return pack(term->sampled.edge_variance, bytes);
+    size_t most = sizeof *term + sizeof *term / sizeof(rt_wide);
+    if (terms->room - terms->size < most)
+        terms->bytes = rt_must(realloc(terms->bytes, terms->room += terms->room / 4 + most));
+    char *end = pack(term->subject, pack(term->delay, terms->bytes + terms->size));
+    end = pack(term->sampled.variance, pack(term->sampled.ns, end));
+    terms->size = (size_t)(pack(term->sampled.edge_variance, end) - terms->bytes);
 }
 
 const char *rt_delay_term_unpack(const char *bytes, struct rt_delay_term *term)
@@ -67,19 +69,12 @@ const char *rt_delay_term_unpack(const char *bytes, struct rt_delay_term *term)
     return unpack(bytes, &term->sampled.edge_variance);
 }
 
-static void put_term(const struct rt_delay_term *term, FILE *stream)
-{
-    char bytes[RT_MOST_TERM_BYTES];
-    fwrite_unlocked(bytes, 1, (size_t)(rt_delay_term_pack(term, bytes) - bytes), stream);
-}
-
 void rt_delays_put(struct rt_delays *delays, struct rt_message *message)
 {
     RT_SCOPE;
     size_t count = delays->times.count;
     struct rt_delay_key *keys = rt_new(count, sizeof *keys);
-    struct rt_message terms;
-    rt_message_begin(&terms);
+    struct rt_packed_terms terms = {0};
     RT_EACH_ENTRY (const struct rt_delay_times, times, &delays->times)
         for (size_t i = 0; times->pool && i < 4; i++)
             rt_delays_at(delays, times->pool)->exact_ns[i / 2][i % 2] +=
@@ -90,18 +85,18 @@ void rt_delays_put(struct rt_delays *delays, struct rt_message *message)
         for (enum rt_delay_side side = RT_WAITER; side <= RT_CULPRIT; side++) {
             const rt_sum *ns = times->exact_ns[side];
             if (ns[false] || ns[true])
-                put_term(&(struct rt_delay_term){i, side, .sampled = {ns[false], ns[true], 0}},
-                         terms.stream);
+                rt_delay_term_pack(
+                    &(struct rt_delay_term){i, side, .sampled = {ns[false], ns[true], 0}}, &terms);
         }
     }
     RT_EACH_ENTRY (const struct rt_delay_cell, cell, &delays->cells)
         for (enum rt_delay_side side = RT_WAITER; side <= RT_CULPRIT; side++)
             if (cell->sides[side].ns)
-                put_term(&(struct rt_delay_term){cell->key.delay,
-                                                 2 * (cell->key.activity + UINT64_C(1)) + side,
-                                                 .sampled = cell->sides[side]},
-                         terms.stream);
-    rt_message_end(&terms);
+                rt_delay_term_pack(
+                    &(struct rt_delay_term){cell->key.delay,
+                                            2 * (cell->key.activity + UINT64_C(1)) + side,
+                                            .sampled = cell->sides[side]},
+                    &terms);
     rt_keep(terms.bytes);
     RT_CARRY_ARRAY(message, keys, count);
     RT_CARRY_ARRAY(message, terms.bytes, terms.size);

@@ -53,7 +53,7 @@ static inline void rt_side_sum_add(struct rt_side_sum *sum, struct rt_side_sum t
 }
 
 /* One side of a cell, or of a delay's exact times. Whoever weighs them has those of all processes,
- * so they go and are kept packed, in about 20 bytes. */
+ * so they go and are kept packed, in about 25 bytes. */
 struct rt_delay_term {
     rt_wide delay;
     rt_wide subject; /* The side, plus twice this: 0 for the exact times, or 1 + the activity. */
@@ -63,10 +63,16 @@ struct rt_delay_term {
     };
 };
 
-#define RT_MOST_TERM_BYTES 96
+/* Zero is empty, and `bytes` is to be freed. */
+struct rt_packed_terms {
+    char *bytes;
+    size_t size;
+    size_t room;
+};
 
-/* Both return the end of its bytes. */
-char *rt_delay_term_pack(const struct rt_delay_term *term, char *bytes);
+void rt_delay_term_pack(const struct rt_delay_term *term, struct rt_packed_terms *terms);
+
+/* Returns the end of its bytes. */
 const char *rt_delay_term_unpack(const char *bytes, struct rt_delay_term *term);
 
 struct rt_frame_excess {

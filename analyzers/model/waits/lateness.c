@@ -46,11 +46,9 @@ struct rt_lateness {
     struct rt_samples *samples;
     struct rt_table delays; /* struct known_delay */
     struct rt_table frames; /* struct rt_frame_excess */
-    /* Packed, as they came, so a subject may be there several times. In place of its delay, each
+    /* As they came, so a subject may be there several times. In place of its delay, each
      * has the distance back to that delay's previous one, or 0. */
-    char *terms;
-    size_t size;
-    size_t room;
+    struct rt_packed_terms terms;
     /* Once it is finished: */
     struct rt_delay *views;
     size_t count;
@@ -72,22 +70,9 @@ void rt_lateness_close(struct rt_lateness *lateness)
         free(view->excesses);
     rt_table_close(&lateness->delays);
     rt_table_close(&lateness->frames);
-    free(lateness->terms);
+    free(lateness->terms.bytes);
     free(lateness->views);
     free(lateness);
-}
-
-static void keep_term(struct rt_lateness *lateness, struct known_delay *delay,
-                      struct rt_delay_term *term)
-{
-    if (lateness->room - lateness->size < RT_MOST_TERM_BYTES) {
-        lateness->room += lateness->room / 4 + RT_MOST_TERM_BYTES;
-        lateness->terms = rt_must(realloc(lateness->terms, lateness->room));
-    }
-    term->delay = delay->last_term ? lateness->size + 1 - delay->last_term : 0;
-    delay->last_term = lateness->size + 1;
-    lateness->size =
-        (size_t)(rt_delay_term_pack(term, lateness->terms + lateness->size) - lateness->terms);
 }
 
 uint32_t *rt_lateness_get(struct rt_lateness *lateness, struct rt_message *message,
@@ -110,7 +95,10 @@ uint32_t *rt_lateness_get(struct rt_lateness *lateness, struct rt_message *messa
         at = (size_t)(rt_delay_term_unpack(terms + at, &term) - terms);
         if (term.subject / 2)
             term.subject = 2 * (activities[term.subject / 2 - 1] + UINT64_C(1)) + term.subject % 2;
-        keep_term(lateness, rt_table_at(&lateness->delays, numbers[term.delay]), &term);
+        struct known_delay *delay = rt_table_at(&lateness->delays, numbers[term.delay]);
+        term.delay = delay->last_term ? lateness->terms.size + 1 - delay->last_term : 0;
+        delay->last_term = lateness->terms.size + 1;
+        rt_delay_term_pack(&term, &lateness->terms);
     }
     RT_EACH_ENTRY (const struct rt_frame_excess, frame, &frames)
         ((struct rt_frame_excess *)rt_table_get(
@@ -216,7 +204,7 @@ static size_t sum_terms(const struct finishing *finishing, size_t next, struct d
     rt_wide exact_ns[2][2] = {0};
     size_t count = 0;
     for (struct rt_delay_term term; next; next = term.delay ? next - (size_t)term.delay : 0) {
-        rt_delay_term_unpack(finishing->lateness->terms + next - 1, &term);
+        rt_delay_term_unpack(finishing->lateness->terms.bytes + next - 1, &term);
         size_t side = term.subject % 2;
         if (!(term.subject / 2)) {
             for (size_t in_mpi = 0; in_mpi < 2; in_mpi++)
@@ -348,8 +336,8 @@ uint32_t *rt_lateness_finish(struct rt_lateness *lateness)
         numbers[all[i] - (struct known_delay *)lateness->delays.entries] = i;
     weigh_all(&finishing, all, activities);
     rt_table_close(&lateness->delays);
-    free(lateness->terms);
-    lateness->terms = NULL;
+    free(lateness->terms.bytes);
+    lateness->terms.bytes = NULL;
     return numbers;
 }
 
