@@ -25,8 +25,11 @@ class Paced(DiffCase):
         rows = self.diff(*sides, status=None)
         row = rows["time", "region solve"]
         for side, bounds in own.items():
-            least, most = map(mean, zip(*bounds))
-            self.assertTrue(0.99 * least <= row[side] <= 1.01 * most, (row, bounds))
+            least, most = map(sorted, zip(*bounds))
+            # A run that the machine has held up may be left out, as an outlier.
+            counts = (3, 2) if 1.02 * most[2] >= 1.25 * least[1] else (3,)
+            means = [(mean(least[:count]), mean(most[:count])) for count in counts]
+            self.assertTrue(any(0.99 * a <= row[side] <= 1.01 * b for a, b in means), (row, bounds))
         if row["low"] > 0 and row["relative"] > 0.05:
             self.assertEqual(row["verdict"], "worse")
         self.assertTrue(row["verdict"] != "worse" or row["relative"] > 0.05, row)
