@@ -36,9 +36,13 @@ class RealRuns(MatchingCase):
             rows = self.json("waits", mpi, "--by", "region")
             for where, culprit in culprits.items():
                 own = [row for row in rows if (row["region"], row["rank"]) == where]
-                worst = max(own, key=lambda row: row["seconds"])
-                self.assertEqual((worst["kind"], worst["culprit"]), culprit, (mpi, own))
-                self.assertAlmostEqual(worst["seconds"], planted[where], delta=planted[where] / 10)
+                (row,) = (row for row in own if (row["kind"], row["culprit"]) == culprit)
+                # Along the chain, rank 0 gets no more blame than it has made rank 1 wait.
+                most = planted["1", 1] if where == ("1", 2) else planted[where]
+                least = min(most, planted[where])
+                self.assertTrue(0.9 * least <= row["seconds"] <= 1.1 * most, (mpi, planted, own))
+                others = sum(other["seconds"] for other in own if other is not row)
+                self.assertTrue(where == ("1", 2) or others < least / 10, (mpi, own))
             regions = {row["region"]: row for row in self.json("waits", mpi, "--efficiency")}
             visits = self.json("regions", mpi, "--by", "rank", "--region", "3")
             useful = [row["rank_mean_seconds"] - row["rank_mean_mpi_seconds"] for row in visits]

@@ -56,11 +56,12 @@ static void pause_once(void)
 
 /* Each returns when this rank got to the call that matters. */
 
+/* Rank 1 is a little late too, as any rank can be on a busy machine. */
 static double chain(void)
 {
     int value = 0;
-    if (rank == 0)
-        sleep_ms(DELAY_MS);
+    if (rank < 2)
+        sleep_ms(rank ? DELAY_MS / 5 : DELAY_MS);
     double arrived = now();
     if (rank > 0)
         MPI_Recv(&value, 1, MPI_INT, rank - 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
@@ -78,6 +79,7 @@ static double late_receiver(void)
     double arrived = now();
     if (rank == 0) {
         MPI_Issend(&value, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, &request);
+        arrived = now();
         MPI_Wait(&request, MPI_STATUS_IGNORE);
     } else if (rank == 1) {
         MPI_Recv(&value, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
@@ -93,6 +95,8 @@ static double late_member(void)
         sleep_ms(DELAY_MS);
     double arrived = now();
     MPI_Iallreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, &request);
+    if (rank != 2)
+        arrived = now();
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     return arrived;
 }
