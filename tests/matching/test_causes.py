@@ -7,7 +7,7 @@ from collections import Counter
 
 import synth
 from matches import MatchingCase
-from play import MS, US, Play, changed, random_program, steps
+from play import MS, PERIOD, US, Play, changed, random_program, steps
 
 from harness import PROGRAMS
 
@@ -107,6 +107,16 @@ class Functions(Played):
         self.play(steps(1, 2, lambda _, rank: {"a": 50_000, "b": 150_000 * rank}, *ALLREDUCE), 2)
         self.assertEqual(self.shares(), {(1, "b"): 1})
         self.assertIn("rough", self.ringtrace("waits", "trace", "--by", "function").stderr)
+
+    def test_a_wait_counts_once_in_a_row(self):
+        """Neither the work nor the time in MPI has the samples for a name."""
+        with self.run_of(2) as run:
+            run[0].recv(1, 8, start=0, end=31 * MS + US)
+            run[1].call("MPI_Buffer_detach", start=0, end=30 * MS)
+            run[1].sample("main;MPI_Buffer_detach", synth.IN_MPI, start=0, end=PERIOD, every=PERIOD)
+            run[1].send(0, 8, start=31 * MS)
+        (row,) = self.json("waits", "trace", "--by", "function")
+        self.assertEqual((row["function"], row["count"], row["seconds"]), (None, 1, 0.031))
 
     def test_a_screen_leaves_out_rows_of_microseconds(self):
         with self.run_of(2) as run:

@@ -47,7 +47,7 @@ static void add_items(struct rt_waits *waits, const struct rt_wait_sum *sum)
                                         .scope = sum->key.scope};
     struct rt_spelling label;
     rt_sum left_ns = sum->time_ns;
-    unsigned starved = 0; /* Inside MPI and outside is one row, in which each wait counts once. */
+    size_t first = waits->count;
     for (size_t i = delay->excess_count; i--;) {
         const struct rt_excess *excess = &delay->excesses[i];
         const struct rt_activity *activity = rt_samples_activity(replay->samples, excess->activity);
@@ -74,9 +74,12 @@ static void add_items(struct rt_waits *waits, const struct rt_wait_sum *sum)
                 .function = rt_activity_name(activity),
                 .state = rt_state_name(activity->key.state),
                 .top = {subject.process, sum->key.site, time_ns},
-                .count =
-                    activity->key.state == RINGTRACE_STATE_STARVED && starved++ ? 0 : sum->count,
+                .count = sum->count,
                 .time_ns = time_ns});
+        /* Several excesses may be one row, in which each wait counts once. */
+        struct rt_wait *added = &waits->items[waits->count - 1];
+        for (const struct rt_wait *item = waits->items + first; item < added; item++)
+            added->count = compare_waits(item, added) ? added->count : 0;
     }
 }
 
