@@ -353,6 +353,25 @@ class Savings(Played):
         gone = self.gain(program, 3, lambda times: 0)
         self.assertAlmostEqual(cause["removal_seconds"] * 1e9, gone, delta=0.3 * gone)
 
+    def test_a_rank_that_is_late_for_being_sampled_has_no_more_excess_than_that(self):
+        """In `forces`, the rank that is sampled is the late one. In `rebin`, either is."""
+        with self.run_of(2) as run:
+            for step in range(400):
+                start, late = step * 11 * MS + PERIOD, step % 2
+                name, sampled = ("rebin", step // 10 % 2) if step % 10 < 2 else ("forces", late)
+                end = start + 9 * MS
+                run[sampled].sample(
+                    f"main;{name}", synth.RUNNING, start=end - PERIOD, end=end, every=PERIOD
+                )
+                for rank in range(2):
+                    at = start + 10 * MS + 900 * US * (rank == late)
+                    run[rank].collective(
+                        "MPI_Allreduce", 8, to=synth.TO_ALL, start=at, end=start + 11 * MS
+                    )
+        rows = self.json("waits", "trace", "--causes")
+        self.assertAlmostEqual(sum(row["excess_seconds"] for row in rows), 0.36)
+        self.assertAlmostEqual(sum(row["saving_seconds"] for row in rows), 0.18)
+
     def test_the_totals_alone_show_a_rank_that_is_always_late(self):
         program = self.program(*self.CASES["one rank"], count=400)
         self.play(program, 4, level="profile")

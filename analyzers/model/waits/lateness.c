@@ -15,6 +15,7 @@ struct sum {
 
 struct delay {
     struct rt_delay *view;
+    const struct delay *pool; /* The like delays of all ranks. */
     double exact_ns[2][2];    /* By side, and then outside MPI and inside. */
     struct sum sampled[2][2]; /* Likewise. */
     struct sum blamed;
@@ -160,11 +161,29 @@ static double explained(const struct delay *delay)
                                          : delay->blamed.ns / length_of(delay);
 }
 
+/* The waiting rank's time that its samples miss. */
+static double missed_ns(const struct delay *delay, bool in_mpi)
+{
+    return fmax(delay->exact_ns[RT_WAITER][in_mpi] - delay->sampled[RT_WAITER][in_mpi].ns, 0);
+}
+
+/* To be sampled takes a little time, so of ranks that are nearly even, the sampled one comes late.
+ * The other's samples then fall short, and may lack just the work that both did. */
+static bool is_biased(const struct delay *delay, bool in_mpi)
+{
+    struct sum all = delay->sampled[RT_WAITER][in_mpi];
+    return all.ns > 0 &&
+           missed_ns(delay, in_mpi) >
+               RT_SIGNIFICANT * sqrt(delay->exact_ns[RT_WAITER][in_mpi] * all.variance / all.ns);
+}
+
 static void add_excess(struct delay *delay, const struct cell *cell, struct sum seen)
 {
     /* The waiting rank's time in MPI is no rival to work: it may be waiting that was not seen. */
     double more_work_ns = delay->exact_ns[RT_CULPRIT][false] - delay->exact_ns[RT_WAITER][false];
     double hidden_ns = cell->excess.ns - fmax(length_of(delay), more_work_ns);
+    if (is_biased(delay, cell->in_mpi) || is_biased(delay->pool, cell->in_mpi))
+        hidden_ns -= missed_ns(delay, cell->in_mpi);
     RT_APPEND(
         delay->view->excesses, delay->view->excess_count,
         (struct rt_excess){cell->activity, explained(delay) * cell->excess.ns / delay->blamed.ns,
@@ -297,15 +316,17 @@ static void weigh_all(const struct finishing *finishing, struct known_delay *con
     struct cell *rooms = rt_new(2 * (activities + 2), sizeof *rooms);
     const struct cell **pooled = (const struct cell **)rt_new(activities, sizeof(void *));
     struct row pool = {0};
+    struct delay of_pool = {0};
     for (uint32_t i = 0; i < lateness->count; i++) {
         bool is_pool = all[i]->key.culprit < 0;
-        struct delay delay = {.view = &lateness->views[i]};
+        struct delay delay = {&lateness->views[i], .pool = &of_pool};
         delay.view->key = all[i]->key;
         for (size_t k = 0; is_pool && k < pool.count; k++)
             pooled[pool.cells[k].activity] = NULL;
         struct row row = weigh_delay(finishing, all[i]->last_term, &delay,
                                      rooms + (is_pool ? activities + 2 : 0));
         pool = is_pool ? row : pool;
+        of_pool = is_pool ? delay : of_pool;
         for (size_t k = 0; is_pool && k < pool.count; k++)
             pooled[pool.cells[k].activity] = &pool.cells[k];
         explain(&delay, row, pooled);
