@@ -14,7 +14,8 @@ class States(user.Case):
         steps = self.record(SAMPLED, "seconds=0.3", "nested", "nap", "write_output")
         self.assert_about(self.seconds("nested", "running"), steps["nested"][1])
         self.assert_about(self.seconds("nap", "asleep"), 0.3, steps["nap"][0])
-        self.assert_about(self.seconds("write_output", "io"), steps["write_output"][1])
+        wall, cpu = steps["write_output"]  # A busy disk makes it wait, which is I/O too.
+        self.assert_about(self.seconds("write_output", "io"), cpu, wall)
         paths = self.paths()
         for step, inner in (("nested", "inner_work"), ("nap", "inner_sleep")):
             self.assert_path(paths, "main", step, "with_frame_pointer", inner)
