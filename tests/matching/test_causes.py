@@ -108,6 +108,17 @@ class Functions(Played):
         self.assertEqual(self.shares(), {(1, "b"): 1})
         self.assertIn("rough", self.ringtrace("waits", "trace", "--by", "function").stderr)
 
+    def test_a_sliver_of_a_sample_on_the_waiting_rank_hides_no_plain_cause(self):
+        """Rank 0 works for 25 ms, so no chance in its samples explains 500 ms."""
+        with self.run_of(2) as run:
+            for process in run:
+                process.collective("MPI_Barrier", to=synth.TO_ALL, start=0, end=MS)
+            run[0].sample("main;common", synth.RUNNING, start=10 * MS, end=12 * MS, every=PERIOD)
+            run[0].recv(1, 8, start=26 * MS, end=501 * MS + US)
+            run[1].sample("main;nap", synth.ASLEEP, start=MS, end=501 * MS, every=PERIOD)
+            run[1].send(0, 8, start=501 * MS)
+        self.assertEqual(self.shares(), {(1, "nap"): 1})
+
     def test_a_wait_counts_once_in_a_row(self):
         """Neither the work nor the time in MPI has the samples for a name."""
         with self.run_of(2) as run:

@@ -116,7 +116,8 @@ static void add_sum(struct sum *sum, struct sum term)
 }
 
 /* The cell's part of a side's exact time. Its samples are as uncertain as random ones at most; a
- * long visit to a function is uncertain only at its edges. One more could have gone either way. */
+ * long visit to a function is uncertain only at its edges. One more could have gone either way.
+ * But however little was sampled, a part of a whole deviates by half of that whole at most. */
 static struct sum estimate(const struct delay *delay, const struct cell *cell,
                            enum rt_delay_side side)
 {
@@ -124,7 +125,8 @@ static struct sum estimate(const struct delay *delay, const struct cell *cell,
     struct sum all = delay->sampled[side][in_mpi], own = cell->sampled[side];
     double scale = delay->exact_ns[side][in_mpi] / all.ns, grain_ns = all.variance / all.ns;
     double variance = fmin(own.variance * (1 - own.ns / all.ns), cell->edge_variance[side]);
-    return (struct sum){scale * own.ns, scale * scale * (variance + grain_ns * grain_ns)};
+    variance = fmin(variance + grain_ns * grain_ns, all.ns * all.ns / 4);
+    return (struct sum){scale * own.ns, scale * scale * variance};
 }
 
 static void weigh(const struct delay *delay, struct cell *cell)
