@@ -183,12 +183,6 @@ static void add_open_sends(const struct rt_endings *endings, struct rt_table *le
     }
 }
 
-static bool has_gap(const struct rt_trace *trace, int32_t rank)
-{
-    const struct ringtrace_process *process = ringtrace_run_rank(trace->run, rank);
-    return !process || rt_coverage_of(trace, process).has_gap;
-}
-
 static void blame(const struct ringtrace_activity *receive, const struct rt_leftover *left,
                   const struct rt_left_send *send, struct rt_table *findings)
 {
@@ -227,7 +221,7 @@ static void consider(const struct rt_trace *trace, const struct rt_ending *endin
         (receive->peer != RINGTRACE_ANY && receive->peer != left->key.source) ||
         (receive->tag != RINGTRACE_ANY && receive->tag != left->key.tag))
         return;
-    choice->may_fit |= left->in_doubt || has_gap(trace, left->key.source);
+    choice->may_fit |= left->in_doubt || rt_coverage_has_gap(trace, left->key.source);
     if (!left->unreceived.call || choice->may_fit)
         return;
     choice->may_fit = left->unreceived.bytes <= ending->receive.bytes;
@@ -244,7 +238,7 @@ void rt_endings_judge(const struct rt_trace *trace, const struct rt_endings *end
     RT_EACH_ENTRY (const struct rt_leftover, left, leftovers) {
         struct rt_ending_key key = {left->key.comm, left->key.destination};
         const struct rt_ending *ending = rt_table_find(endings->ranks, &key);
-        if (ending && !has_gap(trace, key.rank))
+        if (ending && !rt_coverage_has_gap(trace, key.rank))
             consider(trace, ending, left, rt_table_get(choices, &key));
     }
     RT_EACH_ENTRY (const struct rt_leftover, left, leftovers) {
@@ -252,7 +246,8 @@ void rt_endings_judge(const struct rt_trace *trace, const struct rt_endings *end
         const struct choice *choice =
             rt_table_find(choices, &(struct rt_ending_key){left->key.comm, left->key.destination});
         if (room && choice && !choice->wildcards && !left->in_doubt && room->receive.bytes &&
-            left->arriving.bytes > room->receive.bytes && !has_gap(trace, left->key.source))
+            left->arriving.bytes > room->receive.bytes &&
+            !rt_coverage_has_gap(trace, left->key.source))
             blame(&room->receive, left, &left->arriving, findings);
     }
     RT_EACH_ENTRY (const struct choice, choice, choices) {

@@ -25,6 +25,12 @@ struct rt_coverage rt_coverage_of(const struct rt_trace *trace,
     return coverage;
 }
 
+bool rt_coverage_has_gap(const struct rt_trace *trace, int32_t rank)
+{
+    const struct ringtrace_process *process = ringtrace_run_rank(trace->run, rank);
+    return !process || rt_coverage_of(trace, process).has_gap;
+}
+
 bool rt_coverage_has_all_calls(const struct rt_trace *trace)
 {
     RT_EACH_OF (problem, ringtrace_run_problem, trace->run)

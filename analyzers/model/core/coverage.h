@@ -29,6 +29,9 @@ bool rt_coverage_has_all_calls(const struct rt_trace *trace);
 /* True if, besides, none is missing from the events. */
 bool rt_coverage_has_all_events(const struct rt_trace *trace);
 
+/* True also for a rank that is missing. */
+bool rt_coverage_has_gap(const struct rt_trace *trace, int32_t rank);
+
 /* Where a process stands, or last stood; owned. NULL on failure. */
 const struct ringtrace_present *rt_present_new(const struct ringtrace_run *run,
                                                const struct ringtrace_process *process,

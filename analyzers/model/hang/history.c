@@ -271,8 +271,7 @@ static bool knows_tag(const struct rt_history *history, const struct channel *al
 {
     if (all->lacks_tags || send->tag)
         return !all->lacks_tags && !all->has_zeros;
-    const struct ringtrace_process *peer = ringtrace_run_rank(history->trace->run, send->peer);
-    return peer && !rt_coverage_of(history->trace, peer).has_gap &&
+    return !rt_coverage_has_gap(history->trace, send->peer) &&
            !rt_coverage_of(history->trace, send->process).has_gap;
 }
 
