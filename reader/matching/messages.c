@@ -93,7 +93,8 @@ void rt_message_deliver(struct rt_matcher *matcher, const struct rt_message *mes
     bool sent = rt_message_has(message, RT_SENDING),
          received = rt_message_has(message, RT_RECEIVING);
     int32_t destination = message->route.ranks[RT_RECEIVING];
-    const struct rt_partner *receiver = message->is.hopeless ? NULL : matcher->by_rank[destination];
+    const struct rt_partner *receiver =
+        rt_matcher_is_alone(matcher) || message->is.hopeless ? NULL : matcher->by_rank[destination];
     if (matcher->failed || !(sent || received) ||
         (receiver && !receiver->endpoint && can_cross(matcher, message, receiver->share)))
         return;
